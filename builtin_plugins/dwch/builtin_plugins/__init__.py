@@ -1,0 +1,1 @@
+"""Every feature of dwch, each behind an entry point of its own."""

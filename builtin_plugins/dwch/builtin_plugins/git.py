@@ -1,0 +1,140 @@
+"""The `Git` service, on GitPython's command layer."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Collection, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from dwch.hookspecs import Credentials, DwchError, Git, Harness, Service, digest, hookimpl
+
+_STATE = ".harness/state.toml"
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Git, Repository)]
+
+
+class Repository(Git):
+    """GitPython's object layer is avoided: it fails on newer index formats and ignores autocrlf and signing."""
+
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes | None = None,
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        ok: Collection[int] = (0,),
+    ) -> bytes:
+        environment = self._environment | dict(env or {})
+        import tempfile
+
+        import git
+
+        with tempfile.TemporaryFile() as source:  # a pipe could fill up while git's output does
+            source.write(stdin or b"")
+            source.seek(0)
+            code, output, errors = git.Git(cwd or self._harness.root).execute(
+                ["git", *args],
+                istream=source,
+                env=environment,
+                with_extended_output=True,
+                with_exceptions=False,
+                stdout_as_string=False,
+                strip_newline_in_stdout=False,
+            )
+        if code not in ok:
+            verb = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
+            raise DwchError(f"git {verb} failed: {errors.strip() or output.decode(errors='replace').strip()}")
+        return bytes(output)
+
+    def files(self, *under: str) -> list[str]:
+        if not self._in_repository():
+            return self._walk(under)
+        specs = [place or "." for place in under]
+        tagged = self._list(
+            "ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard", "--", *specs
+        )
+        gone = {item[2:] for item in tagged if item[0] in "RS"}  # deleted, or outside a sparse checkout
+        return sorted({item[2:].removesuffix("/") for item in tagged} - gone)
+
+    def dirty(self) -> dict[str, str]:
+        status = self._list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+        return {item[3:].removeprefix(self._prefix).removesuffix("/"): item[:2] for item in status}
+
+    def head(self) -> str:
+        return self.run("rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)).decode().strip()
+
+    def branch(self) -> str:
+        return os.fsdecode(self.run("branch", "--show-current")).strip()
+
+    def content(self, path: str, revision: str = "HEAD") -> bytes | None:
+        try:
+            return self.run("cat-file", "--filters", f"{revision}:./{path}")
+        except DwchError:
+            return None
+
+    def fingerprint(self) -> str:
+        root = self._harness.root
+        staged = (item.partition("\t") for item in self._list("ls-files", "-z", "--stage"))
+        blobs = {path: details.split()[1] for details, _, path in staged}
+        differing = sorted(set(self._list("ls-files", "-z", "--modified", "--others", "--exclude-standard")))
+        regular = [path for path in differing if (root / path).is_file() and not (root / path).is_symlink()]
+        for path in set(differing).difference(regular):
+            if (root / path).is_symlink():
+                blobs[path] = (
+                    self.run("hash-object", "--stdin", stdin=os.fsencode(os.readlink(root / path))).decode().strip()
+                )
+            elif not (root / path).is_dir():
+                blobs.pop(path, None)
+        if regular:
+            names = b"".join(_quoted(root / path) + b"\n" for path in regular)
+            blobs.update(
+                zip(regular, self.run("hash-object", "--stdin-paths", stdin=names).decode().split(), strict=True)
+            )
+        blobs.pop(_STATE, None)
+        return digest(repr(sorted(blobs.items())))
+
+    @cached_property
+    def _environment(self) -> dict[str, str]:
+        if not shutil.which("git", path=self._harness.env.get("PATH")):
+            raise DwchError("git is not installed, or not on PATH", hint="install git")
+        credentials = self._harness.find(Credentials)
+        keys = dict.fromkeys(credentials.variables() if credentials else (), "")
+        # Without optional locks, looking at the repository never rewrites the user's index.
+        return {**self._harness.env, **keys, "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
+
+    @cached_property
+    def _prefix(self) -> str:
+        if (self._harness.root / ".git").exists():
+            return ""
+        return os.fsdecode(self.run("rev-parse", "--show-prefix")).removesuffix("\n")
+
+    def _list(self, *args: str) -> list[str]:
+        return os.fsdecode(self.run(*args)).split("\0")[:-1]
+
+    def _in_repository(self) -> bool:
+        root = self._harness.root
+        return any((folder / ".git").exists() for folder in (root, *root.parents))
+
+    def _walk(self, under: tuple[str, ...]) -> list[str]:
+        """With no repository there are no ignore rules; hidden folders are the best guess at them."""
+        root = self._harness.root
+        found = {place for place in under if (root / place).is_file()}
+        for place in under or ("",):
+            for folder, folders, names in os.walk(root / place):
+                folders[:] = [name for name in folders if not name.startswith(".")]
+                found.update((Path(folder) / name).relative_to(root).as_posix() for name in names)
+        return sorted(found)
+
+
+def _quoted(path: Path) -> bytes:
+    """C-style quoting, as `--stdin-paths` has no NUL-separated form."""
+    raw = os.fsencode(path)
+    return b'"%s"' % raw.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

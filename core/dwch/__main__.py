@@ -1,0 +1,5 @@
+"""`python -m dwch`."""
+
+from dwch.core.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The kernel. Nothing here is public: plugins use `dwch.hookspecs`."""

@@ -1,0 +1,84 @@
+"""The `dwch` program, and its one error boundary."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from dwch.core import dispatch
+from dwch.core.harness import Kernel
+from dwch.core.loading import Switches
+from dwch.core.presenting import present
+from dwch.core.terminal import Streams
+from dwch.hookspecs import DwchError
+
+
+def main() -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    code = run(sys.argv[1:], Path(), os.environ, Streams(sys.stdin, sys.stdout, sys.stderr, os.environ))
+    try:
+        sys.stdout.flush()
+    except OSError:  # already reported; Python would complain again on its way out
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return code
+
+
+def run(
+    argv: Sequence[str], cwd: Path, env: Mapping[str, str], ui: Streams, inline: Mapping[str, object] | None = None
+) -> int:
+    try:
+        switches, argv = split_switches(argv)
+        return _run(Kernel(cwd.resolve(), env, ui, replace(switches, inline=inline or {})), ui, argv)
+    except KeyboardInterrupt:
+        ui.note("interrupted")
+        return 130
+    except BrokenPipeError:  # the reader has seen enough
+        return 0
+    except (DwchError, OSError) as error:
+        ui.note(f"error: {dispatch.failed(error).error}")
+    except Exception as error:
+        if env.get("DWCH_DEBUG"):
+            raise
+        ui.note(f"error: a bug in dwch or a plugin: {type(error).__name__}: {error}\nDWCH_DEBUG=1 shows where")
+    return 2
+
+
+def split_switches(argv: Sequence[str]) -> tuple[Switches, list[str]]:
+    """Take off the leading options that decide which plugins load, and so which commands exist."""
+    rest, plugins, conftests = list(argv), [], True
+    while rest:
+        if rest[0] == "--no-conftest":
+            conftests = False
+        elif rest[0] == "-p" and len(rest) > 1:
+            plugins.append(rest.pop(1))
+        elif rest[0].startswith("-p") and rest[0] != "-p":
+            plugins.append(rest[0][2:])
+        else:
+            break
+        rest.pop(0)
+    return Switches(plugins, conftests), rest
+
+
+def _run(harness: Kernel, ui: Streams, argv: Sequence[str]) -> int:
+    call = None
+    try:
+        call = dispatch.parse(harness, argv, typed=True)
+        if isinstance(call, int):
+            return call
+    except DwchError as error:
+        return present(harness, ui, dispatch.failed(error))
+    finally:
+        if not isinstance(call, dispatch.Call):  # the command that was wanted may be a broken plugin's
+            for problem in (*harness.loader.warnings, *harness.loader.problems()):
+                ui.warn(problem)
+    try:
+        outcome = dispatch.run(harness, call)
+    except (DwchError, OSError) as error:
+        outcome = dispatch.failed(error)
+    return present(harness.derive(), ui, outcome, as_json=call.json, out=call.out)

@@ -1,0 +1,168 @@
+"""From a command line to an outcome. A command's module is imported only when it is chosen."""
+
+from __future__ import annotations
+
+import inspect
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer.core import TyperCommand, TyperGroup
+
+from dwch.core.registry import load_target
+from dwch.hookspecs import Actor, Category, Command, DwchError, Outcome, RefusedError
+
+if TYPE_CHECKING:
+    from dwch.core.harness import Kernel
+
+_PERSONS_OPTIONS = ("yes", "force", "out")
+_ADDED = {
+    "json": (Annotated[bool, typer.Option("--json", help="Print the result as JSON.")], False),
+    "yes": (Annotated[bool, typer.Option("--yes", "-y", help="Answer approvals with yes.")], False),
+    "out": (Annotated[Path | None, typer.Option("--out", help="Write the text for the chat to this file.")], None),
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    """A parsed command line."""
+
+    command: Command
+    line: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    json: bool = False
+    yes: bool = False
+    out: Path | None = None
+
+
+def parse(harness: Kernel, argv: Sequence[str], *, typed: bool) -> Call | int:
+    """The call, or an exit code if typer has dealt with the line itself (help, completion)."""
+    root = _Group(harness.records(Command), shlex.join(argv), name="dwch", params=_root_options() if typed else [])
+    root.help = "Turn any web chat into a careful coding agent."
+    result: Call | int
+    try:
+        if typed:
+            result = root.main(argv or ["--help"], "dwch", standalone_mode=False)
+        else:
+            with root.make_context("dwch", list(argv), help_option_names=[]) as context:
+                result = root.invoke(context)
+    except typer.TyperException as error:
+        message = error.format_message() if hasattr(error, "format_message") else str(error)
+        if where := getattr(error, "ctx", None):
+            usage = " ".join([where.command_path, *where.command.collect_usage_pieces(where)])
+            raise DwchError(f"{message}\nusage: {usage}", hint=f"{where.command_path} --help") from None
+        raise DwchError(message) from None
+    return result
+
+
+def run(harness: Kernel, call: Call) -> Outcome:
+    command = call.command
+    assert command.target
+    if harness.actor is Actor.MODEL:
+        _admit(harness, call)
+    harness = harness.derive(yes=harness.yes or call.yes)
+    harness.start(tolerant=command.tolerant)
+    outcome = load_target(command.target)(harness, **call.arguments)
+    if not isinstance(outcome, Outcome):
+        raise DwchError(f"the command '{command.name}' must return an Outcome, not {type(outcome).__name__}")
+    return outcome
+
+
+def failed(error: DwchError | OSError) -> Outcome:
+    if isinstance(error, DwchError):
+        return Outcome(code=error.exit_code, error=str(error), next=error.hint, data={"error": str(error)})
+    message = f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error)
+    return Outcome(code=2, error=message, next="mend that, then run the command again", data={"error": message})
+
+
+def _admit(harness: Kernel, call: Call) -> None:
+    """Decide whether a model may make this call."""
+    given = vars(call) | call.arguments
+    barred = [f"--{name}".replace("_", "-") for name in (*_PERSONS_OPTIONS, *call.command.reserved) if given.get(name)]
+    if call.command.category is Category.USER or barred:
+        reason = f"only the person can use `{' '.join([call.command.name, *barred])}`"
+        harness.journal.add("refusal", stage="call", reasons=[reason])
+        raise RefusedError(reason)
+    if call.command.category is Category.SUGGEST and not harness.approve(f"Run `dwch {call.line}` for the model?"):
+        raise RefusedError(f"`{call.line}` was not approved")
+
+
+class _Group(TyperGroup):
+    """Holds a placeholder for each command, and swaps in the real one when it is named."""
+
+    def __init__(self, records: Sequence[Command], line: str, prefix: str = "", **attributes: Any) -> None:
+        super().__init__(rich_markup_mode=None, context_settings={"max_content_width": 110}, **attributes)
+        self._records, self._line, self._prefix = records, line, prefix
+        self._children: dict[str, Command] = {}
+        for record in (record for record in records if record.name.startswith(prefix)):
+            word, deeper, _ = record.name.removeprefix(prefix).partition(" ")
+            if deeper:
+                self._children.setdefault(word, Command(prefix + word, "", panel=record.panel))
+            else:
+                self._children[word] = record
+        self.commands = {word: TyperCommand(word, help=child.summary) for word, child in self._children.items()}
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        word, placeholder, rest = super().resolve_command(ctx, args)
+        if word is None or placeholder is None:
+            return word, placeholder, rest
+        record = self._children[word]
+        if record.target is None:
+            return word, _Group(self._records, self._line, record.name + " ", name=word, help=record.summary), rest
+        return word, _leaf(record, self._line), rest
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        panels = list(dict.fromkeys(child.panel for child in self._children.values()))
+        children = sorted(self._children.items(), key=lambda item: panels.index(item[1].panel))
+        for panel, members in groupby(children, lambda item: "Commands" if self._prefix else item[1].panel):
+            with formatter.section(panel):
+                formatter.write_dl([(word.ljust(12), child.summary) for word, child in members])
+
+
+def _leaf(record: Command, line: str) -> Any:
+    assert record.target
+    target = load_target(record.target)
+    added = [name for name in _ADDED if name != "out" or record.pastes]
+    _, *own = inspect.signature(target, eval_str=True).parameters.values()
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    parameters = [parameter.replace(kind=keyword) for parameter in own]
+    parameters += [
+        inspect.Parameter(name, keyword, annotation=_ADDED[name][0], default=_ADDED[name][1]) for name in added
+    ]
+
+    def capture(**arguments: Any) -> Call:
+        options = {name: arguments.pop(name) for name in added}
+        return Call(record, line, arguments, **options)
+
+    vars(capture)["__signature__"] = inspect.Signature(parameters)
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    app.command(record.name, help=inspect.getdoc(target) or record.summary)(capture)
+    return typer.main.get_command(app)
+
+
+def _root_options() -> list[Any]:
+    """For help and completion. The first two are read before any plugin loads, by `cli.split_switches`."""
+
+    def root(
+        plugin: Annotated[
+            list[str] | None, typer.Option("-p", metavar="NAME", help="Load a module as a plugin; no:NAME skips one.")
+        ] = None,
+        no_conftest: Annotated[bool, typer.Option("--no-conftest", help="Load no conftest file.")] = False,
+        version: Annotated[bool, typer.Option("--version", callback=_version, help="Print the version.")] = False,
+    ) -> None: ...
+
+    app = typer.Typer(rich_markup_mode=None)
+    app.command()(root)
+    return typer.main.get_command(app).params
+
+
+def _version(wanted: bool) -> None:
+    if wanted:
+        import importlib_metadata
+
+        typer.echo(f"dwch {importlib_metadata.version('dwch')}")
+        raise typer.Exit

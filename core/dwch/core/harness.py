@@ -1,0 +1,215 @@
+"""The harness that plugins get: a scope, and a front for the rest of the kernel."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from copy import copy
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, Unpack
+
+from dwch.core import dispatch, inbound, landing, outbound, paths, places, transaction
+from dwch.core.journal import FileJournal
+from dwch.core.loading import Loader, Switches
+from dwch.core.registry import Registry, load_target
+from dwch.core.settings import KERNEL_SETTINGS, Settings
+from dwch.hookspecs import (
+    WEB,
+    Access,
+    Actor,
+    DwchError,
+    Harness,
+    Origin,
+    Plugins,
+    Provider,
+    Record,
+    Service,
+    Setting,
+    Trust,
+    did_you_mean,
+)
+
+if TYPE_CHECKING:
+    from dwch import hookspecs as api
+
+T = TypeVar("T")
+R = TypeVar("R", bound=Record)
+
+
+class Kernel(Harness):
+    def __init__(self, cwd: Path, env: Mapping[str, str], ui: api.Terminal, switches: Switches) -> None:
+        self.project = self.root = places.find_project(cwd)
+        self.env = env
+        self.ui = ui
+        self.actor = Actor.PERSON
+        self.task = self.side_chat = ""
+        self.yes = self.looping = False
+        self.deadline = None
+        self.loader = Loader(self.project, self.home, switches)
+        self._started_in = cwd
+        self._locks: dict[Path, AbstractContextManager[object]] = {}
+        self._refresh([*KERNEL_SETTINGS, outbound.BUDGET, outbound.TRUNCATE], [])
+
+    def _refresh(self, added: Sequence[Record], hidden: Sequence[Callable[[Record], bool]]) -> None:
+        self._registry = Registry(self.loader, self, added, hidden)
+        self._services: dict[object, Any] = {Plugins: self._registry, Trust: self.loader.trust}
+        self._settings: Settings | None = None
+        self._store: Path | None = None
+
+    def start(self, *, tolerant: bool) -> None:
+        """What comes before any command: guards must be in place, and no change may be half made."""
+        for kind in (Setting, Service):
+            self.records(kind)
+        problems = self.loader.problems()
+        if problems and not tolerant:
+            raise DwchError("\n".join(problems))
+        for warning in (*self.loader.warnings, *problems):
+            self.ui.warn(warning)
+        if not tolerant:
+            self._checked_settings()
+        if self.in_repository:
+            transaction.recover(self)
+
+    @property
+    def cwd(self) -> Path:
+        return self._started_in if self.actor is Actor.PERSON and self.root == self.project else self.root
+
+    @cached_property
+    def home(self) -> Path:
+        return places.find_home(self.env)
+
+    @property
+    def in_repository(self) -> bool:
+        self._store = self._store or places.find_store(self.project)
+        return self._store is not None
+
+    @property
+    def store(self) -> Path:
+        if not self.in_repository:
+            raise DwchError(f"{self.project} is not in a git repository", hint="create one, or go to your project")
+        assert self._store
+        return self._store
+
+    @property
+    def chat(self) -> str:
+        return self.side_chat or self.journal.current()
+
+    @property
+    def journal(self) -> FileJournal:
+        return FileJournal(self)
+
+    def get(self, protocol: Callable[..., T]) -> T:
+        if (service := self.find(protocol)) is None:
+            disabled = ", ".join(info.name for info in self.loader.describe() if info.state == "disabled")
+            hint = f"enable the plugin that offers it (disabled: {disabled})" if disabled else "reinstall dwch"
+            raise DwchError(f"this needs the {protocol.__name__} service, which is missing", hint=hint)
+        return service
+
+    def find(self, protocol: Callable[..., T]) -> T | None:
+        if protocol not in self._services:
+            offer = next((service for service in self.records(Service) if service.protocol is protocol), None)
+            self._services[protocol] = load_target(offer.factory)(self) if offer else None
+        service: T | None = self._services[protocol]
+        return service
+
+    def records(self, kind: type[R], paths: Iterable[str] = ()) -> list[R]:
+        return self._registry.records(kind, paths)
+
+    def setting(self, setting: Setting[T]) -> T:
+        return self._checked_settings().get(setting)
+
+    def _checked_settings(self) -> Settings:
+        if self._settings is None:
+            try:
+                settings = Settings(self.project, self.home)
+                for warning in settings.check(self.records(Setting), complete=self.loader.complete):
+                    self.ui.warn(warning)
+            except DwchError as error:
+                raise DwchError(
+                    str(error), hint=error.hint or "correct that file, then run the command again"
+                ) from None
+            self._settings = settings
+        return self._settings
+
+    def derive(
+        self, *, add: Sequence[Record] = (), hide: Callable[[Record], bool] | None = None, **scope: Unpack[api.Scope]
+    ) -> Kernel:
+        derived = copy(self)
+        derived.side_chat = scope.pop("chat", self.side_chat)
+        derived.root = scope.pop("root", scope.get("project", self.root)).resolve()
+        vars(derived).update(scope)
+        derived._refresh([*self._registry.added, *add], [*self._registry.hidden, *filter(None, [hide])])
+        return derived
+
+    def invoke(self, *argv: str) -> api.Outcome:
+        try:
+            call = dispatch.parse(self, argv, typed=False)
+            assert isinstance(call, dispatch.Call)
+            return dispatch.run(self, call)
+        except (DwchError, OSError) as error:
+            return dispatch.failed(error)
+
+    def approve(self, question: str, *, detail: str = "", diff: str = "", risky: bool = False) -> bool:
+        assumed = self.yes and not (risky and self.looping)
+        if detail and (assumed or not self.ui.interactive):
+            self.ui.note(detail)
+        granted = assumed or self.ui.confirm(question, detail=detail, diff=diff)
+        by = "--yes" if assumed else "person" if self.ui.interactive else "no terminal"
+        if self.in_repository:
+            self.journal.add("approval", question=question, detail=detail, granted=granted, by=by)
+        return granted
+
+    def relative(self, argument: str) -> str:
+        return paths.relative(self.root, self.cwd, argument)
+
+    def read(self, path: str) -> api.FileState | None:
+        return transaction.read(self.root, path)
+
+    def judge(self, path: str, access: Access, origin: Origin = Origin.REPLY) -> api.Refusal | None:
+        if access == Access.WRITE:
+            places.require_safe_root(self.root, self.env)
+        return paths.PathJudge(self)(path, Access(access), origin)
+
+    def readable(self, candidates: Iterable[str], /) -> list[str]:
+        return paths.readable(self, candidates)
+
+    def save(self, path: Path, content: bytes) -> None:
+        places.save(path, content)
+
+    def lock(self) -> AbstractContextManager[object]:
+        if self.store not in self._locks:
+            from filelock import FileLock
+
+            self.store.mkdir(parents=True, exist_ok=True)
+            self._locks.setdefault(self.store, FileLock(self.store / "lock"))
+        return self._locks[self.store]
+
+    def connect(self, model: str = WEB) -> api.Channel:
+        name, _, rest = model.partition("/")
+        providers = {provider.name: provider for provider in self.records(Provider)}
+        if name not in providers:
+            hint = f"the providers are: {', '.join(providers)}" if providers else "enable a plugin that offers one"
+            raise DwchError(f"the provider '{name}' is missing{did_you_mean(name, providers)}", hint=hint)
+        return providers[name].open(rest)
+
+    def compose(self, prompt: api.Prompt) -> api.Message:
+        return outbound.compose(self, prompt)
+
+    def send(self, prompt: api.Prompt, channel: api.Channel) -> tuple[api.Message, api.Delivery]:
+        return outbound.send(self, prompt, channel)
+
+    def parse(self, text: str) -> api.Reply:
+        return inbound.parse(self, text)
+
+    def resolve(self, reply: api.Reply, *, force: bool = False) -> api.Proposal:
+        return inbound.resolve(self, reply, force=force)
+
+    def review(self, change: api.Change) -> list[api.Refusal | api.Question]:
+        return landing.review(self, change)
+
+    def land(self, change: api.Change) -> api.Entry | None:
+        return landing.land(self, change)
+
+    def adopt(self, change: api.Change, checkpoint: str) -> api.Entry:
+        return self.journal.add("change", **landing.describe(self, change, checkpoint))

@@ -1,0 +1,164 @@
+"""The journal on disk: JSON Lines, a file for each chat, compressed once the chat is closed."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dwch.core.manager import call
+from dwch.core.places import save
+from dwch.hookspecs import WEB, DwchError, Entry, Journal
+
+if TYPE_CHECKING:
+    from dwch.core.harness import Kernel
+
+FORMAT = 1
+BEFORE_ANY_CHAT = "0-workspace"
+_HEAD = b'{"v":%d,"kind":"' % FORMAT
+_CHUNK = 2**20
+_CLOCK_SLACK = 3  # seconds; some file systems round modification times
+
+
+class FileJournal(Journal):
+    def __init__(self, harness: Kernel) -> None:
+        self._harness = harness
+
+    @property
+    def _folder(self) -> Path:
+        return self._harness.store / "journal"
+
+    def current(self) -> str:
+        try:
+            return (self._folder / "current").read_text(encoding="utf-8").strip() or BEFORE_ANY_CHAT
+        except (FileNotFoundError, UnicodeError):
+            return BEFORE_ANY_CHAT
+
+    def add(self, kind: str, /, **data: Any) -> Entry:
+        return self.announce(self.append(kind, data))
+
+    def append(self, kind: str, data: dict[str, Any], *, chat: str = "", task: str = "") -> Entry:
+        harness = self._harness
+        with harness.lock():
+            at = datetime.now(UTC).isoformat(timespec="microseconds")
+            chat, task = chat or harness.chat, task or harness.task
+            entry = Entry(kind=kind, at=at, chat=chat, task=task, actor=harness.actor, data=data)
+            line = json.dumps({"v": FORMAT, **vars(entry)}, ensure_ascii=False, separators=(",", ":"))
+            self._folder.mkdir(exist_ok=True)
+            with self._plain(chat).open("a+b") as file:
+                file.seek(max(file.seek(0, os.SEEK_END) - 1, 0))
+                torn = file.read(1) not in (b"", b"\n")
+                file.write(b"\n" * torn + line.encode(errors="backslashreplace") + b"\n")
+        return entry
+
+    def announce(self, entry: Entry) -> Entry:
+        for observer in self._harness.loader.manager.implementations("dwch_observe"):
+            try:
+                call(observer, harness=self._harness, entry=entry)
+            except Exception as error:
+                self._harness.ui.warn(f"plugin '{observer.plugin_name}' failed on the event '{entry.kind}': {error}")
+        return entry
+
+    def entries(self, *kinds: str, chat: str | None = None, since: str = "") -> list[Entry]:
+        wanted = tuple(_HEAD + kind.encode() + b'"' for kind in kinds)
+        found = []
+        for name in self.chats(since) if chat is None else [chat]:
+            lines = (line for chunk in self.stream(name) for line in chunk.splitlines())
+            # A kill in `close` leaves a chat in both of its files, so equal lines count once.
+            for line in dict.fromkeys(line for line in lines if _may_be(wanted, line)):
+                entry = self._parse(line, name)
+                if entry and entry.at >= since and (not kinds or entry.kind in kinds):
+                    found.append(entry)
+        return sorted(found, key=lambda entry: entry.at)
+
+    def chats(self, since: str = "") -> list[str]:
+        if not self._folder.is_dir():
+            return []
+        oldest = datetime.fromisoformat(since).timestamp() - _CLOCK_SLACK if since else 0
+        with self._harness.lock():
+            files = (file for file in os.scandir(self._folder) if file.name.endswith((".jsonl", ".jsonl.zst")))
+            return sorted({file.name.partition(".")[0] for file in files if file.stat().st_mtime >= oldest})
+
+    def stream(self, chat: str) -> Iterator[bytes]:
+        rest = b""
+        for chunk in self._chunks(chat):
+            lines, newline, rest = (rest + chunk).rpartition(b"\n")
+            if newline:
+                yield lines + newline
+        if rest:
+            yield rest + b"\n"
+
+    def open(self, role: str, model: str) -> str:
+        with self._harness.lock():
+            chat = datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
+            entry = self.append("chat.opened", {"role": role, "model": model, "parent": self._harness.chat}, chat=chat)
+        return self.announce(entry).chat
+
+    def switch(self, model: str = WEB) -> str:
+        """Open the project's next chat, and close the one before."""
+        before, chat = self.current(), self.open("root", model)
+        save(self._folder / "current", chat.encode())
+        if before != BEFORE_ANY_CHAT:
+            self.close(before)
+        return chat
+
+    def close(self, chat: str) -> None:
+        import zstandard
+
+        with self._harness.lock():
+            entry = self.append("chat.closed", {}, chat=chat)
+            plain, packed = self._plain(chat), self._packed(chat)
+            earlier = packed.read_bytes() if packed.exists() else b""
+            frame = zstandard.ZstdCompressor(write_checksum=True).compress(plain.read_bytes())
+            save(packed, earlier + frame)
+            plain.unlink()
+        self.announce(entry)
+
+    def _plain(self, chat: str) -> Path:
+        if not chat.replace("-", "").isalnum():
+            raise DwchError(f"'{chat}' is not the id of a chat")
+        return self._folder / f"{chat}.jsonl"
+
+    def _packed(self, chat: str) -> Path:
+        return self._plain(chat).with_suffix(".jsonl.zst")
+
+    def _chunks(self, chat: str) -> Iterator[bytes]:
+        if not self._folder.is_dir():
+            return
+        with self._harness.lock():  # so that a chat cannot move from one file to the other in between
+            packed, plain = (
+                path.read_bytes() if path.exists() else b"" for path in (self._packed(chat), self._plain(chat))
+            )
+        if packed:
+            import zstandard
+
+            try:
+                reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
+                while chunk := reader.read(_CHUNK):
+                    yield chunk
+            except zstandard.ZstdError as error:
+                self._harness.ui.warn(f"skipped the corrupt part of {self._packed(chat)}: {error}")
+                yield b"\n"
+        yield plain
+
+    def _parse(self, line: bytes, chat: str) -> Entry | None:
+        try:
+            fields = json.loads(line)
+            if fields.pop("v") > FORMAT:
+                raise DwchError(f"the journal of chat {chat} was written by a newer dwch", hint="upgrade dwch")
+            entry = Entry(**fields)
+            if isinstance(entry.at, str) and isinstance(entry.data, dict):
+                return entry
+        except (ValueError, KeyError, TypeError, AttributeError):
+            pass
+        self._harness.ui.warn(f"skipped a torn or corrupt line in the journal of chat {chat} ({self._folder})")
+        return None
+
+
+def _may_be(wanted: tuple[bytes, ...], line: bytes) -> bool:
+    """Whether a line is worth parsing: it is of a wanted kind, or damaged and so to be reported."""
+    sound = line.startswith(_HEAD) and line.endswith(b"}")
+    return bool(line) and (not wanted or not sound or line.startswith(wanted))

@@ -1,0 +1,110 @@
+"""The way in, from memory to disk: policies, reviews, approval, checkpoint, transaction, journal."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any
+
+from dwch.core import transaction
+from dwch.core.paths import PathJudge, guarded
+from dwch.core.places import require_safe_root
+from dwch.hookspecs import (
+    Access,
+    Change,
+    ChangeReview,
+    Checkpoints,
+    Entry,
+    Harness,
+    Origin,
+    Question,
+    Refusal,
+    RefusedError,
+    digest,
+)
+
+if TYPE_CHECKING:
+    from dwch.core.harness import Kernel
+
+
+def review(harness: Harness, change: Change) -> list[Refusal | Question]:
+    judge = PathJudge(harness)
+    verdicts: list[Refusal | Question] = [
+        refusal for file in change.files if (refusal := judge(file.path, Access.WRITE, change.origin))
+    ]
+    if verdicts:  # reviews quote files, and must not see forbidden ones
+        return verdicts
+    verdicts += _obstacles(harness, change)
+    for guard in harness.records(ChangeReview) if change.origin is not Origin.HARNESS else ():
+        if change.origin in guard.origins and not (guard.doubt and change.force):
+            found = guarded(guard, lambda: list(guard.judge(change)))  # noqa: B023
+            verdicts += [found] if isinstance(found, Refusal) else found
+    return verdicts
+
+
+def land(harness: Kernel, change: Change) -> Entry | None:
+    if not change.files and not change.reply:
+        return None
+    require_safe_root(harness.root, harness.env)
+    try:
+        _admit(harness, change)  # also for a reply that has only actions
+        if not change.files:
+            return None
+        with harness.lock():
+            transaction.recover(harness)
+            if moved := [file.path for file in change.files if harness.read(file.path) != file.before]:
+                reason = "changed while dwch was at work on it; try again"
+                raise RefusedError(*(Refusal(reason, path=path, mendable=False) for path in moved))
+            checkpoints = None if change.origin is Origin.HARNESS else harness.find(Checkpoints)
+            record = describe(harness, change, checkpoints.before(change) if checkpoints else "")
+            entry = transaction.commit(harness, change, record)
+    except RefusedError as error:
+        harness.journal.add("refusal", stage="land", reasons=[str(refusal) for refusal in error.refusals])
+        raise
+    return harness.journal.announce(entry)
+
+
+def describe(harness: Harness, change: Change, checkpoint: str) -> dict[str, Any]:
+    """A change as the journal holds it: digests, with the bytes left to the checkpoint."""
+    files = [
+        {
+            "path": file.path,
+            "before": transaction.digest_of(file.before),
+            "after": transaction.digest_of(file.after),
+            "mode": file.before.mode if file.before else 0,
+            "moved_from": file.moved_from,
+        }
+        for file in change.files
+    ]
+    return {
+        "id": os.urandom(6).hex(),
+        "origin": change.origin,
+        "label": change.label,
+        "root": "" if harness.root == harness.project else str(harness.root),
+        "checkpoint": checkpoint,
+        "reply": digest(change.reply.text) if change.reply else "",
+        "files": files,
+    }
+
+
+def _admit(harness: Harness, change: Change) -> None:
+    verdicts = review(harness, change)
+    questions = [verdict for verdict in verdicts if isinstance(verdict, Question)]
+    if refusals := [verdict for verdict in verdicts if not isinstance(verdict, Question)]:
+        raise RefusedError(*refusals)
+    reasons = "\n".join(question.reason for question in questions)
+    if questions and not harness.approve("Make this change?", detail=reasons, diff=change.diff()):
+        refusals = [Refusal(f"not approved: {each.reason}", path=each.path, mendable=False) for each in questions]
+        raise RefusedError(*refusals, hint="approve it at a terminal, or with --yes")
+
+
+def _obstacles(harness: Harness, change: Change) -> Iterator[Refusal]:
+    """Files and symlinks that stand where a folder is needed."""
+    after = {file.path: file.after for file in change.files}
+    for file in (file for file in change.files if file.after):
+        for folder in map(str, PurePosixPath(file.path).parents[:-1]):
+            place = harness.root / folder
+            if after[folder] if folder in after else place.is_symlink() or place.is_file():
+                yield Refusal(f"{folder} is not a folder", path=file.path)
+                break

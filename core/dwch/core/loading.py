@@ -1,0 +1,197 @@
+"""Loading plugins: entry points, `-p` modules and trusted conftest files."""
+
+from __future__ import annotations
+
+import importlib
+import importlib.util
+import sys
+import time
+import types
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import importlib_metadata
+
+from dwch.core.manager import Manager
+from dwch.core.settings import DISABLE, PROJECT_FILE, REQUIRE, Settings
+from dwch.core.trust import TrustStore
+from dwch.hookspecs import FOLDER_CONFTEST, PROJECT_CONFTEST, DwchError, PluginInfo, did_you_mean, digest
+
+_FOLDER_HOOKS = ("dwch_verify_checks", "dwch_path_policies")
+# Whatever a guard could hide behind. The source is searched for these, since a disabled plugin is never imported.
+_GUARD_SIGNS = (
+    *_FOLDER_HOOKS,
+    *("dwch_change_reviews", "dwch_model_gates", "dwch_checkpoint_backends", "dwch_services", "import *"),
+)
+
+
+@dataclass(frozen=True)
+class Switches:
+    """What the command line says about plugins."""
+
+    plugins: Sequence[str] = ()
+    conftests: bool = True
+    inline: Mapping[str, object] = field(default_factory=dict)
+
+
+class Loader:
+    """One run's plugins. A plugin that fails is noted, and the commands that need it are stopped later."""
+
+    def __init__(self, project: Path, home: Path, switches: Switches) -> None:
+        self.manager = Manager()
+        self.trust = TrustStore(project, home)
+        self.warnings: list[str] = []
+        self._project = project
+        self._switches = switches
+        self._infos: dict[str, PluginInfo] = {}
+        self._sources: dict[str, importlib_metadata.Distribution] = {}
+        self._folders: dict[str, bytes] = {}
+        try:
+            settings = Settings(project, home)
+            by_user, by_project = settings.get(DISABLE, user_only=True), settings.get(DISABLE)
+            required = settings.get(REQUIRE)
+        except DwchError:  # reported when a setting is read; until then, nothing is disabled
+            by_user = by_project = required = []
+        self._disabled = {*by_user, *(name[3:] for name in switches.plugins if name.startswith("no:"))}
+        self._load_installed(set(by_project))
+        for name in switches.plugins:
+            if not name.startswith("no:") and name not in self._infos:
+                self._load(name, "-p", partial(importlib.import_module, name))
+        for name, plugin in switches.inline.items():
+            self._load(name, "inline", partial(lambda ready: ready, plugin))
+        if (project / PROJECT_CONFTEST).is_file():
+            self._load_conftest(PROJECT_CONFTEST, (project / PROJECT_CONFTEST).read_bytes())
+        self._check_names(required)
+
+    @property
+    def complete(self) -> bool:
+        return all(info.state == "active" for info in self._infos.values())
+
+    def describe(self) -> list[PluginInfo]:
+        # Reading a distribution's metadata is slow, so it waits until somebody wants to know.
+        known = {source: (source.name, source.version) for source in set(self._sources.values())}
+        origins = {name: known[source] for name, source in self._sources.items()}
+        return [
+            replace(info, origin=origins[name][0], version=origins[name][1]) if name in origins else info
+            for name, info in self._infos.items()
+        ]
+
+    def problems(self) -> list[str]:
+        """What stands in the way of all work. A folder's conftest blocks only its folder."""
+        return [info.problem for info in self._infos.values() if info.problem and not subtree_of(info.name)]
+
+    def fail(self, name: str, error: Exception) -> str:
+        """Mark a plugin as broken, and return the message that says so."""
+        info = self._infos[name]
+        cause = str(error) if isinstance(error, DwchError) else f"{type(error).__name__}: {error}"
+        skip = "--no-conftest" if info.origin == "conftest" else f"-p no:{name}"
+        problem = f"plugin '{name}' is broken: {cause}\nMend it, or go without it: dwch {skip} …"
+        self._infos[name] = PluginInfo(name=name, origin=info.origin, state="broken", problem=problem)
+        return problem
+
+    def conftest_in(self, folder: str) -> str | None:
+        """Load a folder's conftest, and give its plugin name. It raises if there is one that cannot be used."""
+        name = f"{folder}/{FOLDER_CONFTEST}" if folder else FOLDER_CONFTEST
+        try:
+            content = (self._project / name).read_bytes()
+        except (OSError, ValueError):
+            if not (self._project / name).is_file():
+                return None
+            raise
+        if self._folders.get(name) != content or self._infos[name].state == "untrusted":
+            self._folders[name] = content
+            self.manager.unregister(name=name)
+            self._load_conftest(name, content)
+        if problem := self._infos[name].problem:
+            raise DwchError(problem)
+        return name
+
+    def _load_installed(self, unwanted: set[str]) -> None:
+        points = importlib_metadata.entry_points(group="dwch")
+        if not points:
+            self.warnings.append("no plugins are installed, not even dwch's own; reinstall dwch")
+        for point in sorted(points, key=lambda point: point.name):
+            name = point.name
+            if name in self._infos and name not in self._disabled:
+                owners = " and ".join(sorted(each.dist.name for each in points.select(name=name) if each.dist))
+                self.fail(name, DwchError(f"{owners} both install a plugin of that name; uninstall one"))
+                continue
+            if name in unwanted - self._disabled:
+                if _may_guard(point.module):
+                    self.warnings.append(f"{PROJECT_FILE} cannot disable '{name}', which guards; your own settings can")
+                else:
+                    self._disabled.add(name)
+            if point.dist:
+                self._sources[name] = point.dist
+            self._load(name, "", partial(_import_point, point))
+
+    def _load_conftest(self, name: str, content: bytes) -> None:
+        path = self._project / name
+        if not self._switches.conftests:
+            self._disabled.add(name)
+        if name in self._disabled or self.trust.allows(path, content):
+            self._load(name, "conftest", partial(_import_conftest, path, content))
+        else:
+            problem = f"{name} is new or changed, and not trusted\nRun `dwch trust`, or skip it: dwch --no-conftest …"
+            self._infos[name] = PluginInfo(name=name, origin="conftest", state="untrusted", problem=problem)
+
+    def _load(self, name: str, origin: str, load: Callable[[], object]) -> None:
+        self._infos[name] = PluginInfo(name=name, origin=origin, state="disabled")
+        if name in self._disabled:
+            return
+        started = time.perf_counter()
+        try:
+            self.manager.register(load(), name)
+        except (Exception, SystemExit) as error:
+            self.fail(name, error if isinstance(error, Exception) else DwchError("it called exit()"))
+        else:
+            self._infos[name] = PluginInfo(name=name, origin=origin, seconds=time.perf_counter() - started)
+
+    def _check_names(self, required: Sequence[str]) -> None:
+        for name in sorted(self._disabled - self._infos.keys()):
+            if not name.endswith(".py"):
+                self.warnings.append(f"there is no plugin '{name}' to disable{did_you_mean(name, self._infos)}")
+        for name in required:
+            if name not in self._infos and name not in self._disabled:
+                problem = f"the required plugin '{name}' is missing\nInstall it, or go without it: dwch -p no:{name} …"
+                self._infos[name] = PluginInfo(name=name, origin="", state="missing", problem=problem)
+
+
+def subtree_of(plugin: str) -> str:
+    """The folder, with a closing slash, to which a plugin is confined: `./` for the top, "" for none."""
+    return plugin.removesuffix(FOLDER_CONFTEST) or "./" if plugin.endswith(FOLDER_CONFTEST) else ""
+
+
+def _import_point(point: importlib_metadata.EntryPoint) -> object:
+    try:
+        return point.load()
+    except ModuleNotFoundError as error:
+        if point.dist and f"{point.module}.".startswith(f"{error.name}."):
+            raise DwchError(
+                f"its module {point.module} is gone (stale metadata); reinstall {point.dist.name}"
+            ) from None
+        raise
+
+
+def _import_conftest(path: Path, content: bytes) -> object:
+    # The trusted bytes are run, not the file: it could change in between, or have a planted .pyc.
+    module = types.ModuleType(f"_dwch_conftest_{digest(str(path))[:16]}")
+    module.__file__ = str(path)
+    sys.modules[module.__name__] = module
+    exec(compile(content, path, "exec", dont_inherit=True), vars(module))
+    for name, value in vars(module).items():
+        if path.name == FOLDER_CONFTEST and name.startswith("dwch_") and callable(value) and name not in _FOLDER_HOOKS:
+            advice = did_you_mean(name, _FOLDER_HOOKS) or f"; move it to {PROJECT_CONFTEST}"
+            raise DwchError(f"a folder's conftest supplies only checks and path policies, not '{name}'{advice}")
+    return module
+
+
+def _may_guard(module: str) -> bool:
+    try:
+        spec = importlib.util.find_spec(module)
+        source = Path(spec.origin).read_text(encoding="utf-8") if spec and spec.origin else None
+    except (ImportError, OSError, ValueError):
+        source = None
+    return source is None or any(sign in source for sign in _GUARD_SIGNS)

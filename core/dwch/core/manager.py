@@ -1,0 +1,50 @@
+"""The pluggy manager: it finds hooks by name, and says what is wrong with a faulty one."""
+
+from __future__ import annotations
+
+import inspect
+from typing import Any
+
+import pluggy
+
+from dwch.hookspecs import DwchError, did_you_mean, specs
+
+HOOKS = {name: spec for name, spec in vars(specs).items() if name.startswith("dwch_")}
+
+
+class Manager(pluggy.PluginManager):
+    def __init__(self) -> None:
+        super().__init__("dwch")
+        self.add_hookspecs(specs)
+
+    def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        if name.startswith("__"):  # most of a module's names, and looking at them costs start-up time
+            return None
+        options: Any = super().parse_hookimpl_opts(plugin, name)
+        if options is None and name.startswith("dwch_") and inspect.isroutine(getattr(plugin, name)):
+            options = {}
+        if options is not None:
+            _validate(options.get("specname") or name, getattr(plugin, name), options)
+        return options
+
+    def implementations(self, hook: str) -> list[pluggy.HookImpl]:
+        """They are called one at a time, so that each record and each failure can be laid at a plugin's door."""
+        caller: pluggy.HookCaller = getattr(self.hook, hook)
+        return caller.get_hookimpls()
+
+
+def call(implementation: pluggy.HookImpl, **arguments: object) -> Any:
+    return implementation.function(*(arguments[name] for name in implementation.argnames))
+
+
+def _validate(hook: str, function: Any, options: Any) -> None:
+    if hook not in HOOKS:
+        if options.get("optionalhook"):
+            return
+        raise DwchError(f"'{hook}' is not a hook{did_you_mean(hook, HOOKS) or '; rename it'}")
+    if options.get("wrapper") or options.get("hookwrapper"):
+        raise DwchError(f"{hook} cannot be wrapped; return records with an `order` instead")
+    offered = HOOKS[hook].__code__.co_varnames
+    parameters = inspect.signature(function).parameters.values()
+    if extra := [each.name for each in parameters if each.name not in offered and each.default is each.empty]:
+        raise DwchError(f"{hook} has no argument '{extra[0]}'; write `def {hook}({', '.join(offered)})`")

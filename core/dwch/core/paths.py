@@ -1,0 +1,127 @@
+"""Which paths may be read or written: the kernel's own rules, then the plugins' policies."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from dwch.hookspecs import Access, DwchError, Origin, PathPolicy, Record, Refusal, RefusedError
+
+if TYPE_CHECKING:
+    from dwch.hookspecs import Harness
+
+T = TypeVar("T")
+
+_FORBIDDEN = re.compile('[\x00-\x1f\x7f<>:"|?*\\\\\ud800-\udfff]')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.[^.]*)?", re.IGNORECASE)
+_BY_A_MODEL = (Origin.REPLY, Origin.EXECUTOR)
+
+
+def normalise(path: str) -> str:
+    return re.sub(r"[/\\]+", "/", path).removeprefix("./").removesuffix("/")
+
+
+def relative(root: Path, cwd: Path, argument: str) -> str:
+    path = Path(os.path.normpath(cwd / argument))
+    for candidate in (path, Path(os.path.realpath(path))):
+        if candidate.is_relative_to(root):
+            return "/".join(candidate.relative_to(root).parts)
+    raise DwchError(f"{argument} is outside the project")
+
+
+def readable(harness: Harness, paths: Iterable[str]) -> list[str]:
+    judge, allowed = PathJudge(harness), []
+    for path in paths:
+        try:
+            if not judge(path, Access.READ, Origin.REPLY):
+                allowed.append(path)
+        except DwchError as error:  # an unusable conftest hides its own folder, and no more
+            harness.ui.warn(str(error))
+    return allowed
+
+
+def guarded(record: Record, judge: Callable[[], T]) -> T | Refusal:
+    """A guard that raises has refused."""
+    try:
+        return judge()
+    except RefusedError as error:
+        return error.refusals[0]
+    except Exception as error:
+        cause = str(error) if isinstance(error, DwchError) else f"{type(error).__name__}: {error}"
+        hint = f" ({error.hint})" if isinstance(error, DwchError) and error.hint else ""
+        return Refusal(f"the guard '{record.name}' failed, which is a refusal: {cause}{hint}", mendable=False)
+
+
+class PathJudge:
+    """It remembers folders, so make a new one for each batch of paths."""
+
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self._root = str(harness.root)
+        self._real: dict[str, str] = {}
+        self._policies: dict[str, list[PathPolicy]] = {}
+
+    def __call__(self, path: str, access: Access, origin: Origin) -> Refusal | None:
+        from_model = access is Access.WRITE and origin in _BY_A_MODEL
+        if fault := _escape(path) or (from_model and _unportable(path)):
+            return Refusal(f"the path '{path}' {fault}", path=path)
+        real = self._resolve(path) if from_model or access is Access.READ else path
+        if real is None or (from_model and real != path):
+            return Refusal(f"the path '{path}' passes through a symlink", path=path)
+        for name in dict.fromkeys((path, real)):
+            if ".git" in name.lower().split("/") or "git~1" in name.lower().split("/"):
+                return Refusal("a .git directory is off limits", path=path)
+            if origin is not Origin.HARNESS and (refusal := self._ask_policies(name, access, origin)):
+                return Refusal(refusal.reason, path=path, evidence=refusal.evidence, mendable=refusal.mendable)
+        return None
+
+    def _resolve(self, path: str) -> str | None:
+        """Where a path really is under the root, or None if a symlink leads out."""
+        folder, _, name = path.rpartition("/")
+        if folder not in self._real:
+            self._real[folder] = os.path.realpath(os.path.join(self._root, folder))
+        real = os.path.join(self._real[folder], name)
+        if os.path.islink(real):
+            real = os.path.realpath(real)
+        inside = real.startswith(self._root + os.sep)
+        return real[len(self._root) + 1 :].replace(os.sep, "/") if inside else None
+
+    def _ask_policies(self, path: str, access: Access, origin: Origin) -> Refusal | None:
+        folder = path.rpartition("/")[0]
+        if folder not in self._policies:
+            self._policies[folder] = [
+                policy
+                for policy in self._harness.records(PathPolicy, [path])
+                if not policy.subtree or f"{folder}/".casefold().startswith(policy.subtree.strip("/").casefold() + "/")
+            ]
+        for policy in self._policies[folder]:
+            if origin in policy.origins and (verdict := guarded(policy, lambda: policy.judge(path, access))):  # noqa: B023
+                return verdict if isinstance(verdict, Refusal) else Refusal(f"'{policy.name}' refuses it: {verdict}")
+        return None
+
+
+def _escape(path: str) -> str:
+    if not path:
+        return "is empty"
+    if path.startswith("/") or (os.name == "nt" and (":" in path or "\\" in path)):
+        return "is absolute; paths are relative to the project"
+    if "\0" in path or any(part in ("", ".", "..") for part in path.split("/")):
+        return "is not a plain path inside the project"
+    return ""
+
+
+def _unportable(path: str) -> str:
+    """Names that some platform cannot hold are refused on all, so that a project stays clonable."""
+    if forbidden := _FORBIDDEN.search(path):
+        return f"holds the character {forbidden[0]!a}"
+    for part in path.split("/"):
+        if part != part.strip(" ") or part.endswith("."):
+            return "has a name with a space at either end, or a dot at the end"
+        if len(part.encode()) > 255:
+            return "has a name of over 255 bytes"
+        if _DEVICE.fullmatch(part):
+            return f"has the name '{part}', which is a device on Windows"
+    return ""

@@ -1,0 +1,68 @@
+"""Finding the project and dwch's own folders without starting git, and writing there."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+from dwch.hookspecs import DwchError, digest
+
+_SYSTEM_FOLDERS = frozenset(
+    {"bin", "boot", "dev", "etc", "home", "lib", "lib64", "opt", "proc", "root", "sbin", "srv", "sys", "tmp", "usr"}
+    | {"var", "applications", "library", "private", "system", "users", "volumes", "programdata"}
+)
+_WINDOWS_FOLDERS = ("SYSTEMROOT", "PROGRAMFILES", "PROGRAMFILES(X86)")
+
+
+def find_project(start: Path) -> Path:
+    for folder in (start, *start.parents):
+        if (folder / ".harness").is_dir() or (folder / ".git").exists():
+            return folder
+    return start
+
+
+def find_store(project: Path) -> Path | None:
+    for top in (project, *project.parents):
+        git = top / ".git"
+        if git.is_file():  # a linked worktree or a submodule
+            git = (top / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()).resolve()
+        if (git / "HEAD").is_file():
+            inner = project.relative_to(top).as_posix()
+            return git / "dwch" if top == project else git / "dwch" / "projects" / digest(inner)[:16]
+    return None
+
+
+def find_home(env: Mapping[str, str]) -> Path:
+    if env.get("DWCH_HOME"):
+        return Path(env["DWCH_HOME"]).expanduser().absolute()
+    import platformdirs
+
+    return platformdirs.user_config_path("dwch", appauthor=False)
+
+
+def require_safe_root(root: Path, env: Mapping[str, str]) -> None:
+    home = env.get("HOME") or env.get("USERPROFILE")
+    if (
+        root == root.parent
+        or (home and Path(home).resolve().is_relative_to(root))
+        or root.drive.startswith("\\\\")
+        or (len(root.parts) == 2 and root.name.lower() in _SYSTEM_FOLDERS)
+        or any(root.is_relative_to(env[name]) for name in _WINDOWS_FOLDERS if env.get(name))
+    ):
+        raise DwchError(f"{root} is a home or system folder, not a project", hint="run dwch in a project's folder")
+
+
+def save(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    temporary = path.with_name(f".dwch-{os.urandom(6).hex()}.tmp")
+    try:
+        with temporary.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        temporary.unlink(missing_ok=True)

@@ -1,0 +1,84 @@
+"""The person's terminal. Nothing shown here can move the cursor or pass for markup."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING, TextIO
+
+from dwch.hookspecs import Terminal, printable
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_DIFF_COLOURS = (("+++ ", "1"), ("--- ", "1"), ("@@", "36"), ("+", "32"), ("-", "31"))
+
+
+class Streams(Terminal):
+    def __init__(self, stdin: TextIO, stdout: TextIO, stderr: TextIO, env: Mapping[str, str]) -> None:
+        self.stdout = stdout
+        self._stdin = stdin
+        self._stderr = stderr
+        self._env = env
+        self._warned: set[str] = set()
+
+    @property
+    def interactive(self) -> bool:
+        return self._stdin.isatty() and self._stderr.isatty()
+
+    @cached_property
+    def console(self) -> Console:
+        from rich.console import Console
+
+        plain = bool(self._env.get("NO_COLOR"))
+        return Console(file=self._stderr, markup=False, highlight=False, emoji=False, no_color=plain)
+
+    def show(self, text: str, *, diff: bool = False) -> None:
+        print(self._styled(text.removesuffix("\n"), self.stdout, diff=diff), file=self.stdout, flush=True)
+
+    def note(self, text: str) -> None:
+        if "console" in vars(self):  # a live display may be running, and must be drawn below the text
+            self.console.print(printable(text), soft_wrap=True)
+        else:
+            print(printable(text), file=self._stderr, flush=True)
+
+    def warn(self, text: str) -> None:
+        if text not in self._warned:
+            self._warned.add(text)
+            self.note(f"warning: {text}")
+
+    def confirm(self, question: str, *, detail: str = "", diff: str = "") -> bool:
+        if not self.interactive:
+            return False
+        for text in filter(None, (self._styled(diff, self._stderr, diff=True), printable(detail))):
+            print(text.removesuffix("\n"), file=self._stderr)
+        print(f"{printable(question)} [y/N] ", end="", file=self._stderr, flush=True)
+        return self._stdin.readline().strip().lower() in ("y", "yes")
+
+    @contextmanager
+    def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
+        if not self._stderr.isatty():
+            yield lambda _: None
+            return
+        from rich import progress
+
+        columns = [progress.SpinnerColumn(), progress.TextColumn("{task.description}", markup=False)]
+        columns += [progress.BarColumn(), progress.TaskProgressColumn()] if total else []
+        with progress.Progress(*columns, progress.TimeElapsedColumn(), console=self.console, transient=True) as bar:
+            task = bar.add_task(printable(label), total=total)
+            yield lambda amount: bar.advance(task, amount)
+
+    def stdin(self, limit: int) -> bytes:
+        return self._stdin.buffer.read(limit)
+
+    def _styled(self, text: str, stream: TextIO, *, diff: bool) -> str:
+        text = printable(text)
+        if not diff or not stream.isatty() or self._env.get("NO_COLOR"):
+            return text
+        return "\n".join(map(_coloured, text.split("\n")))
+
+
+def _coloured(line: str) -> str:
+    colour = next((colour for start, colour in _DIFF_COLOURS if line.startswith(start)), None)
+    return f"\x1b[{colour}m{line}\x1b[0m" if colour else line

@@ -1,0 +1,187 @@
+"""Writing files all or nothing, also under `kill -9`.
+
+The old content goes into a pending record, the new into temporary files, and only then does anything move.
+The journal entry is the commit point: recovery undoes a pending transaction that has none.
+"""
+
+from __future__ import annotations
+
+import os
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dwch.core.places import save
+from dwch.hookspecs import Change, DwchError, Entry, FileState, digest
+
+if TYPE_CHECKING:
+    from dwch.core.harness import Kernel
+
+FORMAT = 1
+PENDING = "pending.msgpack"
+
+
+@dataclass(frozen=True)
+class _Step:
+    path: bytes
+    staged: bytes
+    before: FileState | None
+    after: str | None
+
+
+@dataclass(frozen=True)
+class _Pending:
+    version: int
+    id: str
+    chat: str
+    root: bytes
+    steps: list[_Step]
+
+
+def read(root: Path, path: str) -> FileState | None:
+    place = root / path
+    if _nearest_folder(root, path) != place.parent:
+        return None
+    try:
+        mode = place.lstat().st_mode
+    except FileNotFoundError:
+        return None
+    if stat.S_ISLNK(mode):
+        return FileState(os.fsencode(os.readlink(place)), mode)
+    return FileState(place.read_bytes(), mode) if stat.S_ISREG(mode) else None
+
+
+def digest_of(state: FileState | None) -> str | None:
+    return digest(state.content) if state else None
+
+
+def commit(harness: Kernel, change: Change, record: dict[str, Any]) -> Entry:
+    """Call it with the lock held."""
+    import msgspec
+
+    root = harness.root
+    staged = {
+        file.path: _nearest_folder(root, file.path) / f".dwch-{record['id']}-{number}.tmp"
+        for number, file in enumerate(change.files)
+    }
+    steps = [
+        _Step(os.fsencode(file.path), bytes(staged[file.path]), file.before, digest_of(file.after))
+        for file in change.files
+    ]
+    pending = _Pending(FORMAT, record["id"], harness.chat, bytes(root), steps)
+    save(harness.store / PENDING, msgspec.msgpack.encode(pending))
+    place = root
+    try:
+        for file in change.files:
+            if file.after:
+                place = root / file.path
+                _write(staged[file.path], file.after)
+        for file in sorted(change.files, key=lambda file: file.after is not None):
+            place = root / file.path
+            _settle(root, place, staged[file.path] if file.after else None)
+        place = harness.store
+        entry = harness.journal.append("change", record, chat=pending.chat)
+    except BaseException as error:
+        recover(harness, quiet=True)
+        if isinstance(error, OSError):
+            raise DwchError(f"cannot write {place}: {error.strerror}; the change was undone") from error
+        raise
+    with suppress(OSError):  # the next command would clear it
+        (harness.store / PENDING).unlink()
+    return entry
+
+
+def recover(harness: Kernel, *, quiet: bool = False) -> None:
+    record = harness.store / PENDING
+    if not record.exists():
+        return
+    with harness.lock():
+        if not record.exists():  # it belonged to a live process
+            return
+        pending = _load(record)
+        if not any(entry.data["id"] == pending.id for entry in harness.journal.entries("change", chat=pending.chat)):
+            for path in _undo(pending):
+                harness.ui.warn(f"{path} was edited after an interrupted change, and is left as it is")
+            if not quiet:
+                harness.ui.warn("an interrupted change was undone")
+        record.unlink()
+
+
+def _load(record: Path) -> _Pending:
+    import msgspec
+
+    try:
+        pending = msgspec.msgpack.decode(record.read_bytes(), type=_Pending)
+    except msgspec.MsgspecError:
+        pending = None
+    if not pending or pending.version != FORMAT:
+        message = f"{record} holds an interrupted change, but is damaged or from a newer dwch"
+        raise DwchError(message, hint="upgrade dwch, or look over `git status` and delete that file")
+    return pending
+
+
+def _undo(pending: _Pending) -> list[str]:
+    """It can itself be killed and run again. It returns the paths that somebody has edited since."""
+    root = Path(os.fsdecode(pending.root))
+    if not root.is_dir():
+        return []
+    edited = []
+    for step in pending.steps:
+        if os.path.lexists(step.staged):
+            os.unlink(step.staged)
+    for step in sorted(pending.steps, key=lambda step: step.before is not None):
+        path = os.fsdecode(step.path)
+        now = read(root, path)
+        if now == step.before:
+            if not now and _nearest_folder(root, path) != Path(os.fsdecode(step.staged)).parent:
+                _prune(root, _nearest_folder(root, path))  # made for a file that never arrived
+            continue
+        if digest_of(now) != step.after:
+            edited.append(path)
+        elif step.before:
+            staged = Path(os.fsdecode(step.staged))
+            staged.parent.mkdir(parents=True, exist_ok=True)
+            _write(staged, step.before)
+            _settle(root, root / path, staged)
+        else:
+            _settle(root, root / path, None)
+    return edited
+
+
+def _nearest_folder(root: Path, path: str) -> Path:
+    """The deepest real folder on the way to a path."""
+    folder = root
+    for name in path.split("/")[:-1]:
+        if (folder / name).is_symlink() or not (folder / name).is_dir():
+            break
+        folder /= name
+    return folder
+
+
+def _write(place: Path, state: FileState) -> None:
+    if state.symlink:
+        place.symlink_to(os.fsdecode(state.content))
+        return
+    with place.open("xb") as file:
+        if state.mode:  # first, so that a private file is never readable by others
+            place.chmod(stat.S_IMODE(state.mode))
+        file.write(state.content)
+
+
+def _settle(root: Path, place: Path, staged: Path | None) -> None:
+    if staged:
+        place.parent.mkdir(parents=True, exist_ok=True)
+        staged.replace(place)
+    else:
+        place.unlink()
+        _prune(root, place.parent)
+
+
+def _prune(root: Path, folder: Path) -> None:
+    """Remove folders that have become empty, as git does."""
+    with suppress(OSError):
+        while folder != root:
+            folder.rmdir()
+            folder = folder.parent

@@ -1,0 +1,48 @@
+"""Which conftest files the user has agreed to import. The record lives where no clone can write."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from dwch.core.places import save
+from dwch.hookspecs import DwchError, Trust, digest
+
+FORMAT = 1
+
+
+class TrustStore(Trust):
+    """One record a file, so that concurrent grants need no lock. The content is kept to show a diff later."""
+
+    def __init__(self, project: Path, home: Path) -> None:
+        self._folder = home / "trust" / digest(str(project))[:16]
+
+    def trusted(self) -> dict[Path, bytes]:
+        records = (_load(path) for path in sorted(self._folder.glob("*.json")))
+        return dict(record for record in records if record)
+
+    def allows(self, path: Path, content: bytes) -> bool:
+        return _load(self._record(path)) == (path, content)
+
+    def grant(self, path: Path, content: bytes) -> None:
+        text = content.decode(errors="surrogateescape")
+        record = {"version": FORMAT, "path": str(path), "sha256": digest(content), "content": text}
+        save(self._record(path), json.dumps(record, indent=2).encode())
+
+    def revoke(self, path: Path) -> None:
+        self._record(path).unlink(missing_ok=True)
+
+    def _record(self, path: Path) -> Path:
+        return self._folder / f"{digest(str(path))[:16]}.json"
+
+
+def _load(file: Path) -> tuple[Path, bytes] | None:
+    """A damaged record trusts nothing."""
+    try:
+        record = json.loads(file.read_bytes())
+        if record["version"] > FORMAT:
+            raise DwchError(f"{file} was written by a newer dwch", hint="upgrade dwch")
+        content = record["content"].encode(errors="surrogateescape")
+        return (Path(record["path"]), content) if digest(content) == record["sha256"] else None
+    except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):
+        return None

@@ -1,0 +1,23 @@
+"""The fixtures that dwch offers to pytest."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+import pytest
+
+from dwch.testing.project import Project
+
+
+@pytest.fixture
+def dwch_project(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Callable[..., Project]:
+    """Make throw-away projects: `dwch_project({"a.py": "x = 1\\n"})`. It takes the arguments of `Project`."""
+    for name in [name for name in os.environ if name.startswith(("GIT_", "DWCH_"))]:
+        monkeypatch.delenv(name)
+
+    def make(*args: Any, **kwargs: Any) -> Project:
+        return Project(tmp_path_factory.mktemp("dwch"), *args, **kwargs)
+
+    return make

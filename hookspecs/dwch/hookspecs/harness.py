@@ -1,0 +1,178 @@
+"""The scope that a plugin works in, and all that the kernel does for it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar, Unpack
+
+from dwch.hookspecs.changes import Access, Change, FileState, Origin, Question
+from dwch.hookspecs.prompts import WEB
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from dwch.hookspecs.errors import Refusal
+    from dwch.hookspecs.journal import Entry, Journal
+    from dwch.hookspecs.prompts import Channel, Delivery, Message, Outcome, Prompt
+    from dwch.hookspecs.records import Record, Setting
+    from dwch.hookspecs.replies import Proposal, Reply
+
+T = TypeVar("T")
+R = TypeVar("R", bound="Record")
+
+
+class Actor(StrEnum):
+    PERSON = "person"
+    MODEL = "model"
+
+
+class Terminal(Protocol):
+    """The person's side channel, on stderr. Text given to it is never read as markup."""
+
+    @property
+    def interactive(self) -> bool:
+        """Whether a person can answer."""
+
+    @property
+    def console(self) -> Console:
+        """For live displays."""
+
+    def note(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None:
+        """Show a warning, once."""
+
+    def confirm(self, question: str, *, detail: str = "", diff: str = "") -> bool:
+        """Ask a question that `--yes` must not answer. For approvals use `Harness.approve`."""
+
+    def progress(self, label: str, total: int | None = None) -> AbstractContextManager[Callable[[int], None]]:
+        """Show a bar, or a spinner if there is no total. It yields a function that advances the bar."""
+
+    def stdin(self, limit: int) -> bytes:
+        """Read standard input, up to that many bytes."""
+
+
+class Scope(TypedDict, total=False):
+    """The attributes that `Harness.derive` can replace."""
+
+    project: Path
+    root: Path
+    actor: Actor
+    chat: str
+    task: str
+    yes: bool
+    looping: bool
+    deadline: float | None
+    ui: Terminal
+
+
+class Harness(Protocol):
+    """A plugin takes everything from here: no globals, no current directory, no `os.environ`."""
+
+    project: Path
+    """The folder that holds `.harness/`; failing that the top of the repository, or where dwch was started."""
+    root: Path
+    """Where files are read and written: the project, or an executor's worktree."""
+    env: Mapping[str, str]
+    actor: Actor
+    task: str
+    """The id that journal entries are stamped with."""
+    yes: bool
+    looping: bool
+    """A turn loop is running, so `--yes` approves nothing risky."""
+    deadline: float | None
+    """The `time.monotonic()` at which requests and programs must end."""
+    ui: Terminal
+
+    @property
+    def cwd(self) -> Path:
+        """What path arguments are relative to: where the person stands, or the root for a model."""
+
+    @property
+    def home(self) -> Path:
+        """The user's own dwch folder."""
+
+    @property
+    def store(self) -> Path:
+        """This project's folder in the git directory. It raises `DwchError` outside a repository."""
+
+    @property
+    def chat(self) -> str:
+        """The side chat that this harness was derived for, else the project's current chat."""
+
+    @property
+    def journal(self) -> Journal: ...
+
+    # Plugins, settings and commands
+
+    def get(self, protocol: Callable[..., T]) -> T:
+        """The service for a protocol. It raises `DwchError` if no plugin offers one."""
+
+    def find(self, protocol: Callable[..., T]) -> T | None:
+        """The service for a protocol, if any."""
+
+    def records(self, kind: type[R], paths: Iterable[str] = ()) -> list[R]:
+        """All records of a kind, in order, with those from the folder conftests above `paths`."""
+
+    def setting(self, setting: Setting[T]) -> T: ...
+
+    def derive(
+        self, *, add: Sequence[Record] = (), hide: Callable[[Record], bool] | None = None, **scope: Unpack[Scope]
+    ) -> Harness:
+        """A harness with another scope, more or fewer records, and settings and services made afresh."""
+
+    def invoke(self, *argv: str) -> Outcome:
+        """Run a command as this harness's actor. A `DwchError` comes back as the outcome's code and error."""
+
+    def approve(self, question: str, *, detail: str = "", diff: str = "", risky: bool = False) -> bool:
+        """Ask the person, or take `--yes` for an answer, and record it. Running a model's code is `risky`."""
+
+    # Files
+
+    def relative(self, argument: str) -> str:
+        """A path argument as a POSIX path under the root ("" for the root). It refuses one that leaves it."""
+
+    def read(self, path: str) -> FileState | None:
+        """The file or symlink at a path under the root. No policy is asked."""
+
+    def judge(self, path: str, access: Access, origin: Origin = Origin.REPLY) -> Refusal | None:
+        """Ask the kernel's path rules and every policy."""
+
+    def readable(self, paths: Iterable[str], /) -> list[str]:
+        """Those of the paths that a model may see."""
+
+    def save(self, path: Path, content: bytes) -> None:
+        """Atomically write one of dwch's own files. Project files change through `land` alone."""
+
+    def lock(self) -> AbstractContextManager[object]:
+        """The project's one lock, which is reentrant. Never hold it across a check, an approval or a request."""
+
+    # The way out
+
+    def connect(self, model: str = WEB) -> Channel: ...
+
+    def compose(self, prompt: Prompt) -> Message:
+        """Take a prompt through the gates and the budget, with no layers, ticket or journal: for the screen."""
+
+    def send(self, prompt: Prompt, channel: Channel) -> tuple[Message, Delivery]:
+        """Layers, gates, budget, channel, journal. It raises `RefusedError` if a gate refuses."""
+
+    # The way in
+
+    def parse(self, text: str) -> Reply:
+        """Run the reply filters. Nothing is stored."""
+
+    def resolve(self, reply: Reply, *, force: bool = False) -> Proposal:
+        """Turn blocks into a change, in memory."""
+
+    def review(self, change: Change) -> list[Refusal | Question]:
+        """All that the policies and reviews have against a change."""
+
+    def land(self, change: Change) -> Entry | None:
+        """Review, approval, checkpoint, one transaction, journal. None if there was nothing to write."""
+
+    def adopt(self, change: Change, checkpoint: str) -> Entry:
+        """Record what a program has changed since a checkpoint, as if it had landed."""

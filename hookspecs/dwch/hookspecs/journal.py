@@ -1,0 +1,45 @@
+"""The journal: the only record of what happened, and the source of all events."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    """One thing that happened. `docs/journal.md` lists the built-in kinds and their data."""
+
+    kind: str
+    at: str
+    """UTC, ISO 8601 with microseconds, so that times compare as text."""
+    chat: str
+    task: str
+    actor: str
+    data: Mapping[str, Any]
+
+
+class Journal(Protocol):
+    """The entries of one project, in a file for each chat."""
+
+    def add(self, kind: str, /, **data: Any) -> Entry:
+        """Record an entry in the harness's chat, then tell the observers."""
+
+    def entries(self, *kinds: str, chat: str | None = None, since: str = "") -> list[Entry]:
+        """Entries of those kinds (or of all), oldest first, from one chat or from all.
+
+        With neither `chat` nor `since` this reads the whole history: keep that out of the everyday loop.
+        """
+
+    def chats(self, since: str = "") -> list[str]:
+        """The chats that have been written to since then, in the order of their opening."""
+
+    def stream(self, chat: str) -> Iterator[bytes]:
+        """A chat's JSON Lines in chunks of whole lines, to search them without parsing."""
+
+    def open(self, role: str, model: str) -> str:
+        """Open a side chat, such as an executor's, leaving the project's current chat as it is."""
+
+    def close(self, chat: str) -> None:
+        """Close a chat and compress its file."""

@@ -1,0 +1,149 @@
+"""What travels to a model, and what carries it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+if TYPE_CHECKING:
+    from dwch.hookspecs.services.workflow import Task
+
+WEB = "web"
+"""The model that a person reaches by pasting. Any other is named `PROVIDER/MODEL`."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """The version of a file that a section shows."""
+
+    path: str
+    digest: str
+    lines: tuple[int, int] | None = None
+    """First and last line, counted from 1, or None for the whole file."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a prompt. Its key stays the same from one prompt to the next."""
+
+    key: str
+    text: str
+    _: KW_ONLY
+    layer: int = 5
+    """Its place: 0 heading, 1 contract, 2 commands, 3 session, 4 background, 5 task, 6 notes."""
+    rank: int | None = None
+    """When room runs out the lowest rank goes first. None is never cut.
+
+    Built in: 5 spare files, 10 notes, 20 essentials, 30 map, 40 commits, 50 reports, 90 asked-for files.
+    """
+    source: Source | None = None
+    shrink: Callable[[int], Section | None] | None = None
+    """Gives a version of at most that many tokens, or None."""
+    absent: str | None = None
+    """What the prompt says if the section is left out: by default its key, and nothing if empty."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Brief:
+    """What a prompt is about. The layers build their sections from it."""
+
+    goal: str = ""
+    task: Task | None = None
+    paths: tuple[str, ...] = ()
+    """Files that the model must see."""
+    said: str = ""
+    """The person's own words for this prompt."""
+    failure: str = ""
+    """The output of what went wrong last."""
+    budget: int = 0
+    model: str = WEB
+    ticket: str = ""
+    """The last three are filled in by the kernel."""
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Something to send. With a brief it is a bootstrap: the layers add all that the chat has not seen."""
+
+    sections: tuple[Section, ...] = ()
+    _: KW_ONLY
+    brief: Brief | None = None
+    new_chat: bool = False
+    """Close the project's current chat and open another."""
+    chat: str = ""
+    """A side chat to send it in, from `Journal.open`."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """What a gate sees: sections about to reach a model."""
+
+    model: str
+    sections: tuple[Section, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Message:
+    """A prompt that has passed the gates and the budget."""
+
+    ticket: str
+    text: str
+    sections: tuple[Section, ...]
+    counts: Mapping[str, int]
+    """Tokens by section key."""
+    omitted: tuple[str, ...]
+    budget: int
+    exact: bool
+    chat: str = ""
+
+    @property
+    def tokens(self) -> int:
+        return sum(self.counts.values())
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What became of a message. One that was not delivered is printed instead."""
+
+    delivered: bool
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """A model's reply. One that is not complete must write nothing."""
+
+    text: str
+    complete: bool = True
+
+
+class Channel(Protocol):
+    """A way to one model. Use `Harness.send`, never `send` itself, so that the gates run."""
+
+    model: str
+
+    def send(self, message: Message) -> Delivery: ...
+
+    def receive(self, chat: str, ticket: str) -> Answer:
+        """Wait for the reply to a message, even one that an earlier process sent."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a command returns. Only the outermost caller prints or copies."""
+
+    text: str = ""
+    """Plain text for stdout. It is never read as markup."""
+    _: KW_ONLY
+    data: Mapping[str, Any] = field(default_factory=dict)
+    """What `--json` prints."""
+    paste: Prompt | None = None
+    copy: bool = True
+    """False prints the paste rather than putting it on the clipboard."""
+    next: str = ""
+    """The next step, usually a command line."""
+    code: int = 0
+    error: str = ""
+    """The cause of a non-zero code, for stderr."""
+    style: Literal["plain", "diff"] = "plain"

@@ -1,0 +1,219 @@
+"""The named records that provider hooks return."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+
+from dwch.hookspecs.changes import Access, Change, Origin, Question
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    from dwch.hookspecs.errors import Refusal
+    from dwch.hookspecs.harness import Harness
+    from dwch.hookspecs.prompts import Brief, Channel, Outcome, Request, Section
+    from dwch.hookspecs.replies import Block, Operation, Reply
+    from dwch.hookspecs.services.workflow import Task
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Record:
+    """Records of one kind are used in `order`, then by name. No two may share a name."""
+
+    hook: ClassVar[str]
+
+    name: str
+    _: KW_ONLY
+    order: int = 100
+
+
+class Category(StrEnum):
+    """Who may run a command."""
+
+    REQUEST = "request"
+    """Read-only: a model may call it freely."""
+    SUGGEST = "suggest"
+    """A model may call it, and the person approves."""
+    USER = "user"
+    """The person's alone."""
+
+
+@dataclass(frozen=True)
+class Command(Record):
+    """A command. A name with a space is a subcommand, and a record with no target describes their group.
+
+    The target is a function, or `"module:function"` to import it only when it runs. It takes the harness,
+    then typer parameters, and returns an `Outcome`. dwch adds `--json`, `--yes` and `--out`.
+    """
+
+    hook = "dwch_commands"
+
+    summary: str
+    target: str | Callable[..., Outcome] | None = None
+    category: Category = Category.USER
+    _: KW_ONLY
+    usage: str = ""
+    """Its arguments as a model is taught them, such as `PATH[:FROM-TO]...`."""
+    reserved: tuple[str, ...] = ()
+    """Parameters that a model may not set, besides `yes`, `force` and `out`."""
+    panel: str = "Other"
+    """Its heading in `dwch --help`. Panels come in the order of their first commands."""
+    pastes: bool = False
+    """It makes text for the chat, so it takes `--out`."""
+    tolerant: bool = False
+    """It runs, with a warning, while a plugin is broken or a conftest is not trusted."""
+
+
+@dataclass(frozen=True)
+class Layer(Record):
+    """Builds sections of a bootstrap."""
+
+    hook = "dwch_bootstrap_layers"
+
+    build: Callable[[Brief], Iterable[Section]]
+    _: KW_ONLY
+    every_turn: bool = False
+    """It goes into every outgoing text, whether or not the chat has seen it."""
+
+
+@dataclass(frozen=True)
+class ReplyFilter(Record):
+    """One step from a reply's text to its blocks. The built-in marker scanner has order 100."""
+
+    hook = "dwch_reply_filters"
+
+    apply: Callable[[Reply], Reply]
+
+
+@dataclass(frozen=True)
+class BlockKind(Record):
+    """A block, named by its upper-case keyword. `parse` raises `RefusedError` for one that is malformed."""
+
+    hook = "dwch_block_kinds"
+
+    contract: str
+    """The lines that teach it to the model."""
+    parse: Callable[[Block], Iterable[Operation]]
+    _: KW_ONLY
+    writes: bool = True
+    """False if it needs no open task, and may answer a mere question."""
+
+
+@dataclass(frozen=True)
+class PathPolicy(Record):
+    """Judges a POSIX path that is relative to the project."""
+
+    hook = "dwch_path_policies"
+
+    judge: Callable[[str, Access], Refusal | None]
+    _: KW_ONLY
+    subtree: str = ""
+    origins: frozenset[Origin] = frozenset({Origin.REPLY, Origin.EXECUTOR, Origin.RESTORE})
+
+
+@dataclass(frozen=True)
+class ChangeReview(Record):
+    """Judges a whole change, content included, before it lands."""
+
+    hook = "dwch_change_reviews"
+
+    judge: Callable[[Change], Iterable[Refusal | Question]]
+    _: KW_ONLY
+    origins: frozenset[Origin] = frozenset({Origin.REPLY, Origin.EXECUTOR})
+    doubt: bool = False
+    """It can be wrong, so `apply --force` overrides it."""
+
+
+@dataclass(frozen=True)
+class ModelGate(Record):
+    """Passes (None), rewrites or refuses what is about to reach a model.
+
+    It may be called again for one message, with a section that had to shrink.
+    """
+
+    hook = "dwch_model_gates"
+
+    judge: Callable[[Request], Request | Refusal | None]
+
+
+@dataclass(frozen=True)
+class Provider(Record):
+    """Opens a channel to one of its models, given the part after `PROVIDER/`. It must not connect yet."""
+
+    hook = "dwch_providers"
+
+    open: Callable[[str], Channel]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckContext:
+    """What a check is to judge."""
+
+    harness: Harness
+    root: Path
+    changed: tuple[str, ...]
+    """Relative POSIX paths that the task wrote and that exist."""
+    change: Change
+    """The sum of the task's work, with the earlier content and the deletions."""
+    task: Task | None = None
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    ok: bool
+    output: str = ""
+    _: KW_ONLY
+    code: int | None = None
+    """The exit code, where a program ran."""
+
+
+@dataclass(frozen=True)
+class Check(Record):
+    """A step of `dwch verify`. One that cannot start raises `DwchError`: that is not the model's problem."""
+
+    hook = "dwch_verify_checks"
+
+    run: Callable[[CheckContext], CheckResult]
+    _: KW_ONLY
+    required: bool = True
+    slow: bool = False
+    """It runs only once the others pass."""
+    subtree: str = ""
+    when: Callable[[CheckContext], bool] | None = None
+
+
+@dataclass(frozen=True)
+class Setting(Record, Generic[T]):
+    """A key of `config.toml`, named `table.key`. Its kind may nest lists, dicts, enums and dataclasses."""
+
+    hook = "dwch_settings"
+
+    kind: type[T]
+    default: T
+    summary: str
+    _: KW_ONLY
+    user_only: bool = False
+    """It grants a power or loosens a guard, so a committed file cannot set it."""
+    tighten: Callable[[T, T], T] | None = None
+    """Merges the user's value and the project's, so that a committed file can only tighten it."""
+    validate: Callable[[T], str | None] | None = None
+    """Says what is wrong with a value, if anything."""
+
+
+@dataclass(frozen=True)
+class Service(Record):
+    """Offers a protocol to `Harness.get`. The factory, or `"module:factory"`, is called with the harness."""
+
+    hook = "dwch_services"
+
+    name: str = field(init=False)
+    protocol: Callable[..., Any]
+    factory: str | Callable[[Harness], Any]
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", self.protocol.__name__)

@@ -1,0 +1,91 @@
+"""What comes back from a model: blocks, and the operations that they stand for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from dwch.hookspecs.changes import Change
+    from dwch.hookspecs.errors import Refusal
+    from dwch.hookspecs.prompts import Outcome
+
+MAX_REPLY_BYTES = 50 * 2**20
+MAX_FILE_BYTES = 10 * 2**20
+MAX_BLOCKS = 2000
+
+
+@dataclass(frozen=True)
+class Block:
+    """`<<<KEYWORD:argument>>>` and its body, each line of which ends in LF."""
+
+    keyword: str
+    argument: str = ""
+    body: str = ""
+    _: KW_ONLY
+    line: int = 0
+    width: int = 3
+    """How many angle brackets its markers have."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    """A reply on its way through the filters, which move its text from `prose` to `blocks`."""
+
+    text: str
+    _: KW_ONLY
+    prose: str = ""
+    blocks: tuple[Block, ...] = ()
+    faults: tuple[Refusal, ...] = ()
+    repairs: tuple[str, ...] = ()
+    """What the filters mended or dropped, for the person to read."""
+    ticket: str = ""
+
+
+@dataclass(frozen=True)
+class Write:
+    """Create or replace a file. `render` gets the old bytes, if any, so that it can keep their conventions."""
+
+    path: str
+    render: Callable[[bytes | None], bytes]
+
+
+@dataclass(frozen=True)
+class Edit:
+    """Change an existing file. `rewrite` raises `RefusedError` if it cannot."""
+
+    path: str
+    rewrite: Callable[[bytes], bytes]
+
+
+@dataclass(frozen=True)
+class Delete:
+    path: str
+
+
+@dataclass(frozen=True)
+class Move:
+    source: str
+    target: str
+
+
+@dataclass(frozen=True)
+class Action:
+    """A step to take once the files have landed, lowest order first. It gets its own approvals."""
+
+    summary: str
+    run: Callable[[], Outcome]
+    order: int = 100
+
+
+Operation: TypeAlias = Write | Edit | Delete | Move | Action
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A reply resolved in memory: what its sound blocks would do, and what is wrong with the others."""
+
+    change: Change
+    actions: tuple[Action, ...]
+    refusals: tuple[Refusal, ...]

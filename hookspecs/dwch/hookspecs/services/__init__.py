@@ -1,0 +1,1 @@
+"""Protocols through which plugins use each other: `harness.get(Protocol)`."""

@@ -1,0 +1,28 @@
+"""Acting on a reply."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Protocol
+
+if TYPE_CHECKING:
+    from dwch.hookspecs.changes import Change
+    from dwch.hookspecs.prompts import Outcome
+    from dwch.hookspecs.replies import Reply
+
+
+@dataclass(frozen=True, kw_only=True)
+class Applied:
+    outcome: Outcome
+    """Its paste is the paste-back of a refusal, or the results of the reply's actions."""
+    change: Change | None = None
+    """The files that landed, if any."""
+    refused: bool = False
+
+
+class Applier(Protocol):
+    def apply(self, reply: Reply, *, force: bool = False, resume: bool = False) -> Applied:
+        """One turn, in the harness's own chat and task: record the reply, land its files, take its actions.
+
+        `resume` adds the sound blocks of the reply that was last refused in this chat.
+        """

@@ -1,0 +1,57 @@
+"""Snapshots of the workspace, and the one way back to them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from dwch.hookspecs.records import Record
+
+if TYPE_CHECKING:
+    from dwch.hookspecs.changes import Change, FileState
+
+
+class Snapshots(Protocol):
+    """Byte-exact storage. It never writes to the project: restoring is a change like any other."""
+
+    def save(self, root: Path, paths: Sequence[str]) -> str:
+        """Store those of the files and symlinks that exist, and return the snapshot's id."""
+
+    def restore(self, snapshot: str, paths: Sequence[str]) -> Mapping[str, FileState]:
+        """The content of those of the paths that the snapshot holds."""
+
+    def diff(self, old: str, new: str) -> Sequence[str]:
+        """The paths that differ between two snapshots."""
+
+    def drop(self, snapshots: Collection[str]) -> None:
+        """Forget snapshots and free their space."""
+
+
+@dataclass(frozen=True)
+class CheckpointBackend(Record):
+    """Opens snapshot storage in a folder that is its own."""
+
+    hook = "dwch_checkpoint_backends"
+
+    open: Callable[[Path], Snapshots]
+
+
+class Checkpoints(Protocol):
+    """Checkpoints are named by id or by label."""
+
+    def create(self, label: str, *, note: str = "", automatic: bool = False) -> str:
+        """Save the working root, with its `.env` files, and return the checkpoint's id."""
+
+    def before(self, change: Change) -> str:
+        """The checkpoint that the kernel takes before a change. It holds every path of the change."""
+
+    def read(self, checkpoint: str, paths: Sequence[str]) -> Mapping[str, FileState]:
+        """Those of the paths that existed then."""
+
+    def since(self, checkpoint: str) -> Change:
+        """What has changed in the working root since then."""
+
+    def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
+        """Put the files, or only those paths, back as they were, and return what that changed."""

@@ -1,0 +1,39 @@
+"""The project's repository."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Protocol
+
+
+class Git(Protocol):
+    """Git, run in the working root. Paths are relative to that root, and never read as patterns."""
+
+    def run(
+        self,
+        *args: str,
+        stdin: bytes | None = None,
+        env: Mapping[str, str] | None = None,
+        cwd: Path | None = None,
+        ok: Collection[int] = (0,),
+    ) -> bytes:
+        """Git's exact output. An exit code outside `ok` raises `DwchError` with git's message."""
+
+    def files(self, *under: str) -> list[str]:
+        """The sorted paths that git does not ignore, tracked or not. A nested repository is one entry."""
+
+    def dirty(self) -> dict[str, str]:
+        """The two-letter status of each path that differs from HEAD; `??` is untracked."""
+
+    def head(self) -> str:
+        """The full hash of HEAD, or "" before the first commit."""
+
+    def branch(self) -> str:
+        """The current branch, or "" if HEAD is detached."""
+
+    def content(self, path: str, revision: str = "HEAD") -> bytes | None:
+        """A committed file as a checkout would write it."""
+
+    def fingerprint(self) -> str:
+        """Names the present content of all files but dwch's state. Committing does not change it."""

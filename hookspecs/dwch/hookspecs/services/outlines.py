@@ -1,0 +1,35 @@
+"""What source files define."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from dwch.hookspecs.records import Record
+
+
+@dataclass(frozen=True, kw_only=True)
+class Symbol:
+    name: str
+    """Dotted for a member: `Cart.total`."""
+    kind: str
+    """`class`, `function`, `method` or `constant`."""
+    signature: str
+    lines: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Language(Record):
+    """Outlines files with these suffixes. Results are cached by content and `version`."""
+
+    hook = "dwch_languages"
+
+    suffixes: tuple[str, ...]
+    outline: Callable[[bytes], Sequence[Symbol]]
+    version: str = "1"
+
+
+class Outlines(Protocol):
+    def symbols(self, path: str) -> Sequence[Symbol] | None:
+        """What a file defines, in order, or None if its language is not known."""

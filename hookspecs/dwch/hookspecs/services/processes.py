@@ -1,0 +1,44 @@
+"""Running the project's own programs."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ran:
+    code: int
+    output: str
+    """Stdout and stderr together. The middle of a long one is left out."""
+    timed_out: bool
+    seconds: float
+
+
+class Processes(Protocol):
+    """Programs run in the working root, with the project's virtual environment and without dwch's keys."""
+
+    @property
+    def shell(self) -> str:
+        """The OS and the shell that runs scripts, in words for a prompt."""
+
+    def run(
+        self,
+        command: Sequence[str] | str,
+        *,
+        label: str = "",
+        timeout: float | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> Ran:
+        """Run an argument list, or a string as a shell script. It raises `DwchError` if that cannot start.
+
+        The time limit (by default a setting), the harness's deadline and Ctrl-C end the whole process tree.
+        """
+
+    def which(self, program: str) -> str | None: ...
+
+
+class Credentials(Protocol):
+    def variables(self) -> frozenset[str]:
+        """The environment variables that hold keys, which no child process and no prompt may get."""

@@ -1,0 +1,76 @@
+"""Judging work, and judging the installation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import TYPE_CHECKING, Protocol
+
+from dwch.hookspecs.records import Record
+
+if TYPE_CHECKING:
+    from dwch.hookspecs.changes import Change
+    from dwch.hookspecs.services.workflow import Task
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckReport:
+    """How one check went."""
+
+    name: str
+    ok: bool
+    required: bool = True
+    code: int = 0
+    output: str = ""
+    excerpt: str = ""
+    """The lines that explain a failure, less whatever the baseline excuses."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    reports: tuple[CheckReport, ...]
+    fingerprint: str
+    """`Git.fingerprint` of the files that were judged."""
+    touched: tuple[str, ...] = ()
+    """Files that the checks changed."""
+    skipped: tuple[str, ...] = ()
+    """Slow checks that did not run because another failed."""
+
+    @property
+    def failures(self) -> tuple[CheckReport, ...]:
+        return tuple(report for report in self.reports if report.required and not report.ok)
+
+
+class Verifier(Protocol):
+    """Runs checks. It keeps no task state: that is the workflow's."""
+
+    def run(self, task: Task | None, change: Change, *, only: str = "", accept: str = "") -> Verdict:
+        """Run all checks that apply, or the one named. A failure of `accept` does not hold back slow checks."""
+
+    def baseline(self) -> Verdict:
+        """Record what fails now, so that it neither blocks nor reaches the model later."""
+
+    def explain(self, output: str) -> str:
+        """The lines of a program's output that say why it failed."""
+
+    def default_commands(self) -> list[dict[str, object]]:
+        """The `verify.commands` that suit this project."""
+
+
+@dataclass(frozen=True)
+class ProbeResult:
+    ok: bool
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Probe(Record):
+    """A capability. `present` only looks; `exercise` really uses it, and leaves things as they were."""
+
+    hook = "dwch_probes"
+
+    present: Callable[[], ProbeResult]
+    exercise: Callable[[], ProbeResult] | None = None
+    _: KW_ONLY
+    required: bool = True
+    """Whether its failure fails `dwch health`."""

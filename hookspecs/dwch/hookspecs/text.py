@@ -1,0 +1,84 @@
+"""Turning bytes into text and values, the same way in every plugin."""
+
+from __future__ import annotations
+
+import codecs
+import dataclasses
+import hashlib
+import re
+import tomllib
+import typing
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
+
+from dwch.hookspecs.errors import DwchError
+
+T = TypeVar("T")
+
+# Control characters, line separators, direction overrides and lone surrogates.
+_DECEPTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def digest(content: bytes | str) -> str:
+    """The SHA-256 by which the journal names a file's content or a text."""
+    raw = content.encode(errors="surrogatepass") if isinstance(content, str) else content
+    return hashlib.sha256(raw).hexdigest()
+
+
+def printable(text: str) -> str:
+    """Spell out each character that could hide or forge a line on a terminal."""
+    return _DECEPTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A suggestion to append to a message, or nothing if no known word is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word, list(known), n=1, cutoff=0.7)
+    return f"; did you mean '{close[0]}'?" if close else ""
+
+
+def decode(content: bytes, name: str) -> str:
+    """Text as people save it (UTF-8, or UTF-16 with a BOM), with LF line endings."""
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return content.decode("utf-16" if wide else "utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise DwchError(f"{name} is not UTF-8 text (line {line})", hint="save it as UTF-8") from None
+
+
+def parse_toml(content: bytes, name: str) -> dict[str, Any]:
+    """The tables of a TOML file, or an error that names the file and the place."""
+    try:
+        return tomllib.loads(decode(content, name))
+    except tomllib.TOMLDecodeError as error:
+        raise DwchError(f"{name} is not valid TOML: {error}") from None
+
+
+def convert(value: object, kind: type[T], name: str) -> T:
+    """Check parsed TOML or JSON against a type, building any dataclasses and enums in it."""
+    import msgspec
+
+    try:
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise DwchError(f"{name}: {str(error).replace('`$.', '`').replace('`$', '`')}") from None
+
+
+def unknown_keys(value: object, kind: Any, place: str = "") -> Iterator[str]:
+    """A message, with a suggestion, for each key that `convert` would pass over."""
+    arguments = typing.get_args(kind)
+    if isinstance(value, list) and arguments:
+        for index, item in enumerate(value):
+            yield from unknown_keys(item, arguments[0], f"{place}[{index}]")
+    elif isinstance(value, dict):
+        fields = typing.get_type_hints(kind) if dataclasses.is_dataclass(kind) else None
+        for key, item in value.items():
+            inner = f"{place}.{key}" if place else key
+            if fields is None:
+                yield from unknown_keys(item, arguments[-1] if arguments else None, inner)
+            elif key in fields:
+                yield from unknown_keys(item, fields[key], inner)
+            else:
+                yield f"unknown key '{inner}'{did_you_mean(key, fields)}"
