@@ -1,0 +1,18 @@
+"""`dwch apply`, and the `Applier` service behind it."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Applier, Command, Service, hookimpl
+
+_PACKAGE = "dwch.builtin_plugins.replies"
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    summary = "Apply the reply on the clipboard, wholly or not at all."
+    return [Command("apply", summary, f"{_PACKAGE}.apply_command:apply", panel="Everyday", order=3, pastes=True)]
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Applier, f"{_PACKAGE}.turn:TurnTaker")]

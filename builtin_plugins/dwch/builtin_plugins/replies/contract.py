@@ -1,0 +1,37 @@
+"""Layer L1: how a model must answer."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import BlockKind, Harness, Layer, Section, hookimpl
+
+_OPENING = """\
+# How to answer
+
+You work on a project that you cannot open or run. A program, dwch, reads your reply and acts on the blocks in it; \
+other text is only read by the person. If one block is faulty, nothing is written and you are told why.
+
+Put all blocks inside ONE code fence of four backticks (````text), longer than any fence in your content: outside a \
+fence the page destroys the markers. Each marker stands alone on its line, unindented. Put no fence around a body.
+
+## Blocks"""
+
+_RULES = """\
+## Rules
+
+- Write real, complete content. Never let a comment such as "rest unchanged" stand in for code.
+- Paths are relative to the project, with forward slashes. Name each path in one block only; \
+only an edit may follow another block for it.
+- If content has a line that looks like a marker, widen that block's own markers: <<<<FILE:path>>>> ... <<<<END>>>>.
+- Change only files whose text you have seen, as they stand after your earlier replies. Ask for any other; do not guess.
+- Do the current task and nothing else. Never ask the person to edit a file by hand.
+- Send only final blocks: no drafts, alternatives or examples. Keep explanations short."""
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    return [Layer("contract", lambda _: [_contract(harness)], order=10)]
+
+
+def _contract(harness: Harness) -> Section:
+    lessons = (kind.contract.strip("\n") for kind in harness.records(BlockKind) if kind.contract)
+    return Section("contract", "\n\n".join([_OPENING, *lessons, _RULES]), layer=1)

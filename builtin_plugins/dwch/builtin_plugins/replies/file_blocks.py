@@ -1,0 +1,50 @@
+"""The FILE, DELETE and MOVE blocks."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Block, BlockKind, Delete, Move, RefusedError, Write, hookimpl
+
+_FILE = """\
+Create a file, or rewrite a short one. The body is its whole content:
+<<<FILE:src/new.py>>>
+every line of the file
+<<<END>>>"""
+_DELETE = """\
+Delete a file:
+<<<DELETE:src/old.py>>>
+<<<END>>>"""
+_MOVE = """\
+Move or rename a file:
+<<<MOVE:src/from.py:src/to.py>>>
+<<<END>>>"""
+
+
+@hookimpl
+def dwch_block_kinds() -> list[BlockKind]:
+    return [
+        BlockKind("FILE", _FILE, _write, order=20),
+        BlockKind("DELETE", _DELETE, _delete, order=30),
+        BlockKind("MOVE", _MOVE, _move, order=40),
+    ]
+
+
+def _write(block: Block) -> list[Write]:
+    return [Write(block.argument, lambda old: block.body.encode())]
+
+
+def _delete(block: Block) -> list[Delete]:
+    _require_no_body(block)
+    return [Delete(block.argument)]
+
+
+def _move(block: Block) -> list[Move]:
+    _require_no_body(block)
+    ends = [end.strip() for end in block.argument.split(":")]
+    if len(ends) != 2 or not all(ends):
+        raise RefusedError("a MOVE marker takes two paths, as in <<<MOVE:from:to>>>")
+    return [Move(*ends)]
+
+
+def _require_no_body(block: Block) -> None:
+    if block.body.strip():
+        raise RefusedError(f"a {block.keyword} block has no body: its END marker comes on the next line")
