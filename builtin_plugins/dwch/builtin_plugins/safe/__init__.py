@@ -1,0 +1,1 @@
+"""The safe workflow: private paths, the task contract, approval, RUN blocks and the audit."""
