@@ -1,0 +1,1 @@
+"""Showing, finding and measuring the project's files."""

@@ -1,0 +1,17 @@
+"""The `Excerpts` service, and the layer that shows the files that a prompt is about."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Excerpts, Harness, Layer, Service, hookimpl
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Excerpts, "dwch.builtin_plugins.files.showing:FileExcerpts")]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    from dwch.builtin_plugins.files.task_files import sections
+
+    return [Layer("files", lambda brief: sections(harness, brief), order=150)]

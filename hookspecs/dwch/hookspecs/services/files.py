@@ -14,6 +14,10 @@ class Tokens(Protocol):
     def exact(self) -> bool:
         """False if there is no tokenizer, and counts are cautious estimates."""
 
+    @property
+    def identity(self) -> str:
+        """It changes whenever counts could, so it can be part of a cache's key."""
+
     def count(self, texts: Sequence[str]) -> list[int]: ...
 
     def fetch(self, source: str = "") -> str:

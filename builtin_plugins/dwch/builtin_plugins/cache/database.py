@@ -1,0 +1,104 @@
+"""A cache in SQLite that can be deleted, damaged or locked at any time."""
+
+from __future__ import annotations
+
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from dwch.hookspecs import Cache, Harness
+
+_FILE = "cache-1.sqlite"  # each format has its own name, so that versions of dwch can share a project
+_SCHEMA = "CREATE TABLE IF NOT EXISTS entries (space TEXT, key BLOB, value BLOB, crc INTEGER, UNIQUE (space, key))"
+_KEYS_PER_QUERY = 900
+_BUSY_SECONDS = 2
+_PASSING_FAULTS = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL")
+
+
+class Database(Cache):
+    """Each call has its own connection, so threads and processes may share it."""
+
+    def __init__(self, harness: Harness, max_bytes: int = 256 * 2**20) -> None:
+        self._harness = harness
+        self._max_bytes = max_bytes
+
+    def get(self, space: str, keys: Iterable[str]) -> dict[str, bytes]:
+        wanted = {_encoded(key): key for key in keys}
+        found: dict[str, bytes] = {}
+        path, ordered = self._folder() / _FILE, sorted(wanted)
+        with _forgiving(path):
+            if wanted and path.exists():
+                with closing(_connect(path)) as database:
+                    for key, value, crc in _rows(database, space, ordered):
+                        # SQLite notices damage to its structure, but not to a value.
+                        if key in wanted and isinstance(value, bytes) and crc == zlib.crc32(value):
+                            found[wanted[key]] = value
+        return found
+
+    def put(self, space: str, values: Mapping[str, bytes]) -> None:
+        if not values:
+            return
+        rows = [(space, _encoded(key), value, zlib.crc32(value)) for key, value in values.items()]
+        path = self._folder() / _FILE
+        with _forgiving(path):
+            if not (ignore := path.with_name(".gitignore")).exists():
+                self._harness.save(ignore, b"*\n")
+            with closing(_connect(path)) as database, database:
+                database.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?, ?, ?)", rows)
+                while _used_bytes(database) > self._max_bytes and _drop_oldest(database):
+                    pass
+
+    def _folder(self) -> Path:
+        """Making `.harness/` would mark the project as a workspace, and a committed symlink could lead anywhere."""
+        data = self._harness.project / ".harness" / "data"
+        linked = any(path.is_symlink() for path in (data.parent, data, data / _FILE))
+        return data if data.parent.is_dir() and not linked else self._harness.home / "cache"
+
+
+@contextmanager
+def _forgiving(path: Path) -> Iterator[None]:
+    """A failure is a miss, and a damaged file makes way for a new one."""
+    try:
+        yield
+    except (sqlite3.Error, UnicodeError) as error:
+        if not getattr(error, "sqlite_errorname", "").startswith(_PASSING_FAULTS):
+            with suppress(OSError):
+                path.unlink()
+    except OSError:
+        pass
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    database = sqlite3.connect(path, timeout=_BUSY_SECONDS)
+    try:
+        database.execute("PRAGMA synchronous = OFF")
+        database.execute(_SCHEMA)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _rows(database: sqlite3.Connection, space: str, keys: list[bytes]) -> Iterator[tuple[bytes, object, int]]:
+    for start in range(0, len(keys), _KEYS_PER_QUERY):
+        batch = keys[start : start + _KEYS_PER_QUERY]
+        query = f"SELECT key, value, crc FROM entries WHERE space = ? AND key IN ({','.join('?' * len(batch))})"
+        yield from database.execute(query, [space, *batch])
+
+
+def _used_bytes(database: sqlite3.Connection) -> int:
+    pages, free, size = (
+        database.execute(f"PRAGMA {name}").fetchone()[0] for name in ("page_count", "freelist_count", "page_size")
+    )
+    return int((pages - free) * size)
+
+
+def _drop_oldest(database: sqlite3.Connection) -> int:
+    quarter = "SELECT rowid FROM entries ORDER BY rowid LIMIT (SELECT count(*) / 4 + 1 FROM entries)"
+    return database.execute(f"DELETE FROM entries WHERE rowid IN ({quarter})").rowcount
+
+
+def _encoded(key: str) -> bytes:
+    return key.encode(errors="surrogatepass")  # a key may be a path that is not UTF-8

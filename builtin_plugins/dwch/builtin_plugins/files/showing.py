@@ -1,0 +1,87 @@
+"""A file, or lines of it, as a model sees it."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from bisect import bisect_right
+from dataclasses import dataclass
+from itertools import accumulate
+
+from dwch.builtin_plugins.files.text import NotTextError, load, split_lines
+from dwch.hookspecs import Access, DwchError, Excerpts, Harness, RefusedError, Section, Source, Tokens, digest
+
+RANK = 90
+_LONGEST_LINE = 5_000
+_LINES_TO_SUGGEST = 300
+_MARKER = re.compile(r"(?<!<)(<{3,}) ?[A-Za-z]")
+
+
+class FileExcerpts(Excerpts):
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+
+    def section(self, path: str, lines: tuple[int, int] | None = None) -> Section:
+        if refusal := self._harness.judge(path, Access.READ):
+            raise RefusedError(refusal)
+        content, text = load(self._harness.root, path)
+        file = _File(self._harness, path, digest(content), split_lines(text))
+        first, last = lines or (1, len(file.lines))
+        if lines and not 1 <= first <= min(last, len(file.lines)):
+            raise DwchError(f"{path} has no lines {first}-{last}: it has {len(file.lines)} in all")
+        return file.excerpt(first, min(last, len(file.lines)))
+
+
+def request(path: str, first: int, last: int) -> str:
+    """The command line that asks for those lines."""
+    return f"`read {shlex.quote(f'{path}:{first}-{last}')}`"
+
+
+@dataclass(frozen=True)
+class _File:
+    harness: Harness
+    path: str
+    digest: str
+    lines: list[str]
+
+    def excerpt(self, first: int, last: int) -> Section:
+        """Those lines, or as many as come before one that would flood the prompt."""
+        long = next((n for n in range(first, last + 1) if len(self.lines[n - 1]) > _LONGEST_LINE), 0)
+        if not long:
+            return self._section(first, last)
+        rest = f"the lines after it: {request(self.path, long + 1, last)}" if long < last else ""
+        reason = f"line {long} has {len(self.lines[long - 1]):,} characters"
+        if long == first:
+            raise NotTextError(self.path, f"minified or generated ({reason})", hint=rest)
+        return self._section(first, long - 1, "; ".join(filter(None, [f"Cut short, as {reason}", rest])) + ".")
+
+    def _section(self, first: int, last: int, note: str = "") -> Section:
+        total = len(self.lines)
+        whole = (first, last) == (1, total)
+        body = "".join(line + "\n" for line in self.lines[first - 1 : last])
+        width = max((len(brackets) + 1 for brackets in _MARKER.findall(body)), default=3)
+        # A part is never written as a FILE block, which would replace the whole file if it came back.
+        title = f"FILE:{self.path}" if whole else f"PART:{self.path}, lines {first}-{last} of {total}"
+        start = request(self.path, first, min(last, first + _LINES_TO_SUGGEST - 1))
+        return Section(
+            f"file:{self.path}" if whole else f"file:{self.path}:{first}-{last}",
+            f"{'<' * width}{title}{'>' * width}\n{body}{'<' * width}END{'>' * width}\n{note}",
+            rank=RANK,
+            source=Source(self.path, self.digest, None if whole else (first, last)),
+            shrink=lambda room: self._beginning(first, last, room),
+            absent=f"{self.path} ({total} lines): ask for what you need, as in {start}",
+        )
+
+    def _beginning(self, first: int, last: int, room: int) -> Section | None:
+        """About as many of the lines as fit. Each guess is scaled by how far off the one before it was."""
+        tokens = self.harness.get(Tokens)
+        sizes = list(accumulate(len(line) + 1 for line in self.lines[first - 1 : last - 1]))
+        characters = room * 6
+        while shown := bisect_right(sizes, characters):
+            end = first + shown - 1
+            section = self._section(first, end, f"Cut to fit. For the rest: {request(self.path, end + 1, last)}")
+            used = tokens.count([section.text])[0]
+            if used <= room:
+                return section
+            characters = int(sizes[shown - 1] * room / used * 0.97)
+        return None

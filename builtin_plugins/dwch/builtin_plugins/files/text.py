@@ -1,0 +1,48 @@
+"""Telling text from everything else that a repository holds."""
+
+from __future__ import annotations
+
+import codecs
+import os
+import stat
+
+from dwch.hookspecs import MAX_FILE_BYTES, DwchError
+
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+
+
+class NotTextError(DwchError):
+    def __init__(self, path: str, reason: str, *, hint: str = "") -> None:
+        super().__init__(f"{path}: {reason}", hint=hint)
+        self.reason = reason
+
+
+def load(root: os.PathLike[str] | str, path: str) -> tuple[bytes, str]:
+    """A file's bytes, and its text with any BOM and CRLF left in. No policy is asked."""
+    place = os.path.join(root, path)
+    try:
+        status = os.stat(place)
+        if not stat.S_ISREG(status.st_mode):
+            raise NotTextError(path, "a folder or submodule" if stat.S_ISDIR(status.st_mode) else "not a regular file")
+        if status.st_size > MAX_FILE_BYTES:
+            raise NotTextError(path, f"too large (over {MAX_FILE_BYTES >> 20} MiB)")
+        with open(place, "rb", buffering=0) as file:
+            content = file.read()
+    except OSError as error:
+        raise NotTextError(path, (error.strerror or "unreadable").lower()) from None
+    wide = content.startswith(_WIDE_MARKS)
+    if not wide and b"\0" in content:
+        raise NotTextError(path, "binary")
+    try:
+        text = content.decode("utf-16" if wide else "utf-8")
+    except UnicodeDecodeError:
+        raise NotTextError(path, "not UTF-8") from None
+    if wide and "\0" in text:
+        raise NotTextError(path, "binary")
+    return content, text
+
+
+def split_lines(text: str) -> list[str]:
+    """Lines as editors and git number them: a form feed, say, ends none."""
+    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,0 +1,25 @@
+"""The `Tokens` service, its settings and its probe."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.builtin_plugins.tokens.settings import FILENAME, SOURCE, URL
+from dwch.hookspecs import Harness, Probe, Service, Setting, Tokens, hookimpl
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [SOURCE, URL, FILENAME]
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Tokens, f"{__name__}.counter:Counter")]
+
+
+@hookimpl
+def dwch_probes(harness: Harness) -> list[Probe]:
+    from dwch.builtin_plugins.tokens import probe
+
+    return [Probe("tokenizer", lambda: probe.present(harness), lambda: probe.exercise(harness), required=False)]

@@ -1,0 +1,72 @@
+"""Exact counts from a tokenizer file, by the cheapest way that gives them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from dwch.builtin_plugins.tokens.subset import Merges
+from dwch.hookspecs import Cache, DwchError
+
+_BATCH_CHARACTERS = 2**20  # the library holds every token of a batch in memory
+_SUBSET_CHARACTERS = 600_000  # subsets for this much text take about as long as loading the whole file
+_CHARACTERS_PER_SUBSET = 15_000  # the fixed cost of one, in the same unit
+
+
+class Encoder:
+    """It makes small tokenizers for the texts at hand, until loading the whole one would have been as cheap."""
+
+    def __init__(self, path: Path, identity: str, cache: Cache | None) -> None:
+        self._path = path
+        self._identity = identity
+        self._cache = cache
+        self._spent = 0
+
+    def count(self, texts: Sequence[str]) -> list[int]:
+        self._spent += _CHARACTERS_PER_SUBSET + sum(map(len, texts))
+        try:
+            if self._spent <= _SUBSET_CHARACTERS and self._merges:
+                tokenizer = _compiled(Tokenizer.from_str(self._merges.tokenizer_for(texts)))
+            else:
+                tokenizer = _whole(self._path, self._identity)
+            batches = (tokenizer.encode_batch(batch, add_special_tokens=False) for batch in _batches(texts))
+            return [len(encoding) for batch in batches for encoding in batch]
+        except Exception as error:  # the library raises plain exceptions
+            raise DwchError(f"{self._path} is not a usable tokenizer: {error}", hint="replace or delete it") from None
+
+    @cached_property
+    def _merges(self) -> Merges | None:
+        if not self._cache:
+            return None
+        packed = self._cache.get(Merges.SPACE, [self._identity]).get(self._identity)
+        if packed is None:
+            packed = Merges.pack(self._path.read_bytes())
+            self._cache.put(Merges.SPACE, {self._identity: packed})
+        return Merges(packed) if packed else None
+
+
+@lru_cache(maxsize=1)
+def _whole(path: Path, identity: str) -> CompiledTokenizer:
+    """Kept for the process, as a loop makes its services afresh for each turn."""
+    return _compiled(Tokenizer.from_file(str(path)))
+
+
+def _compiled(tokenizer: Tokenizer) -> CompiledTokenizer:
+    tokenizer.truncation = tokenizer.padding = None
+    return tokenizer.compile()
+
+
+def _batches(texts: Sequence[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for text in texts:
+        batch.append(text)
+        size += len(text)
+        if size > _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch

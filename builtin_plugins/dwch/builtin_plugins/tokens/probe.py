@@ -1,0 +1,21 @@
+"""The tokenizer's row in `health` and `probe`. Neither downloads anything."""
+
+from __future__ import annotations
+
+from dwch.builtin_plugins.tokens import sources
+from dwch.builtin_plugins.tokens.counter import sample_count
+from dwch.hookspecs import Harness, ProbeResult
+
+
+def present(harness: Harness) -> ProbeResult:
+    place = sources.configured(harness)
+    if place.path.is_file():
+        return ProbeResult(True, place.url or str(place.path))
+    cause = "not downloaded (HF_ENDPOINT names a mirror)" if place.url else f"{place.path} is missing"
+    return ProbeResult(False, f"{cause}, so token counts are estimates")
+
+
+def exercise(harness: Harness) -> ProbeResult:
+    if not (found := present(harness)).ok:
+        return found
+    return ProbeResult(True, f"counted a sample as {sample_count(sources.configured(harness).path, None)} tokens")

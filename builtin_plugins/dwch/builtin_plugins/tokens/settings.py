@@ -1,0 +1,26 @@
+"""Where the tokenizer comes from."""
+
+from dwch.hookspecs import Setting
+
+HUB = "https://huggingface.co"
+
+SOURCE = Setting(
+    "tokenizer.source",
+    str,
+    "",
+    "A `tokenizer.json` (relative to the project) or a hub repository, to use instead of `tokenizer.url`.",
+)
+URL = Setting(
+    "tokenizer.url",
+    str,
+    f"{HUB}/deepseek-ai/DeepSeek-V3/resolve/main/tokenizer.json",
+    "Where the tokenizer is downloaded from, once for each user.",
+    validate=lambda url: None if url.startswith(("https://", "http://")) else "must start with https:// or http://",
+)
+FILENAME = Setting(
+    "tokenizer.filename",
+    str,
+    "deepseek_tokenizer.json",
+    "A tokenizer in `.harness/data/`. If it is there, nothing is downloaded.",
+    validate=lambda name: "must not contain '..'" if ".." in name.replace("\\", "/").split("/") else None,
+)

@@ -1,0 +1,77 @@
+"""Choosing the tokenizer file, and remembering that it could not be had."""
+
+from __future__ import annotations
+
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from dwch.builtin_plugins.tokens.settings import FILENAME, HUB, SOURCE, URL
+from dwch.hookspecs import DwchError, Harness, digest
+
+_REPOSITORY = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.json)")
+_RETRY_SECONDS = 7 * 24 * 3600
+_MIRROR = "set HF_ENDPOINT to a mirror, or run `dwch init --tokenizer PATH_OR_REPO`"
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a tokenizer is, or will be once it has been downloaded."""
+
+    path: Path
+    url: str = ""
+
+
+def configured(harness: Harness) -> Place:
+    if named := harness.env.get("DWCH_TOKENIZER"):
+        return _local(harness.cwd / Path(named).expanduser())
+    if source := harness.setting(SOURCE):
+        return named_by(harness, source, harness.project)
+    own_copy = harness.project / ".harness" / "data" / harness.setting(FILENAME)
+    return Place(own_copy) if own_copy.is_file() else _remote(harness, harness.setting(URL))
+
+
+def named_by(harness: Harness, source: str, base: Path) -> Place:
+    if source.startswith(("https://", "http://")):
+        return _remote(harness, source)
+    local = _local(base / Path(source).expanduser())
+    if local.path.exists() or not _REPOSITORY.fullmatch(source):
+        return local
+    return _remote(harness, f"{HUB}/{source}/resolve/main/tokenizer.json")
+
+
+def obtain(harness: Harness, place: Place, *, insist: bool = False) -> None:
+    """Have the file in its place, or raise. A download that has failed lately is tried again only if we `insist`."""
+    if place.path.is_file():
+        return
+    if not place.url:
+        raise DwchError(f"there is no tokenizer at {place.path}", hint="name a tokenizer.json that exists")
+    if harness.env.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
+        raise DwchError("no tokenizer was downloaded, as HF_HUB_OFFLINE is set", hint=f"unset it and {_MIRROR}")
+    url = place.url
+    if url.startswith(HUB + "/"):
+        url = (harness.env.get("HF_ENDPOINT") or HUB).rstrip("/") + url.removeprefix(HUB)
+    failure = place.path.with_name(f"{digest(url)[:16]}.failed")  # by address, so that a new mirror is tried at once
+    if not insist and failure.is_file() and time.time() - failure.stat().st_mtime < _RETRY_SECONDS:
+        raise DwchError(f"the tokenizer could not be downloaded from {url} last time", hint=_MIRROR)
+
+    from dwch.builtin_plugins.tokens.download import download
+
+    token = harness.env.get("HF_TOKEN", "") if place.url.startswith(HUB + "/") else ""
+    try:
+        harness.save(place.path, download(harness.ui, url, token))
+    except (DwchError, OSError) as error:
+        with suppress(OSError):
+            harness.save(failure, b"")
+        raise DwchError(f"the tokenizer could not be downloaded from {url}: {error}", hint=_MIRROR) from None
+    failure.unlink(missing_ok=True)
+
+
+def _local(path: Path) -> Place:
+    return Place(path / "tokenizer.json" if path.is_dir() else path)
+
+
+def _remote(harness: Harness, url: str) -> Place:
+    return Place(harness.home / "tokenizers" / f"{digest(url)[:16]}.json", url)
