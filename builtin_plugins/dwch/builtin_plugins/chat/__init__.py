@@ -1,0 +1,1 @@
+"""The web chat: the clipboard, the provider `web`, and tickets."""

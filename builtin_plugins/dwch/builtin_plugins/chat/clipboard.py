@@ -1,0 +1,39 @@
+"""The person with a clipboard: the `Clipboard` service, the provider `web`, and `dwch part`."""
+
+from __future__ import annotations
+
+import pkgutil
+from typing import Any
+
+from dwch.builtin_plugins.chat.settings import MAX_PASTE
+from dwch.hookspecs import WEB, Clipboard, Command, Harness, Probe, Provider, Service, Setting, hookimpl
+
+_HERE = "dwch.builtin_plugins.chat"
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [MAX_PASTE]
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Clipboard, f"{_HERE}.inbox:Inbox")]
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    summary = "Copy the next part of a long prompt."
+    return [Command("part", summary, f"{_HERE}.outbox:part", panel="Planned work", order=29)]
+
+
+@hookimpl
+def dwch_providers(harness: Harness) -> list[Provider]:
+    return [Provider(WEB, lambda _: pkgutil.resolve_name(f"{_HERE}.web:WebChat")(harness))]
+
+
+@hookimpl
+def dwch_probes(harness: Harness) -> list[Probe]:
+    from dwch.builtin_plugins.chat import probe
+
+    return [Probe("clipboard", lambda: probe.present(harness), lambda: probe.exercise(harness), required=False)]

@@ -1,0 +1,18 @@
+"""Ends each outgoing text by asking for its ticket, which tells the reply from anything else that is copied."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Brief, Layer, Section, hookimpl
+
+# First, so that a reply that is cut off still has it. Fenced, because Markdown would take it for a tag.
+# It shares its line with the request, so that the prompt itself does not carry a ticket.
+_REQUEST = "Put this line first inside your reply's code fence, even if no block follows it: <<<REPLY:{ticket}>>>"
+
+
+@hookimpl
+def dwch_bootstrap_layers() -> list[Layer]:
+    return [Layer("ticket", _ask_for_ticket, every_turn=True, order=1000)]
+
+
+def _ask_for_ticket(brief: Brief) -> list[Section]:
+    return [Section("ticket", _REQUEST.format(ticket=brief.ticket), layer=9)]

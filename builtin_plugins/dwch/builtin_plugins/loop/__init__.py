@@ -1,0 +1,1 @@
+"""The loop of turns, and `dwch watch`."""

@@ -1,0 +1,139 @@
+"""The `Clipboard` service: reading it, and telling a reply from whatever else is copied."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from dwch.builtin_plugins.chat import parts
+from dwch.builtin_plugins.chat.boards import BY_FILE, why_none
+from dwch.builtin_plugins.chat.outbox import Outbox
+from dwch.hookspecs import MAX_REPLY_BYTES, Clipboard, DwchError, Harness, Reply, decode
+
+_OUR_OWN = ("<!-- section: ", "<!-- part ")
+_SHARE_OF_A_CORE = 0.015
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_SETTLING = 0.03
+_GRACE = 0.5  # another dwch records its ticket just after it has copied the prompt
+_PREVIEWED_BLOCKS = 12
+
+
+class Inbox(Clipboard):
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self._outbox = Outbox(harness)
+        self._seen = 0  # a hash, so that a password is not even kept in memory
+        self._fault = ""
+
+    def read(self) -> bytes:
+        faults = []
+        for board in self._outbox.boards:
+            try:
+                return board.read()
+            except DwchError as error:
+                faults.append(str(error))
+        raise DwchError(f"cannot read the clipboard: {'; '.join(faults) or why_none(self._harness)}", hint=BY_FILE)
+
+    def offer(self, ticket: str) -> bool:
+        reply = self._parse(self._look())
+        if reply and reply.ticket.startswith(ticket):
+            return True
+        last, number = self._outbox.last_copied()
+        if not (pastes := self._outbox.pastes(ticket)):
+            return False
+        self._copy(ticket, min(number, len(pastes)) if last == ticket else 1)
+        return True
+
+    def wait(self, wanted: Callable[[str], bool], pause: Callable[[float], str | None]) -> str:
+        if not self._outbox.boards and not self._harness.ui.interactive:
+            self.read()  # nothing can ever arrive: this says why
+        pace = _Pace()
+        while True:
+            reply = self._parse(self._news()) or self._parse((pause(pace.next()) or "").encode())
+            if reply and self._takes(reply, wanted):
+                return reply.text
+
+    def _look(self) -> bytes:
+        """Like `read`, but a fault is only reported: a display that has vanished may come back."""
+        try:
+            content = self.read()
+        except DwchError as error:
+            if str(error) != self._fault:
+                self._harness.ui.note(f"warning: {error}; still waiting")
+            self._fault = str(error)
+            return b""
+        self._fault = ""
+        return content
+
+    def _news(self) -> bytes:
+        """What has been copied since the last look, once it has stopped changing."""
+        content = self._look()
+        if hash(content) == self._seen or self._fault:
+            return b""
+        time.sleep(_SETTLING)
+        if self._look() != content:
+            return b""
+        self._seen = hash(content)
+        return content
+
+    def _parse(self, content: bytes) -> Reply | None:
+        if len(content) > MAX_REPLY_BYTES:
+            self._harness.ui.note(f"ignored a copied text of more than {MAX_REPLY_BYTES >> 20} MiB")
+            return None
+        with suppress(DwchError):  # not text
+            text = decode(content, "the clipboard")
+            if text and not text.lstrip().startswith(_OUR_OWN):
+                return self._harness.parse(text)
+        return None
+
+    def _takes(self, reply: Reply, wanted: Callable[[str], bool]) -> bool:
+        has_blocks = bool(reply.blocks or reply.faults)
+        ticket, number = parts.receipt(reply.ticket) or (reply.ticket, 0)
+        if ticket and not wanted(ticket):
+            time.sleep(_GRACE)
+        current = bool(ticket) and wanted(ticket)
+        if current and not number:
+            return True
+        if current and not has_blocks and number < len(self._outbox.pastes(ticket)):
+            self._copy(ticket, number + 1)
+        return has_blocks and self._accepted(reply)
+
+    def _accepted(self, reply: Reply) -> bool:
+        ui = self._harness.ui
+        doubt = f"the copied text has blocks, but {'not the current' if reply.ticket else 'no'} ticket"
+        names = [f"  {block.keyword} {block.argument}" for block in reply.blocks]
+        if len(names) > _PREVIEWED_BLOCKS:
+            names[_PREVIEWED_BLOCKS:] = [f"  and {len(names) - _PREVIEWED_BLOCKS} more"]
+        preview = "\n".join([f"{doubt}:", *names, *(f"  {fault}" for fault in reply.faults[:1])])
+        if ui.interactive:
+            diff = self._harness.resolve(reply).change.diff()
+            return ui.confirm("Take it as the reply?", detail=preview, diff=diff)
+        ui.note(f"skipped: {preview}")
+        return False
+
+    def _copy(self, ticket: str, number: int) -> None:
+        delivery = self._outbox.copy(ticket, number)
+        if not delivery.delivered:
+            self._harness.ui.note(self._outbox.pastes(ticket)[number - 1])
+        self._harness.ui.note(delivery.note)
+
+
+class _Pace:
+    """Spaces the looks by what they cost, which depends on the platform and on the size of the text."""
+
+    def __init__(self) -> None:
+        self._spent = _processor_time()
+        self._cost = 0.0
+
+    def next(self) -> float:
+        before, self._spent = self._spent, _processor_time()
+        # An average, since the clock for child processes is coarser than one look.
+        self._cost += (min(self._spent - before, _LONGEST_PAUSE * _SHARE_OF_A_CORE * 2) - self._cost) / 8
+        return min(max(self._cost / _SHARE_OF_A_CORE, _SHORTEST_PAUSE), _LONGEST_PAUSE)
+
+
+def _processor_time() -> float:
+    times = os.times()
+    return time.thread_time() + times.children_user + times.children_system

@@ -1,0 +1,15 @@
+"""The settings of the web chat."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Setting
+
+_SHORTEST_PART = 500
+
+MAX_PASTE = Setting(
+    "chat.max_paste_chars",
+    int,
+    0,
+    "The longest text that your chat takes in one paste. A longer prompt goes out in parts; 0 means no limit.",
+    validate=lambda chars: None if chars == 0 or chars >= _SHORTEST_PART else f"must be 0, or {_SHORTEST_PART} or more",
+)
