@@ -1,0 +1,1 @@
+"""Reaching models through an API, and deciding which may be reached."""

@@ -1,0 +1,56 @@
+"""`dwch model authorize`, `revoke` and `list`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from dwch.builtin_plugins.models.allowlist import Allowlist
+from dwch.builtin_plugins.models.settings import name_fault
+from dwch.hookspecs import WEB, DwchError, Harness, Outcome, Provider, RefusedError, did_you_mean
+
+_Model = Annotated[str, typer.Argument(metavar="PROVIDER/MODEL", help="Such as deepseek/deepseek-flash.")]
+
+
+def authorize(harness: Harness, model: _Model) -> Outcome:
+    allowlist = Allowlist(harness)
+    changed = _checked(model) != WEB and allowlist.add(model)
+    provider, known = model.partition("/")[0], [provider.name for provider in harness.records(Provider)]
+    step = "dwch model list"
+    if provider not in known:
+        harness.ui.warn(f"there is no provider '{provider}' yet{did_you_mean(provider, known)}")
+        step = f"add [providers.{provider}] with a base_url to {harness.home / 'config.toml'}"
+    text = f"authorised {model}" if changed else f"{model} is already allowed"
+    return Outcome(text, data={"model": model, "changed": changed}, next=step)
+
+
+def revoke(harness: Harness, model: _Model) -> Outcome:
+    allowlist = Allowlist(harness)
+    if _checked(model) == WEB:
+        raise RefusedError("web is always allowed, and cannot be revoked")
+    if model in allowlist.implicit():
+        hint = f"remove default_model from {harness.home / 'config.toml'}"
+        raise RefusedError(f"{model} is your default_model, and cannot be revoked", hint=hint)
+    changed = allowlist.remove(model)
+    text = f"revoked {model}" if changed else f"{model} was not authorised"
+    return Outcome(text, data={"model": model, "changed": changed}, next="dwch model list")
+
+
+def list_models(harness: Harness) -> Outcome:
+    allowlist = Allowlist(harness)
+    grounds = {model: "built in" if model == WEB else "default" for model in allowlist.implicit()}
+    grounds |= {model: "authorised" for model in allowlist.entries() if model not in grounds}
+    providers = [provider.name for provider in harness.records(Provider)]
+    width = max(map(len, grounds))
+    lines = [f"{model:{width}}  {ground}" for model, ground in grounds.items()]
+    lines += ["", f"providers: {', '.join(providers) or 'none'}", f"allowlist: {allowlist.path}"]
+    models = [{"model": model, "allowed": ground} for model, ground in grounds.items()]
+    data = {"models": models, "providers": providers, "path": str(allowlist.path)}
+    return Outcome("\n".join(lines), data=data, next="dwch model authorize PROVIDER/MODEL")
+
+
+def _checked(model: str) -> str:
+    if fault := name_fault(model):
+        raise DwchError(fault, hint="dwch model list")
+    return model

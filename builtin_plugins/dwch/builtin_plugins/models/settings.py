@@ -1,0 +1,66 @@
+"""The settings that name servers and grant models. All of them are the user's alone."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from dwch.hookspecs import WEB, Setting
+
+
+@dataclass
+class Server:
+    """A `[providers.NAME]` table."""
+
+    base_url: str
+    api_key_env: str = ""
+    timeout_seconds: float = 900
+    retries: int = 5
+    max_tokens: int | None = None
+    extra_body: dict[str, Any] = field(default_factory=dict)
+
+
+def name_fault(model: str) -> str | None:
+    """What keeps a text from naming a model, and from being one line of the allowlist."""
+    provider, _, rest = model.partition("/")
+    sound = provider and rest and model.isprintable() and " " not in model and not model.startswith(("#", "-"))
+    return None if sound or model == WEB else f"{model!r} is not of the form PROVIDER/MODEL"
+
+
+def _server_fault(servers: dict[str, Server]) -> str | None:
+    for name, server in servers.items():
+        if name == WEB or "/" in name or name_fault(f"{name}/model"):
+            return f"{name!r} cannot be the name of a provider"
+        if not server.base_url.startswith(("http://", "https://")):
+            return f"the base_url of '{name}' must start with http:// or https://"
+        if server.api_key_env and not server.api_key_env.isidentifier():  # not quoted, as it may be the key
+            return f"the api_key_env of '{name}' must be the name of an environment variable, not the key"
+        if server.timeout_seconds <= 0 or server.retries < 0:
+            return f"'{name}' needs a timeout_seconds above 0, and retries of 0 or more"
+    return None
+
+
+PROVIDERS = Setting(
+    "providers",
+    dict[str, Server],
+    {},
+    "OpenAI-compatible servers: a table each, with `base_url` and optionally `api_key_env`, `timeout_seconds`, "
+    "`retries`, `max_tokens` and `extra_body`.",
+    user_only=True,
+    validate=_server_fault,
+)
+DEFAULT_MODEL = Setting(
+    "default_model",
+    str,
+    "",
+    "A PROVIDER/MODEL that is allowed in every project. No command falls back on it.",
+    user_only=True,
+    validate=lambda model: name_fault(model) if model else None,
+)
+ALLOWLIST_PATH = Setting(
+    "allowlist_path",
+    str,
+    "",
+    "Where the model allowlist is kept, if not in the project's git directory.",
+    user_only=True,
+)
