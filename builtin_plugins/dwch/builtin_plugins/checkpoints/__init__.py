@@ -1,0 +1,1 @@
+"""Checkpoints of files and conversation, and the ways back to them."""

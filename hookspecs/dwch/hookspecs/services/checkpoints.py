@@ -14,19 +14,23 @@ if TYPE_CHECKING:
 
 
 class Snapshots(Protocol):
-    """Byte-exact storage. It never writes to the project: restoring is a change like any other."""
+    """Byte-exact storage. It never writes to the project: restoring is a change like any other.
+
+    Calls never overlap, even across processes. Equal snapshots may share an id, which is one line of text.
+    `dwch.testing.backends.BackendConformance` tests all that is promised here.
+    """
 
     def save(self, root: Path, paths: Sequence[str]) -> str:
-        """Store those of the files and symlinks that exist, and return the snapshot's id."""
+        """Store those of the files and symlinks that exist, and return the snapshot's id. No symlink is followed."""
 
     def restore(self, snapshot: str, paths: Sequence[str]) -> Mapping[str, FileState]:
-        """The content of those of the paths that the snapshot holds."""
+        """The content and `st_mode` of those of the paths that the snapshot holds."""
 
     def diff(self, old: str, new: str) -> Sequence[str]:
-        """The paths that differ between two snapshots."""
+        """The paths that differ between two snapshots, in content, kind or permissions."""
 
     def drop(self, snapshots: Collection[str]) -> None:
-        """Forget snapshots and free their space."""
+        """Forget snapshots and free their space. One that is not there is no error."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,10 @@ class Checkpoints(Protocol):
         """Those of the paths that existed then."""
 
     def since(self, checkpoint: str) -> Change:
-        """What has changed in the working root since then."""
+        """What has changed in the working root since then, even behind new lines of a `.gitignore`."""
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
-        """Put the files, or only those paths, back as they were, and return what that changed."""
+        """Put the files, or only those paths, back as they were, and return what that changed.
+
+        What a path policy refuses is left out, with a warning. The task position stays unless `paths` names it.
+        """

@@ -1,0 +1,45 @@
+"""The one way back: the inverse of what has changed, landed like any other change."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
+from dwch.hookspecs import Access, Change, FileChange, Harness, Origin, PathPolicy, Refusal, RefusedError
+
+
+@dataclass(frozen=True)
+class Restored:
+    change: Change
+    left_out: tuple[Refusal, ...]
+    undo: str = ""
+    """The checkpoint that was taken first."""
+
+
+def put_back(
+    harness: Harness, point: Checkpoint, changed: Iterable[FileChange], *, ask: bool, state: Collection[str] = ()
+) -> Restored:
+    """`state` names files of dwch's own that go back too, although the policies keep others from writing them."""
+    files, left_out = [], []
+    for file in changed:
+        origin = Origin.HARNESS if file.path in state else Origin.RESTORE
+        if refusal := harness.judge(file.path, Access.WRITE, origin):
+            harness.ui.warn(f"left as it is: {refusal}")
+            left_out.append(refusal)
+        else:
+            files.append(FileChange(file.path, file.after, file.before, replaced=file.after is not None))
+    change = Change(tuple(files), Origin.RESTORE, label=f"restore {point.id}")
+    if left_out:
+        harness.journal.add("refusal", stage="restore", reasons=[str(refusal) for refusal in left_out])
+    if not files:
+        return Restored(change, tuple(left_out))
+    question = f"Restore the checkpoint '{point.label}' ({point.id})?"
+    if ask and not harness.approve(question, detail=change.summary(), diff=change.diff()):
+        raise RefusedError(
+            "the restore was not approved; nothing changed", hint="approve it at a terminal, or with --yes"
+        )
+    # Each path has been judged above, and files and state must land in one transaction.
+    lander = harness.derive(hide=lambda record: isinstance(record, PathPolicy)) if state else harness
+    entry = lander.land(change)
+    return Restored(change, tuple(left_out), entry.data["checkpoint"] if entry else "")

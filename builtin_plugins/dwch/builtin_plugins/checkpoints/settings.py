@@ -1,0 +1,20 @@
+"""The settings of checkpoints."""
+
+from dwch.hookspecs import Setting
+
+BACKEND = Setting("checkpoints.backend", str, "shadow-git", "The backend that stores new checkpoints.")
+KEEP_AUTOMATIC = Setting(
+    "checkpoints.keep_automatic",
+    int,
+    200,
+    "How many automatic checkpoints are kept. Older ones expire; named ones never do.",
+    tighten=max,
+    validate=lambda count: None if count > 0 else "must be above 0",
+)
+AUTO_CHECKPOINT = Setting(
+    "safe.auto_checkpoint",
+    bool,
+    True,
+    "Whether the checkpoint before a change holds the whole workspace, rather than only the files that change.",
+    tighten=lambda user, project: user or project,
+)
