@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Protocol
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ran:
     code: int
+    """124 if it timed out."""
     output: str
     """Stdout and stderr together. The middle of a long one is left out."""
     timed_out: bool
@@ -23,6 +25,10 @@ class Processes(Protocol):
     def shell(self) -> str:
         """The OS and the shell that runs scripts, in words for a prompt."""
 
+    @property
+    def venv(self) -> Path | None:
+        """The project's virtual environment."""
+
     def run(
         self,
         command: Sequence[str] | str,
@@ -30,13 +36,16 @@ class Processes(Protocol):
         label: str = "",
         timeout: float | None = None,
         env: Mapping[str, str] | None = None,
+        stdin: bytes = b"",
     ) -> Ran:
         """Run an argument list, or a string as a shell script. It raises `DwchError` if that cannot start.
 
+        A script stops at its first failing command.
         The time limit (by default a setting), the harness's deadline and Ctrl-C end the whole process tree.
         """
 
-    def which(self, program: str) -> str | None: ...
+    def which(self, program: str) -> str | None:
+        """Where `run` would find a program. `python` stands for `python3` where there is only that."""
 
 
 class Credentials(Protocol):

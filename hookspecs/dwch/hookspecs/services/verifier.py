@@ -24,6 +24,8 @@ class CheckReport:
     output: str = ""
     excerpt: str = ""
     """The lines that explain a failure, less whatever the baseline excuses."""
+    excused: int = 0
+    """How many failures the baseline excuses. They are left out of the output too."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,7 +47,10 @@ class Verifier(Protocol):
     """Runs checks. It keeps no task state: that is the workflow's."""
 
     def run(self, task: Task | None, change: Change, *, only: str = "", accept: str = "") -> Verdict:
-        """Run all checks that apply, or the one named. A failure of `accept` does not hold back slow checks."""
+        """Run all checks that apply, or the one named. A failure of `accept` does not hold back slow checks.
+
+        If passing checks rewrite the task's files or tracked ones, they run once more, on the new content.
+        """
 
     def baseline(self) -> Verdict:
         """Record what fails now, so that it neither blocks nor reaches the model later."""
@@ -54,7 +59,7 @@ class Verifier(Protocol):
         """The lines of a program's output that say why it failed."""
 
     def default_commands(self) -> list[dict[str, object]]:
-        """The `verify.commands` that suit this project."""
+        """The test commands that suit this project, as entries of `verify.commands`."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,31 @@
+"""The `Processes` service: running the project's own programs, in the project's own environment."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.hookspecs import Processes, Service, Setting, hookimpl
+
+TIMEOUT = Setting(
+    "processes.timeout",
+    float,
+    600.0,
+    "Seconds after which a check or a RUN script is ended, with all that it started.",
+    validate=lambda seconds: None if seconds > 0 else "it must be above 0",
+)
+VENV = Setting(
+    "processes.venv",
+    str,
+    "",
+    "The project's virtual environment, if it is not `.venv`, `venv` or `env`, nor the active one.",
+)
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [TIMEOUT, VENV]
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Processes, f"{__name__}.runner:Runner")]

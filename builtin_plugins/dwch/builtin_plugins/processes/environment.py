@@ -1,0 +1,88 @@
+"""The environment in which the project's programs run. dwch itself is often installed elsewhere."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from dwch.builtin_plugins.processes import VENV
+from dwch.hookspecs import Credentials, DwchError, Harness
+
+_VENV_NAMES = (".venv", "venv", "env")
+_SCRIPTS = "Scripts" if os.name == "nt" else "bin"
+# Plain output that survives a kill, and no bytecode or cache left among the project's files.
+_QUIET = {
+    "NO_COLOR": "1",
+    "PYTHONUNBUFFERED": "1",
+    "PYTHONIOENCODING": "utf-8",
+    "PYTHONDONTWRITEBYTECODE": "1",
+    "RUFF_NO_CACHE": "true",
+}
+
+
+def find_venv(harness: Harness) -> Path | None:
+    if named := harness.setting(VENV):
+        venv = harness.project / Path(named).expanduser()
+        if not (venv / _SCRIPTS).is_dir():
+            raise DwchError(f"{venv} is not a virtual environment", hint=f"create it, or correct {VENV.name}")
+        return venv
+    candidates = [folder / name for folder in _homes(harness) for name in _VENV_NAMES]
+    if active := harness.env.get("VIRTUAL_ENV"):
+        candidates.append(Path(active))
+    return next((venv for venv in candidates if (venv / "pyvenv.cfg").is_file() or _has_python(venv)), None)
+
+
+def build_environment(harness: Harness) -> dict[str, str]:
+    credentials = harness.find(Credentials)
+    dropped = {"FORCE_COLOR", *(credentials.variables() if credentials else ())}
+    env = {name: value for name, value in harness.env.items() if name not in dropped} | _QUIET
+    env["PWD"] = str(harness.root)
+    modules = [folder / "node_modules" for folder in _homes(harness) if (folder / "node_modules").is_dir()]
+    env.setdefault("PATH", os.defpath)
+    _prepend(env, "PATH", (folder / ".bin" for folder in modules))
+    if venv := find_venv(harness):
+        env["VIRTUAL_ENV"] = str(venv)
+        env.pop("PYTHONHOME", None)
+        _prepend(env, "PATH", [venv / _SCRIPTS])
+    if harness.root != harness.project:
+        # An editable install points at the project; a worktree must find its own copy of that code first.
+        roots = _import_roots(harness.project, venv, env.get("PYTHONPATH", ""))
+        _prepend(env, "PYTHONPATH", (harness.root / root.relative_to(harness.project) for root in roots))
+        _prepend(env, "NODE_PATH", modules)
+    return env
+
+
+def _homes(harness: Harness) -> list[Path]:
+    """Where environments are kept: the working root, the project, and on up to the top of its repository."""
+    upwards = [harness.project, *harness.project.parents]
+    top = next((depth for depth, folder in enumerate(upwards) if (folder / ".git").exists()), 0)
+    return list(dict.fromkeys([harness.root, *upwards[: top + 1]]))
+
+
+def _has_python(venv: Path) -> bool:
+    """A conda environment has no `pyvenv.cfg`."""
+    return (venv / _SCRIPTS / "python").is_file()
+
+
+def _import_roots(project: Path, venv: Path | None, python_path: str) -> list[Path]:
+    """The folders of the project from which Python imports."""
+    roots = [Path(entry) for entry in python_path.split(os.pathsep)]
+    roots += _editable_roots(venv) if venv else [project / "src", project]
+    real = (root.resolve() for root in roots if root.is_absolute() and root.is_dir())
+    return [root for root in dict.fromkeys(real) if root.is_relative_to(project)]
+
+
+def _editable_roots(venv: Path) -> Iterator[Path]:
+    for site in (*venv.glob("lib/*/site-packages"), venv / "Lib" / "site-packages"):
+        for file in site.glob("*.pth"):
+            yield from map(Path, os.fsdecode(file.read_bytes()).splitlines())
+        for file in site.glob("__editable__*finder.py"):  # setuptools maps each package to its folder
+            for mapping in re.findall(r"^MAPPING\b.*", file.read_text("utf-8", "replace"), re.MULTILINE):
+                yield from (Path(package).parent for package in re.findall(r": '([^']+)'", mapping))
+
+
+def _prepend(env: dict[str, str], name: str, folders: Iterable[Path]) -> None:
+    if entries := [*map(str, folders), *filter(None, [env.get(name)])]:
+        env[name] = os.pathsep.join(entries)

@@ -1,0 +1,144 @@
+"""Starting a program, waiting for it within its time, and collecting what it printed."""
+
+from __future__ import annotations
+
+import math
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from dwch.builtin_plugins.processes import TIMEOUT
+from dwch.builtin_plugins.processes.capture import Capture
+from dwch.builtin_plugins.processes.environment import build_environment, find_venv
+from dwch.builtin_plugins.processes.tree import MARK, end_group, end_tree, interrupt_on_termination
+from dwch.hookspecs import DwchError, Harness, Processes, Ran
+
+TIMED_OUT = 124
+_POLL_SECONDS = 0.1
+_DRAIN_SECONDS = 1.0
+
+
+class Runner(Processes):
+    """The environment is worked out for each program, since the one before may have created it."""
+
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+
+    @property
+    def shell(self) -> str:
+        system = platform.system().replace("Darwin", "macOS")
+        return f"{system}, {'PowerShell' if sys.platform == 'win32' else Path(self._posix_shell()).name}"
+
+    @property
+    def venv(self) -> Path | None:
+        return find_venv(self._harness)
+
+    def which(self, program: str) -> str | None:
+        return self._locate(program, build_environment(self._harness))
+
+    def run(
+        self,
+        command: Sequence[str] | str,
+        *,
+        label: str = "",
+        timeout: float | None = None,
+        env: Mapping[str, str] | None = None,
+        stdin: bytes = b"",
+    ) -> Ran:
+        limit = self._harness.setting(TIMEOUT) if timeout is None else timeout
+        environment = {**build_environment(self._harness), **(env or {}), MARK: os.urandom(8).hex()}
+        label = label or (command.strip().partition("\n")[0] if isinstance(command, str) else shlex.join(command))
+        with tempfile.TemporaryDirectory(prefix="dwch-", ignore_cleanup_errors=True) as scratch:
+            argv = self._script(command, Path(scratch)) if isinstance(command, str) else command
+            source = Path(scratch, "stdin")
+            source.write_bytes(stdin)
+            with self._harness.ui.progress(label), interrupt_on_termination():
+                return self._supervise(self._start(argv, environment, source), environment[MARK], limit)
+
+    def _start(self, argv: Sequence[str], env: Mapping[str, str], source: Path) -> subprocess.Popen[bytes]:
+        if not argv:
+            raise DwchError("cannot start an empty command")
+        if not (program := self._locate(argv[0], env)):
+            raise DwchError(
+                f"cannot start '{argv[0]}': there is no such program, or it is not executable",
+                hint="install it in the project's environment, or correct the command",
+            )
+        try:
+            with source.open("rb") as stdin:
+                return subprocess.Popen(
+                    [program, *argv[1:]],
+                    cwd=self._harness.root,
+                    env=env,
+                    stdin=stdin,
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.STDOUT,
+                    start_new_session=True,
+                )
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", error)
+            raise DwchError(f"cannot start '{argv[0]}': {cause}", hint="check the command and its #! line") from None
+
+    def _supervise(self, process: subprocess.Popen[bytes], mark: str, limit: float) -> Ran:
+        assert process.stdout
+        started = time.monotonic()
+        try:
+            capture = Capture(process.stdout)
+            while process.poll() is None and (left := self._seconds_left(started + limit)) > 0:
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(min(left, _POLL_SECONDS))
+        finally:
+            if cut_short := process.poll() is None:
+                end_tree(process.pid, mark)
+            end_group(process.pid)  # whatever it left running in the background
+            code = process.wait()
+        seconds = time.monotonic() - started
+        capture.join(_DRAIN_SECONDS)  # a daemon of its making may hold the pipe open for ever
+        output = capture.text()
+        if cut_short:
+            output = f"{output.rstrip()}\n[timed out after {round(min(seconds, limit), 1):g} s]\n".lstrip("\n")
+        return Ran(code=TIMED_OUT if cut_short else code, output=output, timed_out=cut_short, seconds=seconds)
+
+    def _seconds_left(self, end: float) -> float:
+        deadline = self._harness.deadline  # read afresh: another thread may bring it forward
+        return min(end, math.inf if deadline is None else deadline) - time.monotonic()
+
+    def _locate(self, program: str, env: Mapping[str, str]) -> str | None:
+        if os.path.dirname(program):  # a worktree lacks the project's ignored files, such as `.venv/bin/pytest`
+            folders = [str(self._harness.root), str(self._harness.project)]
+        else:
+            folders = [folder for folder in env["PATH"].split(os.pathsep) if folder]
+        names = [program, "python3"] if program == "python" else [program]
+        for name in names:
+            for folder in folders:
+                for suffix in _suffixes(name, env):
+                    path = os.path.join(self._harness.root, folder, name + suffix)
+                    if os.path.isfile(path) and os.access(path, os.X_OK):
+                        return path
+        return None
+
+    def _script(self, text: str, scratch: Path) -> list[str]:
+        """A file has no length limit and needs no quoting."""
+        if sys.platform == "win32":
+            script = scratch / "script.ps1"
+            script.write_text(f"$ErrorActionPreference = 'Stop'\n{text}\nexit $LASTEXITCODE\n", "utf-8-sig")
+            return ["powershell", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-File", str(script)]
+        script = scratch / "script.sh"
+        script.write_bytes(text.encode(errors="replace") + b"\n")
+        return [self._posix_shell(), "-e", str(script)]
+
+    def _posix_shell(self) -> str:
+        return shutil.which("bash", path=self._harness.env.get("PATH")) or "/bin/sh"
+
+
+def _suffixes(program: str, env: Mapping[str, str]) -> list[str]:
+    """On Windows, `npm` is a shell script that cannot be started, and `npm.cmd` beside it is the program."""
+    known = env.get("PATHEXT", ".COM;.EXE;.BAT;.CMD").lower().split(";") if sys.platform == "win32" else [""]
+    return [""] if program.lower().endswith(tuple(known)) else known
