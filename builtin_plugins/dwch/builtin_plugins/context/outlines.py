@@ -1,0 +1,18 @@
+"""The `Outlines` service, and the languages that dwch knows by itself."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Language, Outlines, Service, hookimpl
+
+
+@hookimpl
+def dwch_services() -> list[Service]:
+    return [Service(Outlines, f"{__package__}.outliner:Outliner")]
+
+
+@hookimpl
+def dwch_languages() -> list[Language]:
+    from dwch.builtin_plugins.context.grammars import GRAMMARS
+
+    # A late order lets a plugin's language take over a suffix.
+    return [Language(each.name, each.suffixes, each, each.version, order=900) for each in GRAMMARS]

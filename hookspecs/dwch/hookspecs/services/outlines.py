@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -14,9 +14,10 @@ class Symbol:
     name: str
     """Dotted for a member: `Cart.total`."""
     kind: str
-    """`class`, `function`, `method` or `constant`."""
+    """`class` (or any other type), `function`, `method`, `constant` or `variable`."""
     signature: str
     lines: tuple[int, int]
+    """First and last line, counted from 1."""
 
 
 @dataclass(frozen=True)
@@ -31,5 +32,5 @@ class Language(Record):
 
 
 class Outlines(Protocol):
-    def symbols(self, path: str) -> Sequence[Symbol] | None:
-        """What a file defines, in order, or None if its language is not known."""
+    def symbols(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
+        """What each file defines, in order. One that is missing, or in no known language, is left out."""

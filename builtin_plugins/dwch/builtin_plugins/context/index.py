@@ -1,0 +1,150 @@
+"""The terms of every file that a model may see. Only files that have changed are read."""
+
+from __future__ import annotations
+
+import os
+import struct
+from array import array
+from bisect import bisect_left
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from hashlib import blake2b
+from zlib import crc32
+
+from dwch.builtin_plugins.context import content, words
+from dwch.builtin_plugins.context.content import Role
+from dwch.builtin_plugins.context.outliner import languages
+from dwch.builtin_plugins.context.workers import spread
+from dwch.hookspecs import Cache, Git, Harness, Outlines, Symbol
+
+_REVISION = 1  # raise it with any change to terms, roles or flaws
+_HEADER = struct.Struct("=4I")  # role, length in terms, number of distinct terms, number of lines
+_SKIPPED = b"!"
+_HEAD_OF_DATA = 8000  # bytes; the start of a data file says enough about it
+
+
+def code(term: str) -> int:
+    return crc32(term.encode(errors="replace"))
+
+
+class Bag:
+    """Counts of terms, kept as stored: sorted codes, then their counts. Looking one up unpacks nothing."""
+
+    __slots__ = ("_codes", "_counts")
+
+    def __init__(self, cells: memoryview) -> None:
+        self._codes, self._counts = cells[: len(cells) // 2], cells[len(cells) // 2 :]
+
+    @staticmethod
+    def pack(counts: Mapping[str, int]) -> bytes:
+        by_code = dict(zip(map(code, counts), counts.values(), strict=True))
+        codes = sorted(by_code)
+        return array("I", [*codes, *map(by_code.__getitem__, codes)]).tobytes()
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def counts(self, wanted: Collection[int]) -> dict[int, int]:
+        codes, size = self._codes, len(self._codes)
+        return {
+            each: self._counts[place]
+            for each in wanted
+            if (place := bisect_left(codes, each)) < size and codes[place] == each
+        }
+
+
+class Document:
+    __slots__ = ("body", "defined", "length", "lines", "path", "role")
+
+    def __init__(self, path: str, packed: bytes) -> None:
+        cells = memoryview(packed).cast("I")
+        self.path = path
+        self.role, self.length, size, self.lines = cells[:4]
+        self.body = Bag(cells[4 : 4 + size])
+        self.defined = Bag(cells[4 + size :])
+        """The terms of the names that it defines, and `=name` for each as it is spelled."""
+
+
+@dataclass(frozen=True)
+class Index:
+    paths: list[str]
+    """All that a model may see, skipped or not."""
+    documents: dict[str, Document]
+    skipped: dict[str, str]
+    """The reason, by path."""
+
+
+def visible(harness: Harness, under: Sequence[str] = ()) -> list[str]:
+    """The files that git does not ignore and that a model may see."""
+    return harness.readable(harness.get(Git).files(*under))
+
+
+def build(harness: Harness) -> Index:
+    paths = [path for path in visible(harness) if not path.startswith(".harness/")]
+    stamps, skipped = _stamps(str(harness.root), paths)
+    known = sorted((suffix, each.name, each.version) for suffix, each in languages(harness).items())
+    space = f"index-{_REVISION}-{code(repr(known)):x}"
+    cache = harness.find(Cache)
+    stored = cache.get(space, stamps.values()) if cache else {}
+    fresh = {stamps[path]: packed for path, packed in _read(harness, [p for p in stamps if stamps[p] not in stored])}
+    if cache and fresh:
+        cache.put(space, fresh)
+    stored |= fresh
+    documents = {}
+    for path, stamp in stamps.items():
+        if stored[stamp].startswith(_SKIPPED):
+            skipped[path] = stored[stamp][1:].decode()
+        else:
+            documents[path] = Document(path, stored[stamp])
+    return Index(paths, documents, dict(sorted(skipped.items())))
+
+
+def _stamps(root: str, paths: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """A name for the present version of each file, or else the reason to skip it."""
+    stamps, skipped = {}, {}
+    for path in paths:
+        try:
+            status = os.lstat(f"{root}/{path}")
+        except OSError:
+            skipped[path] = "unreadable"
+            continue
+        if flaw := content.flaw_of_status(status):
+            skipped[path] = flaw
+        else:
+            version = f"{path!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
+            stamps[path] = blake2b(version.encode(), digest_size=12).hexdigest()
+    return stamps, skipped
+
+
+def _read(harness: Harness, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    work = partial(_pack, str(harness.root), frozenset(languages(harness)))
+    packed = dict(zip(paths, spread(harness.ui, "Indexing", work, paths), strict=True))
+    # Tests often outweigh the product, and few are ever shown: they are outlined when one is.
+    sources = [
+        path
+        for path, value in packed.items()
+        if not value.startswith(_SKIPPED) and _HEADER.unpack_from(value)[0] == Role.SOURCE
+    ]
+    outlines = harness.find(Outlines)
+    symbols = outlines.symbols(sources) if outlines and sources else {}
+    for path, value in packed.items():
+        yield path, value + Bag.pack(_defined(symbols[path])) if path in symbols else value
+
+
+def _pack(root: str, outlined: frozenset[str], path: str) -> bytes:
+    raw = content.load(f"{root}/{path}")
+    if raw is None:
+        return _SKIPPED + b"unreadable"
+    if flaw := content.flaw_of_content(path, raw):
+        return _SKIPPED + flaw.encode()
+    role = content.role(path, raw, outlined)
+    counts = words.count(raw[:_HEAD_OF_DATA] if role is Role.OTHER else raw)
+    body = Bag.pack(counts)
+    lines = raw.count(b"\n") + (not raw.endswith(b"\n") and bool(raw))
+    return _HEADER.pack(role, sum(counts.values()), len(body) // 4, lines) + body
+
+
+def _defined(symbols: Sequence[Symbol]) -> dict[str, int]:
+    names = [symbol.name.rpartition(".")[2] for symbol in symbols if symbol.kind != "variable"]
+    return words.count(" ".join(names).encode(errors="replace")) | {f"={name}": 1 for name in names}

@@ -1,0 +1,27 @@
+"""The settings that the map and the tree share."""
+
+from __future__ import annotations
+
+from pathlib import PureWindowsPath
+
+from dwch.hookspecs import Harness, Setting
+
+
+def _inside_the_project(value: str) -> str | None:
+    path = PureWindowsPath(value)  # it knows both kinds of separator and of anchor
+    return "must be a relative path without '..'" if path.anchor or ".." in path.parts else None
+
+
+MAP_ROOT = Setting(
+    "context.map_root",
+    str,
+    "src",
+    "The folder that the map and the tree show. If it is empty or absent, they show the whole project.",
+    validate=_inside_the_project,
+)
+INCLUDE_MAP = Setting("bootstrap.include_module_map", bool, True, "Whether a bootstrap holds the map and the tree.")
+
+
+def map_root(harness: Harness) -> str:
+    folder = PureWindowsPath(harness.setting(MAP_ROOT)).as_posix()
+    return folder if folder != "." and (harness.root / folder).is_dir() else ""

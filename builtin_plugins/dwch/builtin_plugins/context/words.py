@@ -1,0 +1,70 @@
+"""The terms by which goals, paths and code are compared."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+
+_UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
+_PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
+_WIDE_PART = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
+_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_ENDING = re.compile(r"(?<=...)(i[sz]ations?|ations?|ators?|ings?|ions?|ments?|[ei]rs?|ors?|ie[sd]|e[sd]|(?<![su])s|ly|[ey])$")
+_SECOND_ENDING = re.compile(r"(?<=....)(at|i[sz]|er|or)$|(?<=..([b-df-hj-np-tv-z]))\2$")
+# Splitting bytes this way is several times faster than a regular expression.
+_SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
+_LONGEST = 80
+
+_FILLER = (
+    "a an and are as at be been but by can do does for from has have if in into is it its no not now of on or should so"
+    " some than that the their them then there these this to us was we were when where which while will with without"
+    " add added adds allow also better bug change changed chore feat fix fixed fixes fixing implement improve"
+    " instead issue make minor more new only please properly refactor remove removed support update updated use using"
+)
+_STOP_WORDS = frozenset(_FILLER.split())
+
+
+def stem(word: str) -> str:
+    """Crude, but the same on both sides: `parser`, `parses` and `parsing` all give `pars`."""
+    if word.isascii():
+        return _SECOND_ENDING.sub("", _ENDING.sub("", word, count=1), count=1)
+    return word[:5]  # inflected languages vary at the end of a word
+
+
+@lru_cache(maxsize=2**17)
+def terms(identifier: str) -> tuple[str, ...]:
+    """The stems of its parts, and, if there are several, those stems joined."""
+    parts: list[str] = []
+    for word in [identifier] if identifier.isascii() else _WIDE_PART.findall(identifier):
+        if _IS_UNSPACED.match(word):
+            parts += [first + second for first, second in pairwise(word)] or [word]
+        elif word.isascii():
+            parts += (stem(part.lower()) for part in _PART.findall(word[:_LONGEST]))
+        else:
+            parts.append(stem(word.casefold()))
+    return (*parts, "".join(parts)) if len(parts) > 1 else tuple(parts)
+
+
+def whole(identifier: str) -> str:
+    """The one term that stands for all of an identifier."""
+    return "".join(terms(identifier)[-1:])
+
+
+def count(text: bytes) -> dict[str, int]:
+    counts: dict[str, int] = {}
+    for word, times in Counter(text.translate(_SEPARATORS).split()).items():
+        for term in terms(word.decode(errors="replace")):
+            counts[term] = counts.get(term, 0) + times
+    return counts
+
+
+def query(text: str) -> dict[str, float]:
+    """The terms of a goal, with their weights. Neighbouring words are also joined, as an identifier would join them."""
+    words = re.findall(r"\w+", text)
+    weights = {whole(first) + whole(second): 0.5 for first, second in pairwise(words)}
+    for word in words:
+        if word.lower() not in _STOP_WORDS and not word.isdigit():
+            weights.update((term, 1.0) for term in terms(word) if len(term) > 1)
+    return weights
