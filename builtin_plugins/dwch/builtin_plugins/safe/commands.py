@@ -1,0 +1,89 @@
+"""The task contract: the `dwch safe` commands, and the guards that hold a model to it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, MUTATING_TOOLS, STATE_DIR
+from dwch.hookspecs import (
+    Brief,
+    Category,
+    ChangeReview,
+    Check,
+    Command,
+    Entry,
+    Harness,
+    Layer,
+    Origin,
+    PathPolicy,
+    Section,
+    Setting,
+    hookimpl,
+)
+
+_PACKAGE = "dwch.builtin_plugins.safe"
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [APPROVAL_MODE, MUTATING_TOOLS, STATE_DIR]
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    def command(target: str, summary: str, category: Category = Category.SUGGEST, **more: Any) -> Command:
+        name = target.partition(":")[2]
+        return Command(f"safe {name}", summary, f"{_PACKAGE}.{target}", category, panel="Safety", order=70, **more)
+
+    return [
+        Command("safe", "Hold the work to a contract: paths, approval and evidence.", panel="Safety", order=70),
+        command("lifecycle:start", "Open a contract.", usage="TITLE --goal TEXT [--accept CMD] [--allow GLOB]"),
+        command("lifecycle:status", "Show the contract and what it still needs.", Category.REQUEST),
+        command("recovery:checkpoint", "Save the workspace.", usage="[LABEL]"),
+        command("recovery:restore", "Go back to a checkpoint.", usage="ID"),
+        command("evidence:verify", "Run the contract's commands, or one other.", usage="[CMD]"),
+        command("lifecycle:close", "Close the contract once it is met.", reserved=("abandon",)),
+        command("audit:audit", "Show all that happened under the contract."),
+    ]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    from dwch.builtin_plugins.safe.contract import current
+
+    def build(_: Brief) -> list[Section]:
+        contract = current(harness)
+        return [Section("safe-contract", contract.for_model(), layer=3)] if contract else []
+
+    return [Layer("safe-contract", build, every_turn=True)]
+
+
+@hookimpl
+def dwch_path_policies(harness: Harness) -> list[PathPolicy]:
+    from dwch.builtin_plugins.safe.boundary import Boundary
+
+    return [PathPolicy("safe-contract", Boundary(harness).judge, order=20)]
+
+
+@hookimpl
+def dwch_change_reviews(harness: Harness) -> list[ChangeReview]:
+    from dwch.builtin_plugins.safe.approval import review
+
+    origins = frozenset({Origin.REPLY, Origin.EXECUTOR, Origin.RESTORE})
+    return [ChangeReview("safe-contract", lambda change: review(harness, change), origins=origins)]
+
+
+@hookimpl
+def dwch_verify_checks(harness: Harness) -> list[Check]:
+    from dwch.builtin_plugins.safe.evidence import checks
+
+    return checks(harness)
+
+
+@hookimpl
+def dwch_observe(harness: Harness, entry: Entry) -> None:
+    from dwch.builtin_plugins.safe import approval, trail
+
+    trail.copy(harness, entry)
+    if entry.kind == "reply":
+        approval.checkpoint_for_tools(harness, entry.data["text"])

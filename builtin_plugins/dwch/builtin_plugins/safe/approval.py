@@ -1,0 +1,73 @@
+"""Whether a change under a contract passes, is asked about, or is refused."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from dwch.builtin_plugins.safe.contract import current, one_line
+from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, MUTATING_TOOLS, Mode, declared
+from dwch.hookspecs import Actor, Change, Checkpoints, Harness, Origin, Question, Refusal, Reply
+
+DENIED = Refusal(f"{APPROVAL_MODE.name} is 'deny', so a model can change nothing under a contract", mendable=False)
+
+
+def review(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
+    contract = current(harness)
+    if contract is None:
+        return
+    mode = harness.setting(APPROVAL_MODE)
+    if change.origin is Origin.RESTORE:  # it shows its own preview, and asks
+        if mode is Mode.DENY and harness.actor is Actor.MODEL:
+            yield DENIED
+        return
+    tools = _uses(change.reply, harness.setting(MUTATING_TOOLS))
+    if mode is Mode.DENY and (change.files or tools or _uses(change.reply, ["RUN"])):
+        yield DENIED
+    # An executor's work is asked about once, when it is merged. A RUN block always asks for itself.
+    if mode is not Mode.ASK or harness.root != harness.project:
+        return
+    named = _uses(change.reply, [kind for kind in contract.approve if kind != "RUN"])
+    wanted = (change.files or tools) if not contract.approve else named or _does(change, contract.approve)
+    if wanted:
+        steps = [*change.summary().splitlines(), *dict.fromkeys([*tools, *(() if change.files else named)])]
+        heading = f"the contract '{one_line(contract.title)}' asks for approval of:"
+        yield Question("\n".join([heading, *(f"  {one_line(step)}" for step in steps)]))
+
+
+def checkpoint_for_tools(harness: Harness, text: str) -> None:
+    """Files are checkpointed as they land, but nobody knows what a mutating tool will touch: save them all."""
+    tools = harness.setting(MUTATING_TOOLS)
+    if not tools or declared(harness, "safe.auto_checkpoint") is False or current(harness) is None:
+        return
+    if _uses(harness.parse(text), tools) and (checkpoints := harness.find(Checkpoints)):
+        checkpoints.create("before a mutating tool", automatic=True)
+
+
+def _uses(reply: Reply | None, tools: Iterable[str]) -> list[str]:
+    """The lines of those blocks, and those CALL lines, that use one of the block kinds or commands."""
+    found = []
+    for tool in tools:
+        for block in reply.blocks if reply else ():
+            lines = block.body.split("\n")
+            if block.keyword == tool.upper():
+                found.append(f"{block.keyword} {block.argument or ' '.join(lines)}".strip())
+            elif block.keyword == "CALL":
+                found += [f"CALL {line}" for line in (block.argument, *lines) if _calls(line, tool)]
+    return found
+
+
+def _calls(line: str, command: str) -> bool:
+    # Quotes, list marks and a leading `dwch` are dropped, so that no spelling of a call slips by.
+    words = re.findall(r"[^\W\d][\w-]*", re.sub(r"""['"\\]""", "", line))
+    words = words[1:] if words[:1] == ["dwch"] else words
+    wanted = re.findall(r"[^\W\d][\w-]*", command)
+    return bool(wanted) and words[: len(wanted)] == wanted
+
+
+def _does(change: Change, kinds: Iterable[str]) -> bool:
+    """Whether a change has the effect of one of these kinds, by whichever block."""
+    if change.reply is None:  # a merge: its blocks are not known any more
+        return bool(change.files)
+    moved = {file.moved_from for file in change.files}
+    return "DELETE" in kinds and any(not file.after and file.path not in moved for file in change.files)

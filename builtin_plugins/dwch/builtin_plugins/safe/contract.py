@@ -1,0 +1,156 @@
+"""The contract, and how it is kept.
+
+`contract.json` counts only while a seal in the git directory names its place and its digest. So a contract
+cannot arrive with a clone, and one that is edited, deleted or left behind by a new `state_dir` is not lost
+silently: it is damaged, and blocks all work.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from dwch.builtin_plugins.safe.settings import STATE_DIR
+from dwch.hookspecs import DwchError, Harness, convert, digest, printable
+
+FORMAT = 1
+CONTRACT = "contract.json"
+AUDIT = "audit.jsonl"
+_SEAL = "safe.seal"
+_OWN_FILES = (CONTRACT, AUDIT, ".gitignore")
+START = 'dwch safe start TITLE --goal "…"'
+
+
+@dataclass(frozen=True, kw_only=True)
+class Contract:
+    version: int = FORMAT
+    id: str
+    title: str
+    goal: str
+    accept: tuple[str, ...]
+    criteria: tuple[str, ...]
+    allow: tuple[str, ...]
+    forbid: tuple[str, ...]
+    approve: tuple[str, ...]
+    author: str
+    """`person`, or `model` if its commands need approval."""
+    created_at: str
+    status: str = "open"
+
+    def terms(self) -> Iterator[tuple[str, str]]:
+        """Its goal and its limits, each with a label."""
+        yield "Goal", self.goal
+        for label, values in (("Write only", self.allow), ("Never read or write", self.forbid)):
+            if values:
+                yield label, ", ".join(values)
+
+    def for_model(self) -> str:
+        lines = [f"# Task contract: {self.title}", "dwch enforces it. Paths are gitignore-style globs."]
+        lines += [f"{label}: {text}" for label, text in self.terms()]
+        lines += [f"Must pass: {command}" for command in self.accept]
+        lines += [f"The person must confirm: {criterion}" for criterion in self.criteria]
+        return "\n".join(lines)
+
+
+def one_line(text: object) -> str:
+    """Text that cannot start a line of its own."""
+    return printable(str(text)).replace("\n", "\\n")
+
+
+def seal_path(harness: Harness) -> Path | None:
+    try:
+        return harness.store / _SEAL
+    except DwchError:  # there is no repository, and so no contract
+        return None
+
+
+def current(harness: Harness) -> Contract | None:
+    """The open contract. It raises `DwchError` if that is damaged."""
+    seal = _seal(harness)
+    if seal is None:
+        return None
+    path = harness.project / seal["folder"] / CONTRACT
+    content, fields = _read(path)
+    if digest(content) != seal["digest"]:
+        raise _damaged(path, "was changed after `safe start`")
+    return convert(fields, Contract, str(path))
+
+
+def required(harness: Harness) -> Contract:
+    if (contract := current(harness)) is None:
+        raise DwchError("no contract is open", hint=START)
+    return contract
+
+
+def open_folder(harness: Harness) -> Path | None:
+    """Where the open contract is kept, if there is one."""
+    seal = _seal(harness)
+    return harness.project / str(seal["folder"]) if seal else None
+
+
+def configured_folder(harness: Harness) -> Path | None:
+    """Where `state_dir` wants the next contract."""
+    setting = harness.setting(STATE_DIR)
+    return Path(os.path.normpath(harness.project / Path(setting).expanduser())) if setting else None
+
+
+def begin(harness: Harness, contract: Contract) -> None:
+    """Call it with the lock held."""
+    folder = configured_folder(harness) or harness.store
+    inside = folder.is_relative_to(harness.project)
+    if folder != harness.store:
+        strangers = folder.exists() and any(name not in _OWN_FILES for name in os.listdir(folder))
+        if strangers or (inside and folder.resolve() != folder):
+            message = f"{STATE_DIR.name}: {folder} holds other files, or lies behind a symlink"
+            raise DwchError(message, hint="name a folder of its own")
+        harness.save(folder / ".gitignore", b"*\n")  # a growing audit must not count as a change to the project
+    content = _encoded(asdict(contract))
+    harness.save(folder / CONTRACT, content)
+    harness.save(folder / AUDIT, b"")
+    place = folder.relative_to(harness.project) if inside else folder  # the project may be moved
+    harness.save(harness.store / _SEAL, _encoded({"version": FORMAT, "folder": str(place), "digest": digest(content)}))
+
+
+def end(harness: Harness, contract: Contract | None, status: str) -> None:
+    """Call it with the lock held. A damaged contract is given as None, and its file is left as evidence."""
+    folder = open_folder(harness) if contract else None
+    (harness.store / _SEAL).unlink(missing_ok=True)
+    if contract and folder:
+        harness.save(folder / CONTRACT, _encoded(asdict(replace(contract, status=status))))
+
+
+def _seal(harness: Harness) -> dict[str, Any] | None:
+    path = seal_path(harness)
+    if path is None or not path.exists():
+        return None
+    _, fields = _read(path)
+    if not all(isinstance(fields.get(key), str) for key in ("folder", "digest")):
+        raise _damaged(path, "lacks a field")
+    return fields
+
+
+def _read(path: Path) -> tuple[bytes, dict[str, Any]]:
+    try:
+        content = path.read_bytes()
+        fields = json.loads(content)
+        newer = fields["version"] > FORMAT
+    except OSError as error:
+        raise _damaged(path, f"cannot be read ({error.strerror})") from None
+    except (ValueError, KeyError, TypeError):
+        raise _damaged(path, "is not the JSON that dwch wrote") from None
+    if newer:
+        raise DwchError(f"the contract in {path} was written by a newer dwch", hint="upgrade dwch")
+    return content, fields
+
+
+def _damaged(path: Path, fault: str) -> DwchError:
+    hint = "put the file back, or give the contract up: dwch safe close --abandon"
+    return DwchError(f"the contract is corrupt: {path} {fault}", hint=hint)
+
+
+def _encoded(fields: dict[str, Any]) -> bytes:
+    return json.dumps(fields, indent=2, ensure_ascii=False).encode(errors="backslashreplace") + b"\n"

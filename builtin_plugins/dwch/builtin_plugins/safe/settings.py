@@ -1,0 +1,57 @@
+"""The `[safe]` settings of the contract and of RUN blocks."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import PureWindowsPath
+
+from dwch.hookspecs import Harness, Setting
+
+
+class Mode(StrEnum):
+    """From the loosest to the strictest."""
+
+    ALLOW = "allow"
+    ASK = "ask"
+    DENY = "deny"
+
+
+def _within_project(folder: str) -> bool:
+    path = PureWindowsPath(folder)  # it knows both separators, and drives
+    return not path.anchor and ".." not in path.parts and not folder.startswith("~")
+
+
+APPROVAL_MODE = Setting(
+    "safe.approval_mode",
+    Mode,
+    Mode.ASK,
+    "What becomes of a reply's changes under a contract: `ask` shows the diff first, `allow` does not, `deny` refuses.",
+    tighten=lambda user, project: max(user, project, key=list(Mode).index),
+)
+MUTATING_TOOLS = Setting(
+    "safe.mutating_tools",
+    list[str],
+    [],
+    "Further block kinds or commands that a contract treats as changing files.",
+    tighten=lambda user, project: user + project,
+)
+STATE_DIR = Setting(
+    "safe.state_dir",
+    str,
+    "",
+    "A folder of its own for `contract.json` and `audit.jsonl`, in place of `dwch/` in the git directory. "
+    "Only your own settings can put it outside the project.",
+    tighten=lambda user, project: project if _within_project(project) else user,
+)
+APPROVED_COMMANDS = Setting(
+    "safe.approved_commands",
+    list[str],
+    [],
+    "Lines that a RUN block may hold without asking. A closing ` *` stands for any arguments free of shell syntax.",
+    user_only=True,
+)
+
+
+def declared(harness: Harness, name: str) -> object:
+    """The value of another plugin's setting, or None if that plugin is not loaded."""
+    return next((harness.setting(setting) for setting in harness.records(Setting) if setting.name == name), None)
