@@ -1,0 +1,12 @@
+"""`dwch count`."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Category, Command, hookimpl
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    target = "dwch.builtin_plugins.files.counting:count"
+    summary = "Count the tokens of files."
+    return [Command("count", summary, target, Category.REQUEST, usage="PATH...", panel="Looking", order=48)]

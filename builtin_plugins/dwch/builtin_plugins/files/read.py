@@ -1,0 +1,27 @@
+"""`dwch read`."""
+
+from __future__ import annotations
+
+from dwch.builtin_plugins.files.settings import READ_WARNING
+from dwch.hookspecs import Category, Command, Setting, hookimpl
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[int]]:
+    return [READ_WARNING]
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    return [
+        Command(
+            "read",
+            "Show files, lines or symbols.",
+            "dwch.builtin_plugins.files.reading:read",
+            Category.REQUEST,
+            usage="PATH[:FROM-TO|::SYMBOL]...",
+            panel="Looking",
+            order=43,
+            pastes=True,
+        )
+    ]

@@ -9,29 +9,34 @@ from pathlib import Path
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from dwch.builtin_plugins.tokens.subset import Merges
-from dwch.hookspecs import Cache, DwchError
+from dwch.hookspecs import Cache, DwchError, digest
+
+SAMPLE = "def greet(name):\n    return f'你好, {name}'\n"
 
 _BATCH_CHARACTERS = 2**20  # the library holds every token of a batch in memory
-_SUBSET_CHARACTERS = 600_000  # subsets for this much text take about as long as loading the whole file
-_CHARACTERS_PER_SUBSET = 15_000  # the fixed cost of one, in the same unit
+_SUBSET_CHARACTERS = 400_000  # subsets for this much text take about as long as loading the whole file
+_CHARACTERS_PER_SUBSET = 5_000  # the fixed cost of one, in the same unit
 
 
 class Encoder:
     """It makes small tokenizers for the texts at hand, until loading the whole one would have been as cheap."""
 
-    def __init__(self, path: Path, identity: str, cache: Cache | None) -> None:
+    def __init__(self, path: Path, cache: Cache | None) -> None:
+        status = path.stat()
+        self.identity = digest(f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")[:16]
         self._path = path
-        self._identity = identity
         self._cache = cache
         self._spent = 0
 
     def count(self, texts: Sequence[str]) -> list[int]:
+        # The library rejects a lone surrogate, which a prompt spells out in this way.
+        texts = [text if text.isascii() else text.encode(errors="backslashreplace").decode() for text in texts]
         self._spent += _CHARACTERS_PER_SUBSET + sum(map(len, texts))
         try:
             if self._spent <= _SUBSET_CHARACTERS and self._merges:
                 tokenizer = _compiled(Tokenizer.from_str(self._merges.tokenizer_for(texts)))
             else:
-                tokenizer = _whole(self._path, self._identity)
+                tokenizer = _whole(self._path, self.identity)
             batches = (tokenizer.encode_batch(batch, add_special_tokens=False) for batch in _batches(texts))
             return [len(encoding) for batch in batches for encoding in batch]
         except Exception as error:  # the library raises plain exceptions
@@ -41,10 +46,10 @@ class Encoder:
     def _merges(self) -> Merges | None:
         if not self._cache:
             return None
-        packed = self._cache.get(Merges.SPACE, [self._identity]).get(self._identity)
+        packed = self._cache.get(Merges.SPACE, [self.identity]).get(self.identity)
         if packed is None:
             packed = Merges.pack(self._path.read_bytes())
-            self._cache.put(Merges.SPACE, {self._identity: packed})
+            self._cache.put(Merges.SPACE, {self.identity: packed})
         return Merges(packed) if packed else None
 
 

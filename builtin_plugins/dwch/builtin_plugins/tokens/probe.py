@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dwch.builtin_plugins.tokens import sources
-from dwch.builtin_plugins.tokens.counter import sample_count
+from dwch.builtin_plugins.tokens.encoder import SAMPLE, Encoder
 from dwch.hookspecs import Harness, ProbeResult
 
 
@@ -18,4 +18,5 @@ def present(harness: Harness) -> ProbeResult:
 def exercise(harness: Harness) -> ProbeResult:
     if not (found := present(harness)).ok:
         return found
-    return ProbeResult(True, f"counted a sample as {sample_count(sources.configured(harness).path, None)} tokens")
+    [count] = Encoder(sources.configured(harness).path, cache=None).count([SAMPLE])
+    return ProbeResult(True, f"counted a sample as {count} tokens")

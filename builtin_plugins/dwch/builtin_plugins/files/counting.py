@@ -1,0 +1,106 @@
+"""What `dwch count` does."""
+
+from __future__ import annotations
+
+import os
+import stat
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from dwch.builtin_plugins.files.selection import describe_skipped, select_all
+from dwch.builtin_plugins.files.text import NotTextError, load
+from dwch.hookspecs import Actor, Cache, Harness, Outcome, Tokens
+
+_BATCH_CHARACTERS = 2 * 2**20
+_SETTLED_SECONDS = 2  # a file written within one tick of the clock can change again and look the same
+_ROWS_FOR_A_MODEL = 100
+
+Result = int | str
+"""A count, or the reason why there is none."""
+
+
+def count(
+    harness: Harness,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH...]", help="Files, folders or globs; by default this folder.")
+    ] = None,
+) -> Outcome:
+    by_model = harness.actor is Actor.MODEL
+    chosen = select_all(harness, paths)
+    results = _measure(harness, harness.readable(chosen) if by_model else chosen)
+    results = {path: results.get(path, "not for a model to see") for path in chosen}
+    counts = {path: result for path, result in results.items() if isinstance(result, int)}
+    skipped = {path: result for path, result in results.items() if isinstance(result, str)}
+    total, exact = sum(counts.values()), harness.get(Tokens).exact
+
+    rows = [f"{path}: {tokens}" for path, tokens in counts.items()]
+    if by_model and len(rows) > _ROWS_FOR_A_MODEL:
+        largest = sorted(counts, key=counts.__getitem__, reverse=True)[:_ROWS_FOR_A_MODEL]
+        rows = [f"The largest of {len(counts)} files:", *(f"{path}: {counts[path]}" for path in largest)]
+    if len(counts) != 1 or len(chosen) != 1 or not paths or not os.path.isfile(harness.cwd / paths[0]):
+        rows.append(f"TOTAL: {total}")
+    notes = describe_skipped(skipped).splitlines()
+    if by_model:
+        rows += notes if exact else [*notes, "These counts are estimates."]
+    elif notes:
+        harness.ui.note("\n".join(notes))
+    files = [{"path": path, "tokens": tokens} for path, tokens in counts.items()]
+    data = {"files": files, "total": total, "exact": exact, "skipped": skipped}
+    return Outcome("\n".join(rows), data=data, next="dwch read PATH")
+
+
+def _measure(harness: Harness, paths: Sequence[str]) -> dict[str, Result]:
+    """Files that have not been touched since they were last counted are not even read."""
+    cache, tokens = harness.find(Cache), harness.get(Tokens)
+    stamps, links = _look_at(harness, paths)
+    stored = cache.get(f"file-tokens:{tokens.identity}", stamps.values()) if cache else {}
+    results: dict[str, Result] = dict.fromkeys(links - set(harness.readable(links)), "a symlink that is not followed")
+    for path, stamp in stamps.items():
+        if value := stored.get(stamp):
+            results[path] = int(value) if value.isdigit() else value.decode()
+    if not (new := [path for path in paths if path not in results]):
+        return results
+    with harness.ui.progress("counting tokens", len(new)) as advance:
+        for texts, reasons in _batches(str(harness.root), new):
+            results |= reasons
+            results.update(zip(texts, tokens.count(list(texts.values())), strict=True))
+            advance(len(texts) + len(reasons))
+    if cache:
+        values = {stamps[path]: str(results[path]).encode() for path in new if path in stamps}
+        cache.put(f"file-tokens:{tokens.identity}", values)
+    return results
+
+
+def _look_at(harness: Harness, paths: Sequence[str]) -> tuple[dict[str, str], set[str]]:
+    """A stamp for each file whose status vouches for its content, and the symlinks."""
+    stamps, links = {}, set()
+    root, settled = str(harness.root) + os.sep, time.time() - _SETTLED_SECONDS
+    for path in paths:
+        with suppress(OSError):
+            status = os.lstat(root + path)
+            if stat.S_ISLNK(status.st_mode):
+                links.add(path)
+            elif max(status.st_mtime, status.st_ctime) < settled:
+                stamps[path] = f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {path}"
+    return stamps, links
+
+
+def _batches(root: str, paths: Sequence[str]) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
+    """The texts of a few files at a time, and the reasons why others have none."""
+    texts: dict[str, str] = {}
+    reasons: dict[str, str] = {}
+    size = 0
+    for path in paths:
+        try:
+            texts[path] = load(root, path)[1]
+            size += len(texts[path])
+        except NotTextError as error:
+            reasons[path] = error.reason
+        if size > _BATCH_CHARACTERS:
+            yield texts, reasons
+            texts, reasons, size = {}, {}, 0
+    yield texts, reasons

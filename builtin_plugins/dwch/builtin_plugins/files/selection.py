@@ -1,0 +1,105 @@
+"""From arguments to files. Folders and globs follow git's ignore rules; a file that is named is taken as named."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
+from itertools import islice
+from pathlib import PurePosixPath
+
+from dwch.hookspecs import DwchError, Git, Harness, did_you_mean
+
+_BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
+_MAX_ALTERNATIVES = 64
+_NAMES_TO_SHOW = 5
+
+
+def select(harness: Harness, argument: str) -> list[str]:
+    """The files that a path, a folder or a glob stands for. No policy is asked."""
+    path = relative(harness, argument)
+    if os.path.isdir(harness.root / path):
+        return harness.get(Git).files(path)
+    if os.path.lexists(harness.root / path):
+        return [path]
+    if not any(sign in argument for sign in "*?[{"):
+        raise DwchError(f"{argument}: no such file or folder{_suggestion(harness, path)}")
+    if found := matching(harness, argument):
+        return found
+    raise DwchError(f"no file matches {argument}", hint=deeper(argument))
+
+
+def select_all(harness: Harness, arguments: Sequence[str] | None) -> list[str]:
+    return list(dict.fromkeys(path for argument in arguments or ["."] for path in select(harness, argument)))
+
+
+def relative(harness: Harness, argument: str) -> str:
+    if "\0" in argument:
+        raise DwchError("a path cannot hold a NUL character")
+    return harness.relative(argument)
+
+
+def matching(harness: Harness, pattern: str) -> list[str]:
+    """`*`, `?` and `[a-z]` stay within a name, `**` crosses folders, and `{a,b}` is either."""
+    rest = list(PurePosixPath(relative(harness, pattern)).parts)
+    base: list[str] = []
+    while rest and os.path.isdir(harness.root.joinpath(*base, rest[0])):  # a real folder may be named `[id]`
+        base.append(rest.pop(0))
+    choices = list(islice(_alternatives("/".join(rest) or "**"), _MAX_ALTERNATIVES + 1))
+    if len(choices) > _MAX_ALTERNATIVES:
+        raise DwchError(f"the braces in {pattern} make over {_MAX_ALTERNATIVES} patterns")
+    globs = [choice.split("/") for choice in choices]
+    files = harness.get(Git).files("/".join(base))
+    return [path for path in files if any(_matches(glob, path.split("/")[len(base) :]) for glob in globs)]
+
+
+def deeper(pattern: str) -> str:
+    """The way out for a pattern that matched nothing, if it looked in one folder only."""
+    folder, slash, name = pattern.rpartition("/")
+    return "" if "**" in pattern else f"to look in subfolders too, use {folder}{slash}**/{name}"
+
+
+def describe_skipped(skipped: Mapping[str, str]) -> str:
+    """A line for each reason, with the first few of its files."""
+    by_reason: dict[str, list[str]] = {}
+    for path, reason in skipped.items():
+        by_reason.setdefault(reason, []).append(path)
+    return "\n".join(f"skipped ({reason}): {some(paths, _NAMES_TO_SHOW)}" for reason, paths in by_reason.items())
+
+
+def some(names: Sequence[str], limit: int) -> str:
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def _alternatives(pattern: str) -> Iterator[str]:
+    pending = [pattern]
+    while pending:
+        pattern = pending.pop()
+        if braces := _BRACES.search(pattern):
+            pending += (pattern[: braces.start()] + each + pattern[braces.end() :] for each in braces[1].split(","))
+        else:
+            yield pattern
+
+
+def _matches(glob: Sequence[str], names: Sequence[str]) -> bool:
+    """It tracks every depth that the pattern can have reached, so no pattern makes it backtrack."""
+    depths = {0}
+    for part in glob:
+        if part == "**":
+            depths = set(range(min(depths), len(names) + 1))
+        else:
+            depths = {depth + 1 for depth in depths if depth < len(names) and fnmatchcase(names[depth], part)}
+        if not depths:
+            return False
+    return len(names) in depths
+
+
+def _suggestion(harness: Harness, path: str) -> str:
+    """A file of that name elsewhere, or a similar name in the same folder."""
+    folder, _, name = path.rpartition("/")
+    files = harness.get(Git).files()
+    if namesakes := harness.readable(file for file in files if file.rpartition("/")[2] == name):
+        return f"; did you mean {some(namesakes, 3)}?"
+    siblings = harness.readable(file for file in files if file.rpartition("/")[0] == folder)
+    return did_you_mean(name, (sibling.rpartition("/")[2] for sibling in siblings))

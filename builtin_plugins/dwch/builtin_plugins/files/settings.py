@@ -1,0 +1,12 @@
+"""The settings of the commands that look at files."""
+
+from dwch.hookspecs import Setting
+
+READ_WARNING = Setting("read.max_tokens", int, 6000, "`read` warns of a file with more tokens than this.")
+GREP_SECONDS = Setting(
+    "grep.timeout",
+    float,
+    10.0,
+    "The seconds after which `grep` gives up.",
+    validate=lambda seconds: None if 0 < seconds <= 3600 else "must be above 0 and at most 3600",
+)
