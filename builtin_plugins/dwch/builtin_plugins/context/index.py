@@ -127,7 +127,7 @@ def _read(harness: Harness, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]
         if not value.startswith(_SKIPPED) and _HEADER.unpack_from(value)[0] == Role.SOURCE
     ]
     outlines = harness.find(Outlines)
-    symbols = outlines.symbols(sources) if outlines and sources else {}
+    symbols = outlines.many(sources) if outlines and sources else {}
     for path, value in packed.items():
         yield path, value + Bag.pack(_defined(symbols[path])) if path in symbols else value
 

@@ -23,7 +23,10 @@ class Outliner(Outlines):
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
 
-    def symbols(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
+    def symbols(self, path: str) -> Sequence[Symbol] | None:
+        return self.many([path]).get(path)
+
+    def many(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
         known = languages(self._harness)
         keys: dict[str, str] = {}
         jobs: dict[str, tuple[Language, str]] = {}

@@ -32,11 +32,11 @@ def outline(grammar: Grammar, source: bytes) -> list[Symbol]:
     symbols = list(_Walk(grammar, source).symbols(root))
     if root.has_error:
         # One open bracket can swallow the rest of a file, so each top-level piece gets a parse of its own.
-        known, offset = {symbol.lines[0] for symbol in symbols}, 0
+        known, offset = {symbol.signature for symbol in symbols}, 0
         for piece in _FRESH_START.split(source):
             for symbol in _Walk(grammar, piece).symbols(parser.parse(piece).root_node):
                 first, last = symbol.lines
-                if first + offset not in known and symbol.kind not in ("constant", "variable"):
+                if symbol.signature not in known and symbol.kind not in ("constant", "variable"):
                     symbols.append(replace(symbol, lines=(first + offset, last + offset)))
             offset += piece.count(b"\n")
     return sorted(symbols, key=lambda symbol: symbol.lines[0])
@@ -67,16 +67,20 @@ class _Walk:
                     yield symbol
                 if kind == "class" and (members := _members(node)):
                     pending.append((members, symbol.name if symbol else owner))
-                elif kind == "binding" and (value := node.child_by_field_name("value")) and value.type == "object":
+                elif kind == "binding" and (value := _field(node, "value", "right")) and value.type == "object":
                     pending.append((value, symbol.name if symbol else owner))
+                elif kind == "binding" and (inner := node.child_by_field_name("type")) and _field(inner, "body"):
+                    pending.append((node, owner))  # C and C++ can define a type inside a declaration
 
     def _symbol(self, node: Node, parent: Node, kind: str, owner: str) -> Symbol | None:
         name = self._name(node)
-        if not name or (node.type.endswith("_specifier") and not _members(node)):
+        if not name or (node.type.endswith("_specifier") and not _members(node)):  # a type that is only mentioned
             return None
         start = parent if parent.type in _PREFIXES else node
-        if parent.type in _PREFIXES and parent.named_child(0) != node and kind == "binding":
+        if kind == "binding" and start is parent and parent.named_child(0) != node:
             start = node  # one of several names in a declaration
+        elif start is parent and (outer := parent.parent) and outer.type == "export_statement":
+            start = outer
         if kind == "binding":
             kind, signature = self._binding(node, start, name, owner)
         else:
@@ -109,7 +113,8 @@ class _Walk:
         if any(each.type == "function_declarator" for each in declarators):
             return "function", self._text(start, None, holder=node)
         include_guard = node.type == "preproc_def" and not value
-        if include_guard or "." in name or (node.type == "assignment_expression" and not name.isupper()):
+        imported = value and self._source.startswith(b"require(", value.start_byte)
+        if include_guard or imported or "." in name or (node.type == "assignment_expression" and not name.isupper()):
             return "", ""
         # Values are left out: they can be long, or secret.
         head = self._text(start, value or _field(node, "arguments", "body"), holder=node)
@@ -131,7 +136,7 @@ class _Walk:
         if receiver := _field(node, "receiver"):
             words = re.findall(r"\w+", _TYPE_ARGUMENTS.sub("", self._text(receiver)))
             name = ".".join([*words[-1:], name])
-        if "operator" not in name:
+        if not _NAME.fullmatch(name) or _EXPORTED.search(name):
             name = _EXPORTED.sub("", _TYPE_ARGUMENTS.sub("", name))
         return name if _NAME.fullmatch(name) else ""
 

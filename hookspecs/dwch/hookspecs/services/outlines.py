@@ -32,5 +32,8 @@ class Language(Record):
 
 
 class Outlines(Protocol):
-    def symbols(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
-        """What each file defines, in order. One that is missing, or in no known language, is left out."""
+    def symbols(self, path: str) -> Sequence[Symbol] | None:
+        """What a file defines, in order, or None if it is missing, huge or in no known language."""
+
+    def many(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
+        """The same for many files, far faster. Those with no outline are left out."""
