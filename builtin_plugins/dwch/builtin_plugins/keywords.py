@@ -1,0 +1,62 @@
+"""Magic keywords: a word in what the person wrote adds a notice to that prompt."""
+
+from __future__ import annotations
+
+import operator
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from dwch.hookspecs import Actor, Harness, Layer, Section, Setting, hookimpl
+
+_BUILT_IN = {
+    "ultrathink": (
+        "Think the whole problem through before you write any block: what could go wrong, and which other ways "
+        "there are. Open your reply with the conclusion and the evidence for it."
+    ),
+    "workflowz": (
+        "Treat this as a workflow: split it into parts that can each be done and checked alone, say which can go "
+        "in parallel and which must wait, and review each part afresh. Delegate parts if you have a command for that."
+    ),
+}
+_FENCED = r"(?ms)^[ \t]*(?P<fence>(?P<sign>[`~])(?P=sign){2,}+)[^`\n]*$.*?(?:^[ \t]*(?P=fence)(?P=sign)*[ \t\r]*$|\Z)"
+_INLINE = r"(?s)(?<!`)(`++).+?(?<!`)\1(?!`)"
+
+ENABLED = Setting("keywords.enabled", bool, True, "Whether magic keywords add their notices.")
+NOTICES = Setting(
+    "keywords.notices",
+    dict[str, str],
+    {},
+    'The notice for each keyword, over the built-in `ultrathink` and `workflowz`; "" turns one off.',
+    tighten=operator.or_,
+)
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [ENABLED, NOTICES]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    # A chat is told the goal once, but the person may say the same word again.
+    return [
+        Layer("goal-keywords", lambda brief: _notices(harness, brief.goal), order=200),
+        Layer("said-keywords", lambda brief: _notices(harness, brief.said), order=200, every_turn=True),
+    ]
+
+
+def _notices(harness: Harness, words: str) -> Iterator[Section]:
+    if not words or harness.actor is not Actor.PERSON or not harness.setting(ENABLED):
+        return
+    prose = re.sub(_INLINE, " ", re.sub(_FENCED, " ", words))
+    for keyword, notice in (_BUILT_IN | harness.setting(NOTICES)).items():
+        if keyword and notice and _occurs(keyword, prose):
+            yield Section(f"notice:{keyword}", f"Notice, for this request only: {notice}", layer=6)
+
+
+def _occurs(keyword: str, prose: str) -> bool:
+    """Other scripts do not put spaces around words, so only ASCII neighbours count as part of one."""
+    if not keyword.isascii():
+        return keyword in prose
+    return bool(re.search(rf"(?<!\w){re.escape(keyword)}(?!\w)", prose, re.ASCII))

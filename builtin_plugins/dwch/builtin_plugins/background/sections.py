@@ -1,0 +1,91 @@
+"""The background's sections. A file that cannot be shown gets a warning, and never stops a prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path, PureWindowsPath
+
+from dwch.builtin_plugins.background.settings import ARCHITECTURE, ESSENTIAL, NOTES, REFERENCES
+from dwch.hookspecs import MAX_FILE_BYTES, Access, Brief, DwchError, Git, Harness, Section, Tokens, decode
+
+_COMMITS = 5
+_LONGEST_SUBJECT = 200
+
+
+def essential(harness: Harness, brief: Brief) -> Iterator[Section]:
+    named = _plain([*harness.setting(ESSENTIAL), *harness.setting(ARCHITECTURE)])
+    texts = {path: _project_text(harness, path) for path in named if path not in brief.paths}
+    if parts := {path: f"### {path}\n{text}\n" for path, text in texts.items() if text}:
+        whole = Section("essential", "\n".join(parts.values()), layer=4, rank=20)
+        yield replace(
+            whole,
+            shrink=lambda room: replace(whole, text=text) if (text := _those_that_fit(harness, parts, room)) else None,
+            absent=f"essential ({_to_read(parts)})",
+        )
+    if references := harness.readable(_plain(harness.setting(REFERENCES))):
+        yield Section("references", f"For reference, {_to_read(references)}", layer=4, rank=20)
+
+
+def commits(harness: Harness) -> Iterator[Section]:
+    if git := harness.find(Git):
+        # 128 is git's answer before the first commit, and outside a repository.
+        log = git.run("log", f"-{_COMMITS}", "--no-show-signature", "--encoding=UTF-8", "--format=%h %s", ok=(0, 128))
+        if lines := [line.decode(errors="replace")[:_LONGEST_SUBJECT] for line in log.splitlines()]:
+            yield Section("commits", "\n".join(["## Latest commits", *lines]), layer=4, rank=40)
+
+
+def notes(harness: Harness) -> Iterator[Section]:
+    """The project's come first, so that they are the last to go."""
+    for path in _plain([harness.setting(NOTES)]):
+        if text := _project_text(harness, path):
+            yield Section("notes", f"## Notes\n{text}", layer=6, rank=10, absent=f"notes ({_to_read([path])})")
+    own = harness.home / "notes.md"
+    if text := _text(harness, own, str(own)):
+        yield Section("user-notes", f"## The person's notes for all projects\n{text}", layer=6, rank=10)
+
+
+def _those_that_fit(harness: Harness, parts: Mapping[str, str], room: int) -> str:
+    notice = "Left out to fit the token budget; "
+    reserved, *counts = harness.get(Tokens).count([notice + _to_read(parts), *parts.values()])
+    kept, dropped = [], []
+    for (path, text), count in zip(parts.items(), counts, strict=True):
+        if reserved + count <= room:
+            kept.append(text)
+            room -= count
+        else:
+            dropped.append(path)
+    return "\n".join([*kept, notice + _to_read(dropped)]) if kept and dropped else ""
+
+
+def _to_read(paths: Iterable[str]) -> str:
+    return f"`read` these if you need them: {', '.join(paths)}"
+
+
+def _plain(paths: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, ("/".join(PureWindowsPath(path).parts) for path in paths))))
+
+
+def _project_text(harness: Harness, path: str) -> str:
+    # An executor's worktree lacks whatever is not committed, such as the notes of a local workspace.
+    for scope in (harness,) if harness.root == harness.project else (harness, harness.derive(root=harness.project)):
+        if (scope.root / path).is_file():
+            if refusal := scope.judge(path, Access.READ):
+                harness.ui.warn(f"not shown to the model: {refusal}")
+                break
+            return _text(harness, scope.root / path, path)
+    return ""
+
+
+def _text(harness: Harness, place: Path, name: str) -> str:
+    try:
+        if place.stat().st_size > MAX_FILE_BYTES:
+            raise DwchError(f"{name} is over {MAX_FILE_BYTES >> 20} MiB")
+        if "\0" in (text := decode(place.read_bytes(), name)):
+            raise DwchError(f"{name} is binary")
+    except FileNotFoundError:
+        return ""
+    except (DwchError, OSError) as error:
+        harness.ui.warn(f"not shown to the model: {error}")
+        return ""
+    return text.strip()

@@ -1,0 +1,104 @@
+"""Finding the newest messages that hold a text, without parsing the others."""
+
+from __future__ import annotations
+
+import heapq
+import json
+import re
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from dwch.builtin_plugins.recall.query import Query
+from dwch.hookspecs import DwchError, Harness
+
+_FORMAT = 1
+_ROLES = {"sent": "user", "reply": "assistant"}
+_HEAD = re.compile(rb'\{"v":(\d+),"kind":"([^"]*)","at":"([^"]*)"')
+_TASK_LAYER = 5
+_OWN_CALL = re.compile(r"^[ \t]*(dwch )?recall .*", re.MULTILINE)
+
+
+@dataclass(frozen=True, order=True)
+class Hit:
+    at: str
+    chat: str
+    role: str
+    text: str
+
+
+class Search:
+    def __init__(self, harness: Harness, query: Query, limit: int) -> None:
+        self._harness = harness
+        self._query = query
+        self._limit = limit
+        self._newest: list[Hit] = []  # a heap, with the oldest on top
+
+    def run(self, chats: Sequence[str]) -> list[Hit]:
+        """Up to `limit` hits, newest first. Chats can overlap in time, so each is looked at."""
+        for chat, chunk in _read_ahead(self._chunks(chats)):
+            if not _is_sound(chunk):
+                self._report(chat)
+            for line in self._query.candidates(chunk):
+                self._consider(chat, line)
+        return sorted(self._newest, reverse=True)
+
+    def _chunks(self, chats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+        journal = self._harness.journal
+        return ((chat, chunk) for chat in reversed(chats) for chunk in journal.stream(chat))
+
+    def _consider(self, chat: str, line: bytes) -> None:
+        try:
+            if head := _HEAD.match(line):
+                if int(head[1]) > _FORMAT:
+                    raise DwchError(f"the journal of chat {chat} was written by a newer dwch", hint="upgrade dwch")
+                too_old = len(self._newest) == self._limit and head[3].decode() < self._newest[0].at
+                if too_old or head[2].decode() not in _ROLES:
+                    return
+            entry = json.loads(line)
+            text = next(filter(None, map(self._query.snippet, _conversation(entry))), "")
+            hit = Hit(str(entry["at"]), chat, _ROLES.get(entry["kind"], ""), text)
+        except (ValueError, KeyError, TypeError):
+            self._report(chat)
+            return
+        if text and hit not in self._newest:  # a kill can leave a chat in both of its files
+            (heapq.heappushpop if len(self._newest) == self._limit else heapq.heappush)(self._newest, hit)
+
+    def _report(self, chat: str) -> None:
+        self._harness.ui.warn(f"skipped a torn or corrupt line in the journal of chat {chat}")
+
+
+def _conversation(entry: dict[str, Any]) -> list[str]:
+    """What was said: not the contract, background and files that prompts repeat, nor the echo of a search."""
+    if entry["kind"] == "reply":
+        return [_OWN_CALL.sub("", entry["data"]["text"])]
+    sections = entry["data"]["sections"] if entry["kind"] == "sent" else ()
+    return [
+        section["text"]
+        for section in sections
+        if section["layer"] == _TASK_LAYER and not section["source"] and not _is_echo(section["key"])
+    ]
+
+
+def _is_echo(key: str) -> bool:
+    return key.startswith("call:recall")
+
+
+def _is_sound(chunk: bytes) -> bool:
+    """Whether each line begins and ends as an entry does."""
+    start = 0
+    while (end := chunk.find(b"\n", start)) >= 0:
+        if end > start and not (chunk.startswith(b'{"v":', start) and chunk.startswith(b"}}", end - 2)):
+            return False
+        start = end + 1
+    return True
+
+
+def _read_ahead(chunks: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """Decompress the next chunk on another core while this one is searched."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, chunks, None)
+        while chunk := coming.result():
+            coming = pool.submit(next, chunks, None)
+            yield chunk

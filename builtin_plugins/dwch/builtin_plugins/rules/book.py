@@ -1,0 +1,71 @@
+"""The rules in force. They live in the git directory, where no reply and no commit can reach them."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+
+from dwch.hookspecs import DwchError, Harness, Section
+
+FORMAT = 1
+
+
+class DamagedError(DwchError):
+    """A prompt must not go out without rules that may be in force, so this is not merely a warning."""
+
+
+class Rulebook:
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+
+    def rules(self) -> list[str]:
+        try:
+            stored = json.loads(self._path.read_bytes())
+            if stored["version"] > FORMAT:
+                raise DwchError(f"{self._path} was written by a newer dwch", hint="upgrade dwch")
+            if isinstance(rules := stored["rules"], list) and all(isinstance(rule, str) for rule in rules):
+                return rules
+        except FileNotFoundError:
+            return []
+        except (ValueError, KeyError, TypeError):
+            pass
+        raise DamagedError(f"{self._path} is damaged", hint="run `dwch rule clear`, then add the rules again")
+
+    def add(self, text: str) -> list[str]:
+        with self._harness.lock():
+            rules = self.rules()
+            if text in rules:
+                return rules
+            rules.append(text)
+            self._harness.save(self._path, json.dumps({"version": FORMAT, "rules": rules}, indent=2).encode())
+        self._harness.journal.add("rule.added", text=text)
+        return rules
+
+    def clear(self) -> list[str]:
+        """Remove the rules, and return them."""
+        with self._harness.lock():
+            try:
+                rules = self.rules()
+            except DamagedError:
+                rules = []
+            self._path.unlink(missing_ok=True)
+        if rules:
+            self._harness.journal.add("rule.cleared", rules=rules)
+        return rules
+
+    def sections(self) -> list[Section]:
+        try:
+            self._harness.store  # noqa: B018
+        except DwchError:  # outside a repository there are no rules, but `read --clipboard` still sends
+            return []
+        if not (rules := self.rules()):
+            return []
+        return [Section("rules", f"## Hard rules from the person\nNever break these:\n{listed(rules)}", layer=3)]
+
+    @property
+    def _path(self) -> Path:
+        return self._harness.store / "rules.json"
+
+
+def listed(rules: list[str]) -> str:
+    return "\n".join("- " + rule.replace("\n", "\n  ") for rule in rules)
