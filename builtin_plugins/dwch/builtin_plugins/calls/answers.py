@@ -1,0 +1,95 @@
+"""Running a model's calls, and gathering their answers in one paste."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import textwrap
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+from dwch.hookspecs import Actor, Block, Harness, Outcome, Prompt, RefusedError, Section, Tokens
+
+_MOST_CALLS = 50
+_RANK = 90
+_SHORT = 4_000  # characters; short answers get their room first, so that one long one crowds out none of them
+_SHELL_WORDS = frozenset({"|", "||", "&&", ";", ">", ">>", "<", "2>&1"})
+_QUOTED_OR_BACKSLASH = re.compile(r"""('[^']*'|"(?:\\.|[^"\\])*")|\\(?! )""")
+
+
+def command_lines(block: Block) -> list[str]:
+    stripped = (line.strip() for line in (block.argument, *block.body.split("\n")))
+    lines = [line.removeprefix("$ ").removeprefix("dwch ") for line in stripped if line and not line.startswith("#")]
+    if not lines:
+        raise RefusedError("the CALL block is empty: put one command on each line below its marker")
+    if len(lines) > _MOST_CALLS:
+        raise RefusedError(f"the CALL block has {len(lines)} lines, and the limit is {_MOST_CALLS}")
+    return lines
+
+
+def answer(harness: Harness, lines: list[str], place: int) -> Outcome:
+    """`place` is the block's line in the reply, which keeps the keys of two blocks apart."""
+    model = harness.derive(actor=Actor.MODEL)
+    sections: dict[str, Section] = {}
+    paste, calls, errors = Prompt(), [], []
+    for number, line in enumerate(lines, 1):
+        outcome = _call(model, line)
+        key, title = f"call:{place}.{number}", textwrap.shorten(line, 200, placeholder=" …")
+        for section in _sections(outcome, key, title):
+            if sections.setdefault(section.key, section).text != section.text:
+                sections[f"{key}:{section.key}"] = replace(section, key=f"{key}:{section.key}")
+        if outcome.paste and outcome.paste.brief:  # such as a rewind, which hands over to a new chat
+            paste = outcome.paste
+        calls.append({"line": line, "code": outcome.code, "error": outcome.error})
+        errors += [f"{title}: {outcome.error or f'exit code {outcome.code}'}"] if outcome.code else []
+    return Outcome(
+        "\n".join(f"called {line}" for line in lines),
+        data={"calls": calls},
+        paste=replace(paste, sections=tuple(_cuttable(harness, section) for section in sections.values())),
+        code=1 if errors else 0,
+        error="\n".join(errors),
+    )
+
+
+def _call(model: Harness, line: str) -> Outcome:
+    try:
+        # A bare backslash is far more often part of a regular expression than an escape.
+        words = shlex.split(_QUOTED_OR_BACKSLASH.sub(lambda match: match[1] or "\\\\", line))
+    except ValueError:
+        return Outcome(code=2, error="a quote is not closed")
+    if "\0" in line:
+        return Outcome(code=2, error="the line holds a NUL character")
+    if operators := _SHELL_WORDS.intersection(_QUOTED_OR_BACKSLASH.sub("quoted", line).split()):
+        return Outcome(
+            code=2, error=f"there is no shell, so `{min(operators)}` cannot be used; write one command a line"
+        )
+    try:
+        return model.invoke(*words)
+    except Exception as error:  # a plugin's bug must not cost the other answers
+        return Outcome(code=2, error=f"the command failed: {type(error).__name__}: {error}")
+
+
+def _sections(outcome: Outcome, key: str, title: str) -> Iterator[Section]:
+    lines = [f"$ {title}", outcome.text.rstrip("\n")]
+    if outcome.code:
+        lines.append(f"error: {outcome.error or f'exit code {outcome.code}'}")
+        lines.append(f"hint: {outcome.next}" if outcome.next and not outcome.next.endswith("--help") else "")
+    elif not outcome.text and not outcome.paste:
+        lines.append("done, with no output")
+    yield Section(key, "\n".join(filter(None, lines)), absent=f"the answer to `{title}`; call it again on its own")
+    yield from outcome.paste.sections if outcome.paste else ()
+
+
+def _cuttable(harness: Harness, section: Section) -> Section:
+    # What shows a file must shrink by its own means, or its record of the lines shown would be wrong.
+    shrink = section.shrink or (None if section.source else partial(_beginning, harness, section))
+    return replace(section, layer=5, rank=_RANK + (len(section.text) < _SHORT), shrink=shrink)
+
+
+def _beginning(harness: Harness, section: Section, room: int) -> Section | None:
+    sample = section.text[: room * 8]
+    kept = sample[: len(sample) * room * 9 // (10 * harness.get(Tokens).count([sample])[0])]
+    kept = kept.rpartition("\n")[0] if kept.count("\n") > 1 else kept
+    lost = section.text.count("\n", len(kept))
+    return replace(section, text=f"{kept}\n[cut to fit: {lost} more lines; narrow the call]") if kept else None
