@@ -3,32 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
+from typing import TypeAlias
 
-from dwch.hookspecs import Answer, Channel, Harness, Limits, Outcome, Prompt, RefusedError, Tokens, Turns
+from dwch.hookspecs import Answer, Channel, Harness, Limits, Outcome, Prompt, RefusedError, Tokens
+
+CUT_OFF = "the reply was cut off before its end"
 
 
-class Loop(Turns):
-    def __init__(self, harness: Harness) -> None:
-        self._harness = harness
+@dataclass(frozen=True)
+class Listen:
+    """Send nothing, and wait for the reply to a message that is already out."""
 
-    def converse(
-        self, channel: Channel, prompt: Prompt, step: Callable[[Answer], Prompt | Outcome], limits: Limits
-    ) -> Outcome:
-        harness, turns, tokens = self._harness, 0, 0
-        result: Prompt | Outcome = prompt
-        while isinstance(result, Prompt):
-            if limits.turns is not None and turns >= limits.turns:
-                raise RefusedError(f"stopped at the cap of {limits.turns} turns")
-            if limits.tokens is not None and tokens >= limits.tokens:
-                raise RefusedError(f"stopped at the cap of {limits.tokens} tokens")
-            message, delivery = harness.send(replace(result, chat=result.chat or prompt.chat), channel)
-            if not delivery.delivered:
-                harness.ui.note(message.text)
-            if delivery.note:
-                harness.ui.note(delivery.note)
-            answer = channel.receive(message.chat, message.ticket)
-            turns += 1
-            tokens += message.tokens + harness.get(Tokens).count([answer.text])[0]
-            result = step(answer)
-        return result
+    chat: str
+    ticket: str
+
+
+Move: TypeAlias = Prompt | Listen | Outcome
+
+
+def take_turns(
+    scope: Callable[[], Harness], channel: Channel, move: Move, step: Callable[[Answer], Move], limits: Limits
+) -> Outcome:
+    """`scope` gives the harness to send with, since a step may have changed the settings or the project."""
+    turns = tokens = 0
+    while not isinstance(move, Outcome):
+        for spent, cap, unit in ((turns, limits.turns, "turns"), (tokens, limits.tokens, "tokens")):
+            if cap is not None and spent >= cap:
+                raise RefusedError(f"stopped at the cap of {cap} {unit}")
+        harness = scope()
+        if isinstance(move, Prompt):
+            message, delivery = harness.send(move, channel)
+            for text in filter(None, ("" if delivery.delivered else message.text, delivery.note)):
+                harness.ui.note(text)
+            move = Listen(message.chat, message.ticket)
+            tokens += message.tokens
+        answer = channel.receive(move.chat, move.ticket)
+        turns += 1
+        if limits.tokens is not None:
+            tokens += harness.get(Tokens).count([answer.text])[0]
+        move = step(answer)
+    return move

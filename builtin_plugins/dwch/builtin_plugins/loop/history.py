@@ -1,0 +1,65 @@
+"""Where a chat stands. It is read from the journal each time, so a kill or another command cannot mislead the loop."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Entry, Harness, Origin, Task, Tokens
+
+_KINDS = ("sent", "reply", "turn", "change", "commit", "phase.opened")
+_CONTRACT_LAYER = 1
+
+
+class History:
+    def __init__(self, harness: Harness, chat: str = "") -> None:
+        self.chat = chat or harness.chat
+        self._harness = harness
+        self._entries = harness.journal.entries(*_KINDS, chat=self.chat)
+        self._prompts = [entry for entry in self._entries if entry.kind == "sent" and entry.data["ticket"]]
+
+    @property
+    def ticket(self) -> str:
+        return str(self._prompts[-1].data["ticket"]) if self._prompts else ""
+
+    @property
+    def fresh(self) -> bool:
+        """Nothing but its first prompt has passed."""
+        return len(self._prompts) <= 1 and not any(entry.kind == "reply" for entry in self._entries)
+
+    @property
+    def refused(self) -> bool:
+        """Whether the latest reply was."""
+        turns = [entry for entry in self._entries if entry.kind == "turn"]
+        return bool(turns) and not turns[-1].data["ok"] and not turns[-1].data["changed"]
+
+    @property
+    def outdated(self) -> bool:
+        """Its last prompt belongs to an earlier phase."""
+        return bool(self._since_prompt("phase.opened"))
+
+    def tokens(self) -> int:
+        replies = [entry.data["text"] for entry in self._entries if entry.kind == "reply"]
+        sent = sum(int(entry.data["tokens"]) for entry in self._entries if entry.kind == "sent")
+        return sent + sum(self._harness.get(Tokens).count(replies))
+
+    def briefed(self, model: str) -> bool:
+        """Whether this is a chat with that model, in which it has been told how to answer."""
+        layers = (section["layer"] for entry in self._prompts for section in entry.data["sections"])
+        return _CONTRACT_LAYER in layers and self._prompts[-1].data["model"] == model
+
+    def asked_about(self, task: Task, model: str) -> bool:
+        """Whether the last prompt went to that model, about that task as it stands."""
+        on_task = self.briefed(model) and self._prompts[-1].task == task.id
+        return on_task and not self._since_prompt("commit", "phase.opened")
+
+    @property
+    def answered(self) -> bool:
+        return bool(self._since_prompt("reply"))
+
+    def unanswered_reply(self) -> str:
+        """A reply to the last prompt that has neither landed nor been answered, if there is one."""
+        entries = self._since_prompt("reply", "change")
+        events = [entry for entry in entries if entry.data.get("origin") != Origin.HARNESS]
+        return str(events[-1].data["text"]) if events and events[-1].kind == "reply" else ""
+
+    def _since_prompt(self, *kinds: str) -> list[Entry]:
+        since = self._prompts[-1].at if self._prompts else ""
+        return [entry for entry in self._entries if entry.kind in kinds and entry.at > since]

@@ -1,0 +1,72 @@
+"""The loop behind `watch` and `run`: it waits, shows where things stand, and has each reply dealt with."""
+
+from __future__ import annotations
+
+from dwch.builtin_plugins.loop.attending import KEYS, Attendant, Interruption
+from dwch.builtin_plugins.loop.conversation import Move, take_turns
+from dwch.builtin_plugins.loop.dashboard import Dashboard
+from dwch.builtin_plugins.loop.history import History
+from dwch.builtin_plugins.loop.screen import Screen
+from dwch.builtin_plugins.loop.settings import CHAT_TOKENS
+from dwch.builtin_plugins.loop.steps import Steps
+from dwch.hookspecs import WEB, Answer, Channel, Delivery, Harness, Limits, Message, Outcome, Prompt, Workflow
+
+_INTERRUPTED = 130
+
+
+class Work(Channel):
+    """It stands in front of the real channel, so that it knows what went out, and can attend to the person."""
+
+    def __init__(self, harness: Harness, channel: Channel, *, review: bool) -> None:
+        self.model = channel.model
+        self._channel = channel
+        self._screen = Screen(harness.ui)
+        self._base = harness.derive(looping=True, ui=self._screen)
+        self._dashboard = Dashboard(self._screen)
+        self._attendant = Attendant(self._base, self._screen) if channel.model == WEB else None
+        self._steps = Steps(self._base, self._screen, self._dashboard, channel.model, review=review)
+        self._shown = ""
+
+    def run(self, first: Prompt | None, limits: Limits) -> Outcome:
+        move = self._steps.begin(first, self._attendant.offer if self._attendant else lambda _: True)
+        return take_turns(self._base.derive, self, move, self._step, limits)
+
+    def send(self, message: Message) -> Delivery:
+        return self._channel.send(message)
+
+    def receive(self, chat: str, ticket: str) -> Answer:
+        if ticket != self._shown:
+            self._show(chat)
+            self._shown = ticket
+        return self._attendant.wait() if self._attendant else self._channel.receive(chat, ticket)
+
+    def _step(self, answer: Answer) -> Move:
+        if not isinstance(answer, Interruption):
+            return self._steps.take(answer)
+        if answer.key == "q":
+            return Outcome(code=_INTERRUPTED, next="dwch watch resumes from here")
+        if answer.key == "s":
+            return self._steps.say() or self._steps.follow()
+        if answer.key:
+            copied = self._base.invoke("part", *(["1"] if answer.key == "c" else []))
+            for text in filter(None, (copied.text, copied.error)):
+                self._screen.note(text)
+        return self._steps.follow()
+
+    def _show(self, chat: str) -> None:
+        harness = self._base.derive()
+        workflow, history = harness.get(Workflow), History(harness, chat)
+        phase = workflow.phase()
+        assert phase
+        if not self._attendant:
+            now = f"Waiting for {self.model}."
+        elif chat != harness.chat:
+            now = "Paste the answers into the question's chat, then copy the reply."
+        elif history.fresh:
+            now = f"Open a new chat, paste {self._steps.subject}, then copy the reply."
+        else:
+            now = f"Paste {self._steps.subject} into the same chat, then copy the reply."
+        keys = KEYS if self._attendant and self._screen.keyboard else ""
+        self._dashboard.show(phase, workflow.current(), (history.tokens(), harness.setting(CHAT_TOKENS)), now, keys)
+        if self._attendant:
+            self._screen.console.bell()
