@@ -1,0 +1,1 @@
+"""Models that work by themselves: `spawn`, `run` and `team`."""

@@ -1,0 +1,21 @@
+"""Offers `dwch spawn`, and declares the caps that all agents share."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.builtin_plugins.agents.settings import CAPS
+from dwch.hookspecs import Category, Command, Setting, hookimpl
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return CAPS
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    summary = "Hand one job to another model."
+    target = "dwch.builtin_plugins.agents.commands:spawn"
+    usage = "PROMPT --provider P --model M"
+    return [Command("spawn", summary, target, Category.SUGGEST, usage=usage, panel="Models", order=92)]

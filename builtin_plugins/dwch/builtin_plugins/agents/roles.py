@@ -1,0 +1,105 @@
+"""What makes a model play a role: its name, its prompt, and the way it is talked to."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from importlib.resources import files
+
+from dwch.builtin_plugins.agents.settings import PRESET, ROLE_PROMPTS, limits
+from dwch.hookspecs import (
+    WEB,
+    Answer,
+    Applied,
+    Change,
+    DwchError,
+    FileChange,
+    FileState,
+    Harness,
+    Layer,
+    Origin,
+    Outcome,
+    Prompt,
+    Reply,
+    Section,
+    Turns,
+    decode,
+)
+
+_CUT_OFF = "Your reply was cut off at the length limit, so none of it was used. Send it again in smaller steps."
+
+
+def reachable(harness: Harness, model: str) -> str:
+    """A model's full name, once it is known to be allowed and to have a provider. Nothing is sent."""
+    provider, _, rest = model.partition("/")
+    if provider != WEB and not (provider and rest):
+        raise DwchError(f"'{model}' is not of the form PROVIDER/MODEL", hint="dwch model list")
+    name = WEB if provider == WEB else model
+    harness.admit(name)
+    harness.connect(name)
+    return name
+
+
+def layer(harness: Harness, role: str) -> Layer:
+    """A role's prompt: the project's own, if it has one."""
+    path = f"{ROLE_PROMPTS}/{role}.md"
+    own = harness.read(path)
+    section = Section("role", decode(own.content if own else _built_in(role), path), layer=3)
+    return Layer("role", lambda _: [section])
+
+
+def export(harness: Harness, *, force: bool) -> Outcome:
+    prompts = [
+        FileChange(path := f"{ROLE_PROMPTS}/{role}.md", harness.read(path), FileState(_built_in(role)))
+        for role in PRESET
+    ]
+    written = tuple(file for file in prompts if force or not file.before)
+    kept = [file.path for file in prompts if file not in written]
+    change = Change(written, Origin.HARNESS, label="team --export-preset")
+    harness.land(change)
+    lines = [*change.summary().splitlines(), *(f"kept {path}; --force would overwrite it" for path in kept)]
+    data = {"written": [file.path for file in written], "kept": kept}
+    return Outcome("\n".join(lines), data=data, next=f"edit the prompts in {ROLE_PROMPTS}/")
+
+
+def talk(harness: Harness, model: str, prompt: Prompt, step: Callable[[Reply], Prompt | Outcome]) -> Outcome:
+    """Hold the harness's side chat under the caps, then close it. `step` gets complete replies only."""
+
+    def answered(answer: Answer) -> Prompt | Outcome:
+        if answer.complete:
+            return step(harness.parse(answer.text))
+        harness.journal.add("reply", text=answer.text, ticket="")
+        harness.journal.add("turn", ok=False, error="a reply was truncated at the length limit", changed=[])
+        return saying(_CUT_OFF)
+
+    try:
+        return harness.get(Turns).converse(harness.connect(model), prompt, answered, limits(harness))
+    finally:
+        harness.journal.close(harness.chat)
+
+
+def words(harness: Harness, reply: Reply) -> str | None:
+    """Record a reply that has no blocks, and give its text. None if it has some, and so is to be applied."""
+    if reply.blocks or reply.faults:
+        return None
+    harness.journal.add("reply", text=reply.text, ticket=reply.ticket)
+    harness.journal.add("turn", ok=True, error="", changed=[])
+    lines = (line for line in reply.text.splitlines() if f"<<<REPLY:{reply.ticket}>>>" not in line)
+    return "\n".join(line for line in lines if not line.startswith("````")).strip()
+
+
+def results(applied: Applied, then: str) -> Prompt:
+    """What a model is told of its turn."""
+    outcome = applied.outcome
+    if applied.refused and outcome.paste:
+        return outcome.paste
+    done = applied.change.summary() if applied.change else ""
+    text = "\n\n".join(filter(None, [done, "" if outcome.paste else outcome.error, then]))
+    return Prompt((*(outcome.paste.sections if outcome.paste else ()), *saying(text).sections))
+
+
+def saying(text: str) -> Prompt:
+    return Prompt((Section("next-step", text, layer=6),))
+
+
+def _built_in(role: str) -> bytes:
+    return (files(__package__) / "prompts" / f"{role}.md").read_bytes()

@@ -1,0 +1,44 @@
+"""The caps on every agent, and the team's preset."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.hookspecs import Harness, Limits, Setting
+
+ROLE_PROMPTS = ".harness/team"
+
+
+def _positive(number: int) -> str | None:
+    return None if number > 0 else "must be above 0"
+
+
+def _cap(name: str, default: int, summary: str) -> Setting[int]:
+    """Caps bound what the user pays for, so a committed file can only lower one."""
+    return Setting(name, int, default, summary, tighten=min, validate=_positive)
+
+
+MAX_TURNS = _cap("agents.max_turns", 30, "The most replies in one agent's chat, or in one `dwch run`.")
+MAX_TOKENS = _cap("agents.max_tokens", 400_000, "The most tokens of prompts and replies there, each counted once.")
+TIMEOUT_MS = _cap("agents.timeout_ms", 1_800_000, "An executor's time limit, unless `--timeout-ms` gives one.")
+CAPS: list[Setting[Any]] = [MAX_TURNS, MAX_TOKENS, TIMEOUT_MS]
+
+PRESET = {
+    "planner": Setting("team.planner", str, "", "The planner's PROVIDER/MODEL, or `web`."),
+    "executor": Setting("team.executor", str, "", "The executors' PROVIDER/MODEL, or `web`."),
+    "supervisor": Setting("team.supervisor", str, "", "The supervisor's PROVIDER/MODEL, or `web`."),
+    "reviewer": Setting("team.reviewer", str, "", "A model that reviews in your place.", user_only=True),
+}
+JOBS = Setting("team.jobs", int, 4, "How many executors work at once.", validate=_positive)
+MAX_ATTEMPTS = _cap("team.max_attempts", 3, "How many executors try a task before it goes back to the planner.")
+MAX_PLANS = _cap("team.max_plans", 3, "How many plans one run may go through.")
+VERIFY_WORKTREES = Setting(
+    "team.verify_worktrees",
+    bool,
+    True,
+    "Whether a task is also checked before it is merged. Turn it off if the checks need files that git ignores.",
+)
+
+
+def limits(harness: Harness) -> Limits:
+    return Limits(turns=harness.setting(MAX_TURNS), tokens=harness.setting(MAX_TOKENS))

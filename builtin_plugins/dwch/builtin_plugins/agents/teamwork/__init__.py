@@ -1,0 +1,1 @@
+"""What `dwch team` does: planning, cycles of executors, supervision and acceptance."""

@@ -1,0 +1,53 @@
+"""The facts that supervisor and reviewer judge by. They come from git and the checks, not from a model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from dwch.hookspecs import Change, FileChange, FileState, Git, Harness, Origin, Section, Task, Workflow
+
+_OUTPUT_CHARACTERS = 2000
+
+
+def committed(harness: Harness, base: str) -> Change:
+    """The work that has been committed since `base`, less dwch's own files."""
+    git = harness.get(Git)
+    start = base or git.run("mktree").decode().strip()
+    names = git.run("diff", "--name-only", "-z", "--no-renames", "--relative", start, "HEAD", "--")
+    own = harness.get(Workflow).state_files
+
+    def state(path: str, revision: str) -> FileState | None:
+        content = git.content(path, revision)
+        return None if content is None else FileState(content)
+
+    paths = (path for path in names.decode(errors="surrogateescape").split("\0")[:-1] if path not in own)
+    return Change(tuple(FileChange(path, state(path, start), state(path, "HEAD")) for path in paths), Origin.EXECUTOR)
+
+
+def diffs(harness: Harness, change: Change) -> list[Section]:
+    """A section for each file, so that a huge one crowds out no other."""
+    readable = set(harness.readable(file.path for file in change.files))
+    return [
+        Section(f"diff:{file.path}", Change((file,), change.origin).diff(), rank=90, absent=f"the diff of {file.path}")
+        for file in change.files
+        if file.path in readable
+    ]
+
+
+def checks(reports: Iterable[Mapping[str, Any]]) -> str:
+    lines = []
+    for report in reports:
+        output = report["output"][-_OUTPUT_CHARACTERS:] if report["ok"] else report["excerpt"] or report["output"]
+        lines += [f"check {report['name']}: {'passed' if report['ok'] else 'FAILED'}", _indented(output)]
+    return "\n".join(filter(None, lines))
+
+
+def describe(task: Task) -> str:
+    lines = [f"{task.id}: {task.title}", _indented(task.goal), f"    files: {', '.join(task.paths)}"]
+    lines += [f"    after: {', '.join(task.depends_on)}"] if task.depends_on else []
+    return "\n".join(filter(None, [*lines, *(f"    acceptance: {item}" for item in task.acceptance)]))
+
+
+def _indented(text: str) -> str:
+    return "\n".join(f"    {line}" for line in text.strip("\n").splitlines())

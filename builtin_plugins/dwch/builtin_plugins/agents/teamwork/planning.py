@@ -1,0 +1,56 @@
+"""From the brief to a frozen plan, through the ordinary planning phase."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from dwch.builtin_plugins.agents import roles
+from dwch.builtin_plugins.agents.confinement import writing_paths
+from dwch.builtin_plugins.agents.teamwork import reviewing
+from dwch.builtin_plugins.agents.teamwork.team import RESUME, Team
+from dwch.hookspecs import Applier, Outcome, Prompt, RefusedError, Reply, Section, Task, decode
+
+ROLE = "planner"
+_SEND_PLAN = "Send the plan file once you know enough."
+
+
+def plan(team: Team, said: str) -> None:
+    reviewing.write_brief(team)
+    workflow = team.workflow()
+    task = workflow.current()
+    remarks = roles.saying(f"The plan must change:\n\n{said}") if said else Prompt()
+    if not said and workflow.changes(task).files:  # an earlier run got this far
+        if not (objection := _freeze(team, task)):
+            return
+        remarks = objection
+    harness = team.seat(ROLE, blocks=["FILE", "EDIT", "CALL"], task=task.id, add=[writing_paths(workflow.state_files)])
+
+    def step(reply: Reply) -> Prompt | Outcome:
+        if roles.words(harness, reply) is not None:
+            return roles.saying(f"Nobody can answer here, so decide for yourself. {_SEND_PLAN}")
+        applied = harness.get(Applier).apply(reply)
+        if not applied.change:
+            return roles.results(applied, _SEND_PLAN)
+        return _freeze(team, task) or Outcome()
+
+    team.show(ROLE, "planning")
+    prompt = workflow.prompt(task, new_chat=False)
+    sections: tuple[Section, ...] = (*team.aims(), *prompt.sections, *remarks.sections)
+    roles.talk(harness, team.models[ROLE], replace(prompt, sections=sections), step)
+
+
+def _freeze(team: Team, task: Task) -> Prompt | None:
+    """Freeze the plan, or give what the planner has to hear."""
+    workflow = team.workflow(task.id)
+    outcome = workflow.verify(task)
+    if outcome.code:
+        return Prompt(outcome.paste.sections) if outcome.paste else roles.saying(outcome.error)
+    written = (file for file in workflow.changes(task).files if file.after)
+    text = "\n".join(f"# {file.path}\n{decode(file.after.content, file.path)}" for file in written if file.after)
+    if objection := reviewing.object_to_plan(team, text):
+        return roles.saying(f"The reviewer sent the plan back:\n\n{objection}")
+    outcome = workflow.commit(task)
+    if outcome.code:
+        raise RefusedError(f"the plan could not be committed: {outcome.error}", hint=f"mend that, then run {RESUME}")
+    team.show(ROLE, "plan frozen")
+    return None

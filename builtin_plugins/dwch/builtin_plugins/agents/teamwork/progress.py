@@ -1,0 +1,64 @@
+"""A run from wherever it stands to its end. Each step is read off the workflow's state, so a kill loses no place."""
+
+from __future__ import annotations
+
+from dwch.builtin_plugins.agents.settings import MAX_ATTEMPTS, MAX_PLANS
+from dwch.builtin_plugins.agents.teamwork import cycle, planning, reviewing
+from dwch.builtin_plugins.agents.teamwork.supervising import supervise
+from dwch.builtin_plugins.agents.teamwork.team import RESUME, Team
+from dwch.hookspecs import DwchError, Phase, PhaseKind, RefusedError
+
+
+def carry_out(team: Team, *, said: str, overrule: bool) -> Phase:
+    """Return the finished phase, once the reviewer has accepted it."""
+    if not team.ledger.phases():
+        team.invoke("start", "--kind", "planning", "--", team.ledger.goal)
+    phase = _phase(team)
+    if phase.kind is PhaseKind.DEVELOPMENT:
+        cycle.recover(team, phase)
+        supervise(team, _phase(team), overrule=overrule or bool(said))
+    for _ in range(team.harness.setting(MAX_PLANS)):
+        _plan(team, said)
+        if not (said := _build(team)):
+            phase = _phase(team)
+            reviewing.accept_milestone(team, phase)
+            return phase
+    raise RefusedError(f"stopped at the cap on plans. {said}", hint=f'{RESUME} --say "TEXT" has the planner try again')
+
+
+def _plan(team: Team, said: str) -> None:
+    """Get to a development phase, by way of the planner if there is no plan yet, or something to say."""
+    phase = _phase(team)
+    if said and phase.open and phase.kind is PhaseKind.DEVELOPMENT:
+        team.invoke("replan", "--", said)
+    elif said and not phase.open:
+        team.invoke("start", "--kind", "planning", "--", team.ledger.goal)
+    phase = _phase(team)
+    if phase.kind is PhaseKind.PLANNING:
+        if phase.open:
+            planning.plan(team, said)
+        team.invoke("start", "--kind", "development", "--", team.ledger.goal)
+
+
+def _build(team: Team) -> str:
+    """Run cycles until the plan is done, or give the reason why it has to go back to the planner."""
+    while (phase := _phase(team)).open:
+        for task in (task for task in phase.tasks if task.id not in phase.outcomes):
+            failures = team.ledger.failures(task.id, phase.opened_at)
+            if len(failures) >= team.harness.setting(MAX_ATTEMPTS):
+                return f"The task {task.id} failed {len(failures)} times. The last time: {failures[-1].data['gap']}"
+        if not (tasks := cycle.choose(phase, team.jobs)):
+            return "No open task has its dependencies done."
+        team.harness.admit(team.models[cycle.ROLE])  # a revoked model is no fault of a task
+        cycle.run(team, phase, tasks)
+        supervise(team, _phase(team))
+        for task in tasks:
+            team.board.drop(f"{cycle.ROLE} {task.id}")
+    return ""
+
+
+def _phase(team: Team) -> Phase:
+    phase = team.workflow().phase()
+    if not phase or phase.kind is PhaseKind.ASK:
+        raise DwchError("other work has taken the place of the team's phase", hint="dwch status")
+    return phase

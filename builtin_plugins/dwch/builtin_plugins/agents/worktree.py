@@ -1,0 +1,93 @@
+"""Throw-away git worktrees. Each has a lock that dies with its process, which is how leftovers are told apart."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from dwch.hookspecs import Git, Harness
+
+_NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
+_IDENTITY = ("-c", "user.name=dwch", "-c", "user.email=dwch@localhost")
+
+
+@contextmanager
+def temporary(harness: Harness) -> Iterator[Path]:
+    """A root that holds what the person has, uncommitted work included, less what git ignores."""
+    git = harness.get(Git)
+    top = _place(harness, "--show-toplevel")
+    folder = _folder(harness) / f"dwch-{os.urandom(4).hex()}"
+    lock = FileLock(folder.with_suffix(".lock"))
+    try:
+        with harness.lock():  # git trips over a worktree that another is still adding
+            lock.acquire()
+            git.run(*_NO_HOOKS, "worktree", "add", "--detach", "--no-checkout", str(folder), git.head() or _empty(git))
+        # Copied rather than checked out, so that no filter or line-ending rule changes a byte.
+        _copy(harness, top, folder)
+        git.run(*_NO_HOOKS, "read-tree", "HEAD", cwd=folder)
+        root = folder / harness.root.relative_to(top)
+        root.mkdir(parents=True, exist_ok=True)
+        yield root
+    finally:
+        _remove(harness, folder, lock)
+
+
+def sweep(harness: Harness) -> None:
+    """Remove the worktrees of runs that were killed."""
+    with harness.lock():
+        for path in list(_folder(harness).glob("*.lock")):
+            lock = FileLock(path)
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+                _remove(harness, path.with_suffix(""), lock)
+
+
+def _folder(harness: Harness) -> Path:
+    return harness.store / "worktrees"
+
+
+def _place(harness: Harness, option: str) -> Path:
+    return (harness.root / os.fsdecode(harness.get(Git).run("rev-parse", option)).removesuffix("\n")).resolve()
+
+
+def _empty(git: Git) -> str:
+    """A commit to stand on in a repository that has none. No branch gets it."""
+    tree = git.run("mktree").decode().strip()
+    return git.run(*_IDENTITY, "commit-tree", "--no-gpg-sign", "-m", "empty", tree).decode().strip()
+
+
+def _copy(harness: Harness, source: Path, target: Path) -> None:
+    for path in harness.derive(root=source).get(Git).files():
+        (target / path).parent.mkdir(parents=True, exist_ok=True)
+        if (source / path).is_symlink() or (source / path).is_file():
+            shutil.copy2(source / path, target / path, follow_symlinks=False)
+        elif (source / path / ".git").exists():
+            _copy(harness, source / path, target / path)
+
+
+def _remove(harness: Harness, folder: Path, lock: FileLock) -> None:
+    """`git worktree remove` refuses one that is half made, and `prune` would take the person's own as well."""
+    try:
+        _delete(folder)
+        with harness.lock():
+            _delete(_place(harness, "--git-common-dir") / "worktrees" / folder.name)
+            lock.release()
+            Path(lock.lock_file).unlink(missing_ok=True)
+    except OSError as error:
+        lock.release()
+        harness.ui.warn(f"could not remove the worktree {folder}; the next run tries again: {error}")
+
+
+def _delete(folder: Path) -> None:
+    shutil.rmtree(folder, ignore_errors=True)
+    if folder.exists():  # a program has left something read-only
+        for place in (folder, *folder.rglob("*")):
+            if not place.is_symlink():
+                place.chmod(stat.S_IRWXU)
+        shutil.rmtree(folder)
