@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.hookspecs import Access, Change, FileChange, Harness, Origin, PathPolicy, Refusal, RefusedError
@@ -11,10 +12,33 @@ from dwch.hookspecs import Access, Change, FileChange, Harness, Origin, PathPoli
 
 @dataclass(frozen=True)
 class Restored:
+    point: Checkpoint
     change: Change
     left_out: tuple[Refusal, ...]
     undo: str = ""
     """The checkpoint that was taken first."""
+
+    @property
+    def report(self) -> str:
+        name = f"'{self.point.label}' ({self.point.id})"
+        lines = (
+            [f"restored {name}", self.change.summary()] if self.change.files else [f"nothing to restore from {name}"]
+        )
+        if self.left_out:
+            lines.append(f"left as they are: {len(self.left_out)} that a path policy protects")
+        if not self.point.workspace:
+            lines.append("that checkpoint holds only the files of one change")
+        return "\n".join(lines)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {
+            "id": self.point.id,
+            "restored": [file.path for file in self.change.files if file.after],
+            "removed": [file.path for file in self.change.files if not file.after],
+            "left_out": {refusal.path: refusal.reason for refusal in self.left_out},
+            "undo": self.undo,
+        }
 
 
 def put_back(
@@ -33,7 +57,7 @@ def put_back(
     if left_out:
         harness.journal.add("refusal", stage="restore", reasons=[str(refusal) for refusal in left_out])
     if not files:
-        return Restored(change, tuple(left_out))
+        return Restored(point, change, tuple(left_out))
     question = f"Restore the checkpoint '{point.label}' ({point.id})?"
     if ask and not harness.approve(question, detail=change.summary(), diff=change.diff()):
         raise RefusedError(
@@ -42,4 +66,4 @@ def put_back(
     # Each path has been judged above, and files and state must land in one transaction.
     lander = harness.derive(hide=lambda record: isinstance(record, PathPolicy)) if state else harness
     entry = lander.land(change)
-    return Restored(change, tuple(left_out), entry.data["checkpoint"] if entry else "")
+    return Restored(point, change, tuple(left_out), entry.data["checkpoint"] if entry else "")

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint, Ledger
-from dwch.builtin_plugins.checkpoints.restoring import put_back
+from dwch.builtin_plugins.checkpoints.restoring import Restored, put_back
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND
 from dwch.builtin_plugins.checkpoints.survey import Survey, hidden_by_new_rules, sensitive, survey, within
 from dwch.builtin_plugins.checkpoints.vault import Vault
@@ -69,12 +69,18 @@ class Keeper(Checkpoints):
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
         point = self.ledger.find(checkpoint)
-        if paths is None:
-            state = state_files(self._harness)
-            files = [file for file in self.compare(point) if file.path not in state]
-        else:
-            files = list(self.compare(point, paths))
+        files = self.changed_files(point) if paths is None else self.compare(point, paths)
         return put_back(self._harness, point, files, ask=ask).change
+
+    def go_back(self, point: Checkpoint, *, position: bool = False) -> Restored:
+        if not position:
+            return put_back(self._harness, point, self.changed_files(point), ask=True)
+        return put_back(self._harness, point, self.compare(point), ask=True, state=state_files(self._harness))
+
+    def changed_files(self, point: Checkpoint) -> tuple[FileChange, ...]:
+        """What differs, apart from the task position."""
+        state = state_files(self._harness)
+        return tuple(file for file in self.compare(point) if file.path not in state)
 
     def base(self, found: Survey | None = None) -> Base:
         """Call it, and `take`, with the lock held, so that no sweep can come between them."""

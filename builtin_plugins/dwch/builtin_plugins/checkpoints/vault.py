@@ -10,6 +10,14 @@ from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.hookspecs import CheckpointBackend, DwchError, Harness, Snapshots, did_you_mean, digest
 
 
+def backend_named(harness: Harness, name: str) -> CheckpointBackend:
+    known = {record.name: record for record in harness.records(CheckpointBackend)}
+    if name not in known:
+        hint = f"enable its plugin, or set checkpoints.backend (installed: {', '.join(known) or 'none'})"
+        raise DwchError(f"the checkpoint backend '{name}' is missing{did_you_mean(name, known)}", hint=hint)
+    return known[name]
+
+
 class Vault:
     """Use it with the lock held: backends are promised one call at a time."""
 
@@ -18,15 +26,8 @@ class Vault:
         self.folder = harness.store / "checkpoints"
         self._lists = self.folder / "outside"
 
-    def record(self, backend: str) -> CheckpointBackend:
-        known = {record.name: record for record in self._harness.records(CheckpointBackend)}
-        if backend not in known:
-            hint = f"enable its plugin, or set checkpoints.backend (installed: {', '.join(known) or 'none'})"
-            raise DwchError(f"the checkpoint backend '{backend}' is missing{did_you_mean(backend, known)}", hint=hint)
-        return known[backend]
-
     def open(self, backend: str) -> Snapshots:
-        record, folder = self.record(backend), self.folder / "backends" / backend
+        record, folder = backend_named(self._harness, backend), self.folder / "backends" / backend
         if not folder.is_dir():
             folder.mkdir(mode=0o700, parents=True)  # it will hold copies of private files
         return record.open(folder)

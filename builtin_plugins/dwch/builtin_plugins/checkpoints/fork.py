@@ -1,0 +1,49 @@
+"""The prompt of a chat that goes on from a checkpoint."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Annotated
+
+import typer
+
+from dwch.builtin_plugins.checkpoints.actions import Name
+from dwch.builtin_plugins.checkpoints.conversation import aftermath, conversation
+from dwch.builtin_plugins.checkpoints.service import Keeper
+from dwch.hookspecs import Brief, Checkpoints, Git, Harness, Outcome, Prompt, Workflow
+
+
+def rewind(
+    harness: Harness,
+    name: Name,
+    files: Annotated[bool, typer.Option("--files", help="Also restore the files and the task position.")] = False,
+) -> Outcome:
+    """Start a new chat that knows the conversation up to a checkpoint, and only a summary of what came after."""
+    harness.get(Checkpoints)  # names the plugin, if it is disabled
+    keeper = Keeper(harness)
+    point = keeper.ledger.find(name)
+    sections = (*conversation(harness, point), aftermath(harness, point, restored=files))
+    lines = [f"rewound the conversation to '{point.label}' ({point.id}), turn {point.turn} of chat {point.chat}"]
+    data = {"checkpoint": point.facts}
+    if files:
+        restored = keeper.go_back(point, position=True)
+        lines.append(restored.report)
+        data["restored"] = restored.facts
+        if restored.change.files and harness.get(Git).head() != point.head:
+            lines.append("the commits made since then are still there; what undoes them is not committed")
+    else:
+        lines.append("the files are as they were a moment ago; --files would put them back too")
+    harness.journal.add("rewind", checkpoint=point.id, label=point.label, files=files)
+    bootstrap = _bootstrap(harness.derive())  # afresh, as the task position may have moved
+    paste = replace(bootstrap, sections=(*bootstrap.sections, *sections))
+    return Outcome("\n".join(lines), data=data, paste=paste, next="paste it into a new chat, then: dwch apply")
+
+
+def _bootstrap(harness: Harness) -> Prompt:
+    workflow = harness.find(Workflow)
+    phase = workflow.phase() if workflow and (harness.project / ".harness").is_dir() else None
+    if not workflow or not phase or not phase.open:
+        return Prompt(brief=Brief(), new_chat=True)
+    prompt = workflow.prompt(workflow.current())
+    # The latest failure may belong to a dropped turn. An earlier one is in the conversation.
+    return replace(prompt, brief=replace(prompt.brief or Brief(), failure=""))
