@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from dwch.builtin_plugins.safe.contract import AUDIT, open_folder
 from dwch.hookspecs import (
     FOLDER_CONFTEST,
     Access,
@@ -13,7 +13,6 @@ from dwch.hookspecs import (
     Checkpoints,
     DwchError,
     FileChange,
-    Git,
     Harness,
     Origin,
 )
@@ -37,17 +36,15 @@ class Watch:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._checkpoints = harness.get(Checkpoints)
-        self.checkpoint = self._checkpoints.create("before RUN", automatic=True)
-        ignored = harness.get(Git).run("ls-files", "-z", "--others", "--ignored", "--exclude-standard")
-        self._ignored = set(os.fsdecode(ignored).split("\0"))
+        self.checkpoint = self._checkpoints.create("before-run", automatic=True)
+        self._audit = (open_folder(harness) or harness.store) / AUDIT  # dwch itself writes to it meanwhile
 
     def settle(self) -> Aftermath:
         """Put back what the policies refuse, and give the rest to the task."""
         result = Aftermath()
         while True:
-            # A file that has merely stopped being ignored is not the script's work, and must never be removed.
             files = self._checkpoints.since(self.checkpoint).files
-            result.kept = [file for file in files if file.before or file.path not in self._ignored]
+            result.kept = [file for file in files if self._harness.root / file.path != self._audit]
             refused = self._refused(result.kept)
             if not refused:
                 break
@@ -68,7 +65,7 @@ class Watch:
         if refused.keys() & result.refused.keys():
             raise DwchError("something keeps changing them")
         if not result.refused:  # a hand edit made while the script ran looks just like its work
-            self._checkpoints.create("after RUN", note="before forbidden changes were put back", automatic=True)
+            self._checkpoints.create("after-run", note="before forbidden changes were put back", automatic=True)
         now = {path: reason for path, reason in refused.items() if path.rpartition("/")[2] in _STEERING} or refused
         inverse = tuple(FileChange(file.path, file.after, file.before) for file in result.kept if file.path in now)
         self._harness.land(Change(inverse, Origin.HARNESS, label="put back"))

@@ -41,7 +41,7 @@ def checkpoint_for_tools(harness: Harness, text: str) -> None:
     if not tools or declared(harness, "safe.auto_checkpoint") is False or current(harness) is None:
         return
     if _uses(harness.parse(text), tools) and (checkpoints := harness.find(Checkpoints)):
-        checkpoints.create("before a mutating tool", automatic=True)
+        checkpoints.create("before-tool", automatic=True)
 
 
 def _uses(reply: Reply | None, tools: Iterable[str]) -> list[str]:

@@ -50,7 +50,7 @@ def verify(
     if not commands:
         raise DwchError("the contract has no --accept command", hint="dwch safe verify COMMAND, or dwch safe close")
     if checkpoints := harness.find(Checkpoints):
-        checkpoints.create("before safe verify", automatic=True)
+        checkpoints.create("before-verify", automatic=True)
     runs = [_prove(harness, contract, each) for each in commands]
     lines = []
     for run in runs:
@@ -98,12 +98,10 @@ def _prove(harness: Harness, contract: Contract, command: str) -> dict[str, Any]
     fingerprint = harness.get(Git).fingerprint()
     if author == Actor.MODEL:
         effects = scripts.run(harness, command)
-        ran, notes = effects.ran, effects.notes()
-        ok = effects.ok
+        ran, ok, notes = effects.ran, effects.ok, effects.notes()
     else:
         ran = harness.get(Processes).run(command, label=one_line(command))
-        notes = [scripts.TIMED_OUT] if ran.timed_out else []
-        ok = ran.code == 0 and not ran.timed_out
+        ok, notes = ran.code == 0, []
     output = "\n".join(filter(None, [ran.output.rstrip("\n"), *notes]))
     result = {"command": command, "ok": ok, "code": ran.code, "output": output, "fingerprint": fingerprint}
     harness.journal.add("safe.verify", **result)

@@ -10,7 +10,6 @@ from dwch.builtin_plugins.safe.contract import current, one_line
 from dwch.builtin_plugins.safe.settings import APPROVED_COMMANDS
 from dwch.hookspecs import Harness, Processes, Ran, Section, Tokens
 
-TIMED_OUT = "It reached the time limit, and was ended."
 _LISTED = 50
 _PLAIN_ARGUMENTS = re.compile(r"( [\w@+=:,./ -]*)?", re.ASCII)
 
@@ -23,16 +22,15 @@ class Effects:
 
     @property
     def ok(self) -> bool:
-        return self.ran.code == 0 and not self.ran.timed_out and not self.aftermath.refused
+        return self.ran.code == 0 and not self.aftermath.refused
 
     def notes(self) -> list[str]:
         """What the person and the model must know besides the output."""
-        lines = [TIMED_OUT] if self.ran.timed_out else []
         refused = [f"{path}: {reason}" for path, reason in self.aftermath.refused.items()]
         if self.aftermath.fault:
-            lines += _listing(f"These changes break the path policy, and stay ({self.aftermath.fault}):", refused)
+            lines = _listing(f"These changes break the path policy, and stay ({self.aftermath.fault}):", refused)
         else:
-            lines += _listing("These changes broke the path policy, and were put back:", refused)
+            lines = _listing("These changes broke the path policy, and were put back:", refused)
         kept = [
             f"{'deleted' if not file.after else 'changed' if file.before else 'wrote'} {file.path}"
             for file in self.aftermath.kept
