@@ -50,9 +50,9 @@ def role(path: str, content: bytes, outlined: Container[str]) -> Role:
 
 def subject(path: str) -> str:
     """A file's name without its suffix and its marks of a test: `cart` for `tests/test_cart.py`."""
-    folder, name = posixpath.split(path)
-    stem = _TEST_NAME.sub("", posixpath.splitext(name)[0])
-    return posixpath.basename(folder) if stem in ("", "__init__", "index", "mod") else stem
+    folder, _, name = path.rpartition("/")
+    stem = _TEST_NAME.sub("", name.rpartition(".")[0] or name)
+    return folder.rpartition("/")[2] if stem in ("", "__init__", "index", "mod") else stem
 
 
 def load(path: str) -> bytes | None:

@@ -6,9 +6,9 @@ import os
 import struct
 from array import array
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from hashlib import blake2b
 from zlib import crc32
 
@@ -24,8 +24,12 @@ _SKIPPED = b"!"
 _HEAD_OF_DATA = 8000  # bytes; the start of a data file says enough about it
 
 
-def code(term: str) -> int:
+def _code(term: str) -> int:
     return crc32(term.encode(errors="replace"))
+
+
+def encode(terms: Iterable[str]) -> dict[int, str]:
+    return {_code(term): term for term in terms}
 
 
 class Bag:
@@ -38,18 +42,17 @@ class Bag:
 
     @staticmethod
     def pack(counts: Mapping[str, int]) -> bytes:
-        by_code = dict(zip(map(code, counts), counts.values(), strict=True))
+        by_code = dict(zip(map(_code, counts), counts.values(), strict=True))
         codes = sorted(by_code)
         return array("I", [*codes, *map(by_code.__getitem__, codes)]).tobytes()
 
-    def __len__(self) -> int:
-        return len(self._codes)
-
-    def counts(self, wanted: Collection[int]) -> dict[int, int]:
+    def counts(self, wanted: Mapping[int, str]) -> dict[str, int]:
+        """How often it holds each of the terms that it holds at all. `wanted` comes from `encode`."""
         codes, size = self._codes, len(self._codes)
+        candidates = wanted if len(wanted) * 8 < size else wanted.keys() & codes
         return {
-            each: self._counts[place]
-            for each in wanted
+            wanted[each]: self._counts[place]
+            for each in candidates
             if (place := bisect_left(codes, each)) < size and codes[place] == each
         }
 
@@ -73,6 +76,21 @@ class Index:
     documents: dict[str, Document]
     skipped: dict[str, str]
     """The reason, by path."""
+    fresh: bool
+    """Some of the skipped files were seen for the first time."""
+
+    def definers(self, names: Iterable[str]) -> dict[str, list[str]]:
+        """The source files that define each of the names."""
+        found: dict[str, list[str]] = {}
+        if wanted := encode(f"={name}" for name in names):
+            for document in self.sources:
+                for term in document.defined.counts(wanted):
+                    found.setdefault(term[1:], []).append(document.path)
+        return found
+
+    @cached_property
+    def sources(self) -> list[Document]:
+        return [document for document in self.documents.values() if document.role == Role.SOURCE]
 
 
 def visible(harness: Harness, under: Sequence[str] = ()) -> list[str]:
@@ -84,12 +102,13 @@ def build(harness: Harness) -> Index:
     paths = [path for path in visible(harness) if not path.startswith(".harness/")]
     stamps, skipped = _stamps(str(harness.root), paths)
     known = sorted((suffix, each.name, each.version) for suffix, each in languages(harness).items())
-    space = f"index-{_REVISION}-{code(repr(known)):x}"
+    space = f"index-{_REVISION}-{_code(repr(known)):x}"
     cache = harness.find(Cache)
     stored = cache.get(space, stamps.values()) if cache else {}
     fresh = {stamps[path]: packed for path, packed in _read(harness, [p for p in stamps if stamps[p] not in stored])}
     if cache and fresh:
         cache.put(space, fresh)
+    new = not stored or any(packed.startswith(_SKIPPED) for packed in fresh.values())
     stored |= fresh
     documents = {}
     for path, stamp in stamps.items():
@@ -97,7 +116,7 @@ def build(harness: Harness) -> Index:
             skipped[path] = stored[stamp][1:].decode()
         else:
             documents[path] = Document(path, stored[stamp])
-    return Index(paths, documents, dict(sorted(skipped.items())))
+    return Index(paths, documents, dict(sorted(skipped.items())), new)
 
 
 def _stamps(root: str, paths: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:

@@ -1,0 +1,40 @@
+"""`dwch map`, and the map in a bootstrap."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.builtin_plugins.context.settings import INCLUDE_MAP, MAP_ROOT
+from dwch.hookspecs import Brief, Category, Command, Harness, Layer, Section, Setting, hookimpl
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [MAP_ROOT, INCLUDE_MAP]
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    return [
+        Command(
+            "map",
+            "Outline the code, most relevant first.",
+            f"{__package__}.mapping:command",
+            Category.REQUEST,
+            usage="[PATH...] [--for TEXT]",
+            reserved=("clipboard",),
+            panel="Looking",
+            order=46,
+            pastes=True,
+        )
+    ]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    def build(brief: Brief) -> list[Section]:
+        from dwch.builtin_plugins.context.mapping import layer
+
+        return layer(harness, brief) if harness.setting(INCLUDE_MAP) else []
+
+    return [Layer("module-map", build, order=130)]

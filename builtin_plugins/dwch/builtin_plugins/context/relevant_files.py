@@ -1,0 +1,30 @@
+"""The layer that adds files which nobody asked for but which the work is likely to need."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from dwch.hookspecs import Brief, Harness, Layer, Section, Setting, hookimpl
+
+CHOSEN_FILES = Setting(
+    "bootstrap.chosen_files",
+    int,
+    5,
+    "The most files that dwch picks for a bootstrap by relevance, besides their tests and those that the goal names.",
+    validate=lambda number: "must not be negative" if number < 0 else None,
+)
+
+
+@hookimpl
+def dwch_settings() -> list[Setting[Any]]:
+    return [CHOSEN_FILES]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    def build(brief: Brief) -> list[Section]:
+        from dwch.builtin_plugins.context.choice import sections
+
+        return sections(harness, brief, harness.setting(CHOSEN_FILES))
+
+    return [Layer("relevant-files", build, order=160)]

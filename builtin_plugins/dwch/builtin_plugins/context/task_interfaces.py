@@ -1,0 +1,20 @@
+"""The check that a task delivered the interfaces which the plan promised."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Check, CheckContext, CheckResult, PhaseKind, hookimpl
+
+
+@hookimpl
+def dwch_verify_checks() -> list[Check]:
+    return [Check("task-interfaces", _run, required=False, order=40, when=_planned)]
+
+
+def _planned(context: CheckContext) -> bool:
+    return context.task is not None and context.task.kind is PhaseKind.DEVELOPMENT
+
+
+def _run(context: CheckContext) -> CheckResult:
+    from dwch.builtin_plugins.context.interfaces import check
+
+    return check(context.harness, context.task.interfaces if context.task else ())

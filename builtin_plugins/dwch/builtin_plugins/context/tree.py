@@ -1,0 +1,23 @@
+"""`dwch tree`, and the tree in a bootstrap."""
+
+from __future__ import annotations
+
+from dwch.builtin_plugins.context.settings import INCLUDE_MAP
+from dwch.hookspecs import Brief, Category, Command, Harness, Layer, Section, hookimpl
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    summary = "List the files that git does not ignore."
+    target = f"{__package__}.drawing:command"
+    return [Command("tree", summary, target, Category.REQUEST, usage="[PATH...]", panel="Looking", order=47)]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    def build(brief: Brief) -> list[Section]:
+        from dwch.builtin_plugins.context.drawing import layer
+
+        return layer(harness, brief) if harness.setting(INCLUDE_MAP) else []
+
+    return [Layer("tree", build, order=129)]

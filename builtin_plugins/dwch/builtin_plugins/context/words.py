@@ -8,14 +8,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
+_WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
 _WIDE_PART = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
-_ENDING = re.compile(r"(?<=...)(i[sz]ations?|ations?|ators?|ings?|ions?|ments?|[ei]rs?|ors?|ie[sd]|e[sd]|(?<![su])s|ly|[ey])$")
+_ENDING = re.compile(
+    r"(?<=...)(i[sz]ations?|ations?|ators?|ings?|ions?|ments?|[ei]rs?|ors?|ie[sd]|e[sd]|(?<![su])s|ly|[ey])$"
+)
 _SECOND_ENDING = re.compile(r"(?<=....)(at|i[sz]|er|or)$|(?<=..([b-df-hj-np-tv-z]))\2$")
 # Splitting bytes this way is several times faster than a regular expression.
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _LONGEST = 80
+_MOST_WORDS = 300
 
 _FILLER = (
     "a an and are as at be been but by can do does for from has have if in into is it its no not now of on or should so"
@@ -52,6 +56,10 @@ def whole(identifier: str) -> str:
     return "".join(terms(identifier)[-1:])
 
 
+def of(text: str) -> set[str]:
+    return {term for word in _WORD.findall(text) for term in terms(word)}
+
+
 def count(text: bytes) -> dict[str, int]:
     counts: dict[str, int] = {}
     for word, times in Counter(text.translate(_SEPARATORS).split()).items():
@@ -62,7 +70,7 @@ def count(text: bytes) -> dict[str, int]:
 
 def query(text: str) -> dict[str, float]:
     """The terms of a goal, with their weights. Neighbouring words are also joined, as an identifier would join them."""
-    words = re.findall(r"\w+", text)
+    words = _WORD.findall(text)[:_MOST_WORDS]
     weights = {whole(first) + whole(second): 0.5 for first, second in pairwise(words)}
     for word in words:
         if word.lower() not in _STOP_WORDS and not word.isdigit():

@@ -1,0 +1,83 @@
+"""Which files a prompt should hold: those that are named, those that rank best, and their tests."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
+
+from dwch.builtin_plugins.context import mentions
+from dwch.builtin_plugins.context.content import Role, subject
+from dwch.builtin_plugins.context.index import Index, encode
+from dwch.builtin_plugins.context.mentions import Mention
+from dwch.builtin_plugins.context.passages import Passages
+from dwch.builtin_plugins.context.ranking import Ranking
+from dwch.builtin_plugins.context.survey import survey
+from dwch.builtin_plugins.context.words import whole
+from dwch.hookspecs import Brief, Excerpts, Harness, Section
+
+_NAMED_RANK, _BEST_RANK, _SPARE_RANK = 80, 35, 5
+_MOST_NAMED = 8
+_MOST_TESTS = 3
+_MARGIN = 3.0  # a file that scores this far below the best is a twentieth as likely to be needed
+
+
+def sections(harness: Harness, brief: Brief, most: int) -> list[Section]:
+    if not harness.find(Excerpts):
+        return []
+    project = survey(harness, brief)
+    index, given = project.index, set(project.given)
+    ranking = project.rank(f"{brief.said}\n{project.goal}") if brief.said else project.ranking
+    passages = Passages(harness, ranking.weights)
+
+    named = _named(index, f"{brief.said}\n{project.goal}", brief.failure)
+    named = dict(islice(((path, spots) for path, spots in named.items() if path not in given), _MOST_NAMED))
+    known = [*project.given, *named]
+    guesses = list(islice(_guesses(ranking, index, known), (most + 1) // 2 if known else most))
+    tests = [path for path in _tests(index, ranking, [*known, *guesses[:2]]) if path not in (*known, *guesses)]
+
+    offered = []
+    for path, spots in named.items():
+        shown = passages.sections(path, spots, brief.budget // max(3, len(named) + 1))
+        offered += [replace(section, rank=_NAMED_RANK) for section in shown]
+    # Each further guess is less likely to be needed, so it gets less room.
+    for place, path in enumerate([*guesses[:2], *tests[: min(most, _MOST_TESTS)], *guesses[2:]], len(known[:2])):
+        shown = passages.sections(path, (), brief.budget // (4 + 3 * place))
+        offered += [replace(section, rank=_SPARE_RANK if place else _BEST_RANK, absent="") for section in shown]
+    return offered
+
+
+def _named(index: Index, goal: str, failure: str) -> dict[str, list[Mention]]:
+    named = defaultdict(list)
+    frames = reversed(mentions.paths(index, failure))  # the last is nearest to the fault
+    for mention in (*mentions.paths(index, goal), *frames):
+        named[mention.path].append(mention)
+    for mention in (*mentions.symbols(index, goal), *mentions.symbols(index, failure)):
+        named[mention.path].append(mention)
+    return named
+
+
+def _guesses(ranking: Ranking, index: Index, known: list[str]) -> Iterator[str]:
+    """With nothing at all to go on, the largest and busiest files are better than none."""
+    if ranking.related or known:
+        paths = [path for path in ranking.scores if path in ranking.related]
+    else:
+        paths = [path for path in ranking.scores if index.documents[path].role == Role.SOURCE]
+    paths = [path for path in paths if index.documents[path].length]
+    # Beside files that are known to be needed, a guess must have some merit of its own.
+    floor = max([ranking.scores[path] - _MARGIN for path in paths] + [1.0] * bool(known), default=0)
+    return (path for path in paths if path not in known and ranking.scores[path] >= floor)
+
+
+def _tests(index: Index, ranking: Ranking, paths: Iterable[str]) -> list[str]:
+    """For each file the best of the tests that bear its name, or else of those that speak of it."""
+    documents = index.documents
+    tests = {path: subject(path).lower() for path in ranking.scores if documents[path].role == Role.TEST}
+    found = []
+    for path in islice((path for path in paths if documents[path].role == Role.SOURCE), _MOST_TESTS):
+        name, term = subject(path).lower(), encode([whole(subject(path))])
+        namesakes = (test for test in tests if tests[test] == name and documents[test].length)
+        others = (test for test in tests if test in ranking.related and documents[test].body.counts(term))
+        found.append(next(namesakes, "") or next(others, ""))
+    return [path for path in dict.fromkeys(found) if path]

@@ -1,0 +1,101 @@
+"""The tree as a command and as a layer."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Annotated
+
+import typer
+
+from dwch.builtin_plugins.context.fitting import key, most_that_fit, shrinkable
+from dwch.builtin_plugins.context.index import visible
+from dwch.builtin_plugins.context.settings import map_root
+from dwch.builtin_plugins.context.survey import places, survey, within
+from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens
+
+_SHARE = 24  # of a bootstrap's budget
+_BEST = 12  # files that come before even the top folder's entries
+
+
+class Tree:
+    """The files under one folder. Entries that are not shown are counted."""
+
+    def __init__(self, root: str, paths: Sequence[str], *, lined: bool) -> None:
+        self._root = root
+        self._marks = ("|-- ", "|   ", "`-- ", "    ") if lined else ("  ",) * 4  # lines cost a model tokens
+        self._sizes = Counter(path.rpartition("/")[0] for path in paths)
+        for folder, files in list(self._sizes.items()):
+            for parent in self._parents(folder):
+                self._sizes[parent] += files
+
+    def draw(self, shown: Iterable[str]) -> str:
+        children = defaultdict(set)
+        for path in shown:
+            for parent in self._parents(path):
+                children[parent].add(path)
+                path = parent
+        return "\n".join([f"{self._root or '.'}/", *self._lines(children, self._root, "")])
+
+    def within(self, tokens: Tokens, entries: Sequence[str], limit: int) -> str:
+        number = most_that_fit(tokens, lambda number: self.draw(entries[:number]), len(entries), limit)
+        return self.draw(entries[:number]) if number else ""
+
+    def outermost_first(self, paths: Iterable[str]) -> list[str]:
+        """Files and folders, level by level."""
+        entries = {*paths, *self._sizes} - {self._root}
+        return sorted(entries, key=lambda path: (path.count("/"), path not in self._sizes, path))
+
+    def _parents(self, path: str) -> Iterator[str]:
+        while len(path) > len(self._root):
+            path = path.rpartition("/")[0]
+            yield path
+
+    def _lines(self, children: dict[str, set[str]], folder: str, indent: str) -> Iterator[str]:
+        entries = sorted(children[folder], key=lambda path: (path not in self._sizes, path))
+        rest = self._sizes[folder] - sum(self._sizes.get(path, 1) for path in entries)
+        for path in entries:
+            branch, trunk = self._marks[2:] if path == entries[-1] and not rest else self._marks[:2]
+            line = indent + branch + path.rpartition("/")[2]
+            if path in children:
+                yield f"{line}/"
+                yield from self._lines(children, path, indent + trunk)
+            else:
+                yield f"{line}/ ({self._sizes[path]:,} files)" if path in self._sizes else line
+        if rest:
+            yield f"{indent}{self._marks[2]}... {rest:,} more"
+
+
+def layer(harness: Harness, brief: Brief) -> list[Section]:
+    """It always starts at the top, where a project keeps the files that say how it is built and tested."""
+    project, tokens = survey(harness, brief), harness.get(Tokens)
+    tree = Tree("", project.index.paths, lined=False)
+    best = [*project.ranking.scores, *project.index.skipped]
+    top = sorted({path.partition("/")[0] for path in best}, key=lambda name: (name.startswith("."), name))
+    entries = [*best[:_BEST], *top[: 3 * _BEST], *best[_BEST:]]
+    section = Section("tree", tree.within(tokens, entries, brief.budget // _SHARE), layer=4, rank=29)
+    return [shrinkable(section, lambda room: tree.within(tokens, entries, room))]
+
+
+def command(
+    harness: Harness,
+    paths: Annotated[
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Folders. Default: context.map_root.")
+    ] = None,
+) -> Outcome:
+    roots = places(harness, paths or ()) or [map_root(harness)]
+    files = visible(harness, roots)
+    sections = [_section(harness, root, [path for path in files if within(path, [root])]) for root in roots]
+    data = {"files": [{"path": path} for path in files]}
+    if harness.actor is Actor.MODEL:  # as a paste it shrinks to the budget
+        return Outcome(data=data, paste=Prompt(tuple(sections)))
+    return Outcome("\n".join(section.text for section in sections), data=data, next="dwch map")
+
+
+def _section(harness: Harness, root: str, files: list[str]) -> Section:
+    if files == [root]:
+        return Section(key("tree", root), root)
+    tree = Tree(root, files, lined=harness.actor is Actor.PERSON)
+    text = tree.draw(files)
+    section = Section(key("tree", text), text, layer=4, rank=90)
+    return shrinkable(section, lambda room: tree.within(harness.get(Tokens), tree.outermost_first(files), room))

@@ -1,0 +1,107 @@
+"""The text of a map: files and what they define, cut down by relevance."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+
+from dwch.builtin_plugins.context import content, words
+from dwch.builtin_plugins.context.fitting import most_that_fit
+from dwch.builtin_plugins.context.index import Index
+from dwch.hookspecs import Harness, Outlines, Symbol, Tokens
+
+_WIDEST = 200  # characters of one signature
+_PROMINENCE = {"class": 0.9, "function": 0.6, "method": 0.3, "constant": 0.2}
+_DESCRIPTION = re.compile(
+    rb"""\A(?:\s*\#.*\n)*\s*[ru]?(?:\"\"\"|''')\s*(.*?)(?:\"\"\"|'''|$)"""  # a docstring
+    rb"|\A\s*(?://[/!]?|/\*+)[\s*]*(?!Copyright|SPDX|\(c\))(\w.*?)(?:\*/|$)",  # or an opening comment
+    re.MULTILINE,
+)
+
+
+def relevance(symbol: Symbol, weights: Mapping[str, float]) -> float:
+    """How well a symbol's own name matches the goal."""
+    return sum(weights.get(term, 0) for term in set(words.terms(symbol.name.rpartition(".")[2])))
+
+
+@dataclass(kw_only=True)
+class ModuleMap:
+    harness: Harness
+    index: Index
+    paths: Sequence[str]
+    """Best first."""
+    weights: Mapping[str, float]
+    private: bool = False
+    described: bool = False
+    by_path: bool = False
+    sized: bool = True
+    _outlines: dict[str, Sequence[Symbol]] = field(default_factory=dict)
+
+    def fit(self, limit: int) -> tuple[int, int | None]:
+        """How many files fit, and how many symbols each may show."""
+        tokens, total = self.harness.get(Tokens), len(self.paths)
+        if total * 10 <= limit and most_that_fit(tokens, self.text, total, limit) == total:
+            return total, None
+        detail = min(24, max(3, limit // 100))
+        for each in (detail, 1, 0):
+            if (files := most_that_fit(tokens, partial(self.text, detail=each), total, limit)) >= min(total, 3):
+                break
+        return files, each
+
+    def within(self, limit: int) -> str:
+        files, detail = self.fit(limit)
+        return self.text(files, detail) if files else ""
+
+    def text(self, files: int, detail: int | None = None) -> str:
+        shown = self.symbols(files, detail)
+        blocks = [self._block(path, shown[path]) for path in (sorted(shown) if self.by_path else shown)]
+        if rest := len(self.paths) - files:
+            blocks.append(f"({rest:,} less relevant files: see `map PATH` or `map --for TEXT`)")
+        return "\n".join(blocks)
+
+    def symbols(self, files: int, detail: int | None = None) -> dict[str, Sequence[Symbol]]:
+        """What the best files show. The lower a file's place, the less."""
+        paths = self.paths[:files]
+        if missing := [path for path in paths if path not in self._outlines]:
+            outlines = self.harness.find(Outlines)
+            found = outlines.many(missing) if outlines else {}
+            self._outlines |= {path: list(filter(self._listed, found.get(path, ()))) for path in missing}
+        if detail is None:
+            return {path: self._outlines[path] for path in paths}
+        return {path: self._best(path, -(-detail * 4 // (4 + min(place, 12)))) for place, path in enumerate(paths)}
+
+    def _listed(self, symbol: Symbol) -> bool:
+        hidden = any(
+            part.startswith(("_", "#")) and part not in ("__init__", "__call__") for part in symbol.name.split(".")
+        )
+        return self.private or not hidden or words.whole(symbol.name.rpartition(".")[2]) in self.weights
+
+    def _best(self, path: str, number: int) -> Sequence[Symbol]:
+        """The most relevant symbols, with the classes that hold them."""
+        symbols = self._outlines[path]
+        if len(symbols) <= number:
+            return symbols
+        best = sorted(symbols, key=lambda each: -relevance(each, self.weights) - _PROMINENCE.get(each.kind, 0))[:number]
+        owners = {each.name.rpartition(".")[0] for each in best}
+        chosen = set(best)
+        return [each for each in symbols if each in chosen or each.name in owners]
+
+    def _block(self, path: str, symbols: Sequence[Symbol]) -> str:
+        lines = [f"### {path} ({self.index.documents[path].lines} lines)" if self.sized else f"### {path}"]
+        if self.described and (found := _DESCRIPTION.match(content.load(f"{self.harness.root}/{path}") or b"")):
+            lines.append("  # " + _clipped((found[1] or found[2] or b"").decode(errors="replace").strip()))
+        holders: dict[str, tuple[int, int]] = {}  # by name: its last line and its depth
+        for symbol in symbols:
+            last, depth = holders.get(symbol.name.rpartition(".")[0], (0, 0))
+            depth = depth + 1 if symbol.lines[0] <= last else 1
+            holders[symbol.name] = (symbol.lines[1], depth)
+            lines.append("  " * depth + _clipped(symbol.signature))
+        if symbols and (rest := len(self._outlines[path]) - len(symbols)):
+            lines.append(f"  ... {rest} more")
+        return "\n".join(lines)
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _WIDEST else text[:_WIDEST] + "..."

@@ -1,0 +1,75 @@
+"""One look at the project, which the map, the tree and the choice of files share."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import cached_property, lru_cache
+
+from dwch.builtin_plugins.context import content, history, index, mentions
+from dwch.builtin_plugins.context.ranking import Ranking, rank
+from dwch.hookspecs import Brief, DwchError, Harness
+
+_MOST_GIVEN = 20
+
+
+class Survey:
+    def __init__(self, harness: Harness, brief: Brief) -> None:
+        self._harness = harness
+        self._brief = brief
+        self.index = index.build(harness)
+
+    @cached_property
+    def goal(self) -> str:
+        """A planned task's own words, or else the goal as typed."""
+        task = self._brief.task
+        parts = [task.title, task.goal, *(each.name for each in task.interfaces), *task.acceptance] if task else []
+        if not task or not task.files:
+            parts.insert(0, self._brief.goal)
+        return "\n".join(dict.fromkeys(filter(None, parts)))
+
+    @cached_property
+    def given(self) -> list[str]:
+        """The files that the prompt shows anyway."""
+        paths = self._brief.paths
+        return [path for path in self.index.documents if within(path, paths)] if paths else []
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """It ignores failures and remarks, so that a chat is not sent a new map with each one."""
+        return self.rank(self.goal)
+
+    def rank(self, goal: str) -> Ranking:
+        given = self.given[:_MOST_GIVEN]
+        text = b"\n".join(content.load(f"{self._harness.root}/{path}") or b"" for path in given)
+        used = mentions.identifiers(text.decode(errors="replace"))
+        return rank(self.index, history.recent(self._harness), goal, given, used)
+
+
+@lru_cache(maxsize=1)
+def survey(harness: Harness, brief: Brief) -> Survey:
+    """Each prompt's brief has a ticket of its own, so a survey serves that prompt alone."""
+    return Survey(harness, brief)
+
+
+def places(harness: Harness, arguments: Iterable[str]) -> list[str]:
+    """Path arguments, relative to the root."""
+    found = {harness.relative(argument): argument for argument in arguments}
+    for place, argument in found.items():
+        if not (harness.root / place).exists():
+            raise DwchError(f"{argument} does not exist", hint="dwch tree")
+    return list(found)
+
+
+def within(path: str, places: Iterable[str]) -> bool:
+    return any(not place or path == place or path.startswith(place + "/") for place in places)
+
+
+def describe_skipped(skipped: Mapping[str, str], examples: int = 3) -> str:
+    by_reason = defaultdict(list)
+    for path, reason in skipped.items():
+        by_reason[reason].append(path)
+    return "; ".join(
+        f"{len(paths):,} {reason} ({', '.join(paths[:examples])}{', ...' if len(paths) > examples else ''})"
+        for reason, paths in sorted(by_reason.items())
+    )
