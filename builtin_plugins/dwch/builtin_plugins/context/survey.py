@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 
 from dwch.builtin_plugins.context import content, history, index, mentions
@@ -46,10 +46,8 @@ class Survey:
         return rank(self.index, history.recent(self._harness), goal, given, used)
 
 
-@lru_cache(maxsize=1)
-def survey(harness: Harness, brief: Brief) -> Survey:
-    """Each prompt's brief has a ticket of its own, so a survey serves that prompt alone."""
-    return Survey(harness, brief)
+# Each prompt's brief has a ticket of its own, so a survey serves that prompt alone.
+survey: Callable[[Harness, Brief], Survey] = lru_cache(maxsize=1)(Survey)
 
 
 def places(harness: Harness, arguments: Iterable[str]) -> list[str]:
