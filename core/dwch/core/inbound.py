@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
 
-from dwch.core.paths import PathJudge, guarded, normalise
+from dwch.core.paths import PathJudge, guarded
 from dwch.hookspecs import (
     MAX_BLOCKS,
     MAX_FILE_BYTES,
@@ -33,6 +33,7 @@ from dwch.hookspecs import (
     ReplyFilter,
     Write,
     did_you_mean,
+    normalise,
 )
 
 _LONG_PATH = 260

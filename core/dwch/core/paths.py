@@ -20,10 +20,6 @@ _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.[^.]*)?", re.IGNORECASE)
 _BY_A_MODEL = (Origin.REPLY, Origin.EXECUTOR)
 
 
-def normalise(path: str) -> str:
-    return re.sub(r"[/\\]+", "/", path).removeprefix("./").removesuffix("/")
-
-
 def relative(root: Path, cwd: Path, argument: str) -> str:
     path = Path(os.path.normpath(cwd / argument))
     for candidate in (path, Path(os.path.realpath(path))):

@@ -61,7 +61,7 @@ from dwch.hookspecs.services.turns import Limits, Turns
 from dwch.hookspecs.services.verifier import CheckReport, Probe, ProbeResult, Verdict, Verifier
 from dwch.hookspecs.services.workflow import Interface, Phase, PhaseKind, Task, Workflow
 from dwch.hookspecs.specs import hookimpl
-from dwch.hookspecs.text import convert, decode, did_you_mean, digest, parse_toml, printable, unknown_keys
+from dwch.hookspecs.text import convert, decode, did_you_mean, digest, normalise, parse_toml, printable, unknown_keys
 
 __all__ = [
     "FOLDER_CONFTEST",
@@ -155,6 +155,7 @@ __all__ = [
     "did_you_mean",
     "digest",
     "hookimpl",
+    "normalise",
     "parse_toml",
     "printable",
     "unknown_keys",

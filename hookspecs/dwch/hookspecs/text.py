@@ -30,6 +30,11 @@ def printable(text: str) -> str:
     return _DECEPTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
+def normalise(path: str) -> str:
+    """A path as a model wrote it, in the form that policies and the journal use. That does not make it safe."""
+    return re.sub(r"[/\\]+", "/", path).removeprefix("./").removesuffix("/")
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A suggestion to append to a message, or nothing if no known word is close."""
     from difflib import get_close_matches

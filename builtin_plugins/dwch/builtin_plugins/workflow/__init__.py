@@ -1,0 +1,1 @@
+"""Phases, plans and tasks: the way from a goal to verified commits."""

@@ -1,0 +1,50 @@
+"""`dwch abandon`."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import (
+    Category,
+    Command,
+    DwchError,
+    Harness,
+    Outcome,
+    hookimpl,
+)
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    return [Command("abandon", "Give up the open phase.", abandon, Category.SUGGEST, panel="Planned work", order=15)]
+
+
+def abandon(harness: Harness) -> Outcome:
+    """Give up the open phase. Its unfinished work is committed as it is, unless it was an `ask`."""
+    from contextlib import suppress
+
+    from dwch.builtin_plugins.workflow import commits, consent, phases
+    from dwch.builtin_plugins.workflow.work import Work
+    from dwch.builtin_plugins.workflow.workspace import Workspace
+
+    workspace = Workspace(harness)
+    workspace.require_open()
+    phase, paths, made = workspace.state.phase, [], ""
+    consent.require(harness, "abandon", f"Abandon the phase {phase.name}?")
+    with suppress(DwchError):  # a broken plan must not stand in the way out
+        work = Work(workspace, workspace.current())
+        paths = sorted(set(work.paths) - set(() if phase.kind == "ask" else work.predating()))
+    with commits.all_or_nothing(workspace):
+        with workspace.editing() as state:
+            state.forget_verification()
+            if phase.kind != "ask":
+                state.plan.frozen = state.plan.revising = False
+        phases.close_phase(workspace, "abandoned")
+        if phase.kind != "ask":
+            commits.require_branch(workspace, remembered=False)
+            made = commits.commit_lifecycle(workspace, f"chore: abandon phase {phase.name}", paths)
+    phases.closed(workspace)
+    lines = [*commits.announce(made), f"abandoned: phase {phase.name}"]
+    lines += (
+        [f"unverified work, {'in that commit' if made else 'left uncommitted'}: {', '.join(paths)}"] if paths else []
+    )
+    data = {"phase": phase.name, "commit": made, "paths": paths}
+    return Outcome("\n".join(lines), data=data, next='dwch ask "GOAL", or dwch start "GOAL"')

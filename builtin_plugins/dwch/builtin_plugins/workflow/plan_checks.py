@@ -1,0 +1,21 @@
+"""The checks that hold work to the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from dwch.hookspecs import Check, CheckContext, PhaseKind, hookimpl
+
+
+@hookimpl
+def dwch_verify_checks() -> list[Check]:
+    from dwch.builtin_plugins.workflow import conformance
+
+    return [
+        Check("plan-structure", conformance.plan_structure, order=20, when=_during(PhaseKind.PLANNING)),
+        Check("task-changes", conformance.task_changes, order=30, when=_during(PhaseKind.DEVELOPMENT)),
+    ]
+
+
+def _during(kind: PhaseKind) -> Callable[[CheckContext], bool]:
+    return lambda ctx: ctx.task is not None and ctx.task.kind is kind

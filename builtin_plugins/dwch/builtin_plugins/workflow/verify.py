@@ -1,0 +1,63 @@
+"""`dwch verify`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from dwch.hookspecs import (
+    Category,
+    Command,
+    DwchError,
+    Harness,
+    Outcome,
+    Verifier,
+    hookimpl,
+)
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    return [
+        Command(
+            "verify",
+            "Run the checks on the work so far.",
+            verify,
+            Category.SUGGEST,
+            reserved=("baseline",),
+            panel="Everyday",
+            order=4,
+            pastes=True,
+        )
+    ]
+
+
+def verify(
+    harness: Harness,
+    clipboard: Annotated[bool, typer.Option("--clipboard", help="Copy the report of a pass, too.")] = False,
+    baseline: Annotated[bool, typer.Option("--baseline", help="Record what fails already, before a task.")] = False,
+    only: Annotated[str, typer.Option(metavar="NAME", help="Run one check. This does not authorise done.")] = "",
+) -> Outcome:
+    from dataclasses import asdict
+
+    from dwch.builtin_plugins.workflow import verification
+    from dwch.builtin_plugins.workflow.work import Work
+    from dwch.builtin_plugins.workflow.workspace import Workspace
+
+    workspace = Workspace(harness)
+    if baseline:
+        if workspace.open and Work(workspace, workspace.current()).paths:
+            message = "the task has already changed files, so a baseline would excuse its own failures"
+            raise DwchError(message, hint="dwch undo first; or later, dwch done --accept-failing CHECK")
+        verdict = harness.get(Verifier).baseline()
+        text = f"{verification.describe(verdict)}\nbaseline recorded: what fails now will not count against a task"
+        step = "dwch apply, once you have a reply" if workspace.open else 'dwch ask "GOAL", or dwch start "GOAL"'
+        return Outcome(text.strip(), data=asdict(verdict), next=step)
+    task = workspace.current()
+    if only:
+        verdict = harness.derive(task=task.id).get(Verifier).run(task, Work(workspace, task).change, only=only)
+        faults = "\n".join(report.excerpt or f"{report.name} failed" for report in verdict.failures)
+        text, code = verification.describe(verdict), 1 if faults else 0
+        return Outcome(text, data=asdict(verdict), code=code, error=faults, next="dwch verify")
+    return verification.record(workspace, task, verification.run_checks(workspace, task), copy_report=clipboard)

@@ -1,0 +1,161 @@
+"""Making commits that hold only what they should, with the state either advanced and committed or neither."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from filelock import FileLock, Timeout
+
+from dwch.builtin_plugins.workflow.settings import DEVIATIONS, PHASE_TEMPLATE, STATE
+from dwch.builtin_plugins.workflow.workspace import PENDING_COMMIT, write
+from dwch.hookspecs import DwchError, Git, Harness, Processes
+
+if TYPE_CHECKING:
+    from dwch.builtin_plugins.workflow.workspace import Workspace
+
+FORMAT = 1
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class HookError(DwchError):
+    """A git hook refused a commit, or rewrote the files in it."""
+
+    def __init__(self, output: str, rewritten: Collection[str]) -> None:
+        super().__init__(f"a git hook stopped the commit:\n{output}", hint="mend that, then run the command again")
+        self.output = output
+        self.rewritten = rewritten
+
+
+def require_branch(workspace: Workspace, *, remembered: bool = True) -> str:
+    """The current branch, if a commit can be made on it and it is the open phase's."""
+    git = workspace.git
+    directory = Path(os.fsdecode(git.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
+    for marker, operation in _UNDER_WAY.items():
+        if (directory / marker).exists():
+            raise DwchError(f"a {operation} is in progress", hint=f"finish it, or: git {operation} --abort")
+    branch, home = git.branch(), workspace.state.phase.branch if remembered and workspace.open else ""
+    if not branch:
+        raise DwchError("HEAD is detached, so a commit would be on no branch", hint=f"git switch {home or '-c NAME'}")
+    if home and branch != home:
+        hint = f"git switch {home}; or, to carry on here, dwch next --this-branch"
+        raise DwchError(f"this task belongs to the branch '{home}', and you are on '{branch}'", hint=hint)
+    return branch
+
+
+def is_own(workspace: Workspace, path: str) -> bool:
+    folders = (".harness/", workspace.harness.setting(DEVIATIONS) + "/")
+    return path.startswith(folders) or path == workspace.plan_path
+
+
+@contextmanager
+def all_or_nothing(workspace: Workspace) -> Iterator[None]:
+    """Put the state back unless the body ends or makes a commit, even if the process is killed."""
+    harness = workspace.harness
+    harness.store.mkdir(parents=True, exist_ok=True)
+    with _committing(harness) as free:
+        if not free:
+            raise DwchError("another dwch is making a commit", hint="wait for it, then try again")
+        state = harness.read(STATE)
+        record = {"version": FORMAT, "head": workspace.git.head(), "state": state.content.hex() if state else ""}
+        harness.save(harness.store / PENDING_COMMIT, json.dumps(record).encode())
+        try:
+            yield
+        except BaseException:
+            _put_back(harness)
+            raise
+        (harness.store / PENDING_COMMIT).unlink()
+
+
+def recover(harness: Harness) -> None:
+    with _committing(harness) as free:
+        if free and (harness.store / PENDING_COMMIT).exists():
+            _put_back(harness)
+
+
+@contextmanager
+def _committing(harness: Harness) -> Iterator[bool]:
+    """Tells a live commit from a dead one. It is not the project's lock, which git hooks must not hold up."""
+    lock = FileLock(harness.store / "commit.lock")
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        yield False
+        return
+    try:
+        yield True
+    finally:
+        lock.release()
+
+
+def _put_back(harness: Harness) -> None:
+    from dwch.builtin_plugins.workflow import state
+
+    path = harness.store / PENDING_COMMIT
+    record = json.loads(path.read_bytes())
+    if record["version"] != FORMAT:
+        raise DwchError(f"{path} was written by a newer dwch", hint="upgrade dwch")
+    if harness.get(Git).head() == record["head"]:
+        write(harness, {STATE: bytes.fromhex(record["state"]) or state.dump(state.State())}, "state")
+    path.unlink()
+
+
+def commit_lifecycle(workspace: Workspace, subject: str, paths: Collection[str] = (), reverts: str = "") -> str:
+    message = workspace.harness.setting(PHASE_TEMPLATE).format(subject=subject, phase=workspace.state.phase.name)
+    return commit(workspace, message, paths, {"Dwch": f"rollback {reverts}" if reverts else "phase"})
+
+
+def commit(workspace: Workspace, message: str, paths: Collection[str], trailers: Mapping[str, str]) -> str:
+    """Commit those paths and the harness's own. It returns the hash, or "" if none of them differs from HEAD."""
+    harness, git = workspace.harness, workspace.git
+    dirty = {path: status for path, status in git.dirty().items() if path in paths or is_own(workspace, path)}
+    if not dirty:
+        return ""
+    parent, judged = git.head(), {path: harness.read(path) for path in paths}
+    staged = [path for path, status in dirty.items() if status == "??"]
+    _on_paths(git, staged, "add", "--intent-to-add")
+    try:
+        text = message.strip() + "\n\n" + "".join(f"{key}: {value}\n" for key, value in trailers.items())
+        code, output = _run_commit(harness, text, dirty)
+        rewritten = [path for path, state in judged.items() if harness.read(path) != state]
+        if code == 0 and rewritten:  # what went in is not what was verified, so the commit just made is withdrawn
+            git.run(*(("reset", "--quiet", "--soft", parent) if parent else ("update-ref", "-d", "HEAD")))
+            staged = list(dirty)
+        if code == 1 or rewritten:
+            raise HookError(output or f"it rewrote {', '.join(rewritten) or 'nothing, and printed nothing'}", rewritten)
+        if code:
+            raise DwchError(f"git commit failed: {output}", hint="mend that, then run the command again")
+    except BaseException:
+        _on_paths(git, staged, "reset", "--quiet")
+        raise
+    return git.head()
+
+
+def announce(*hashes: str) -> list[str]:
+    return [f"commit: {commit_hash[:7]}" for commit_hash in hashes if commit_hash]
+
+
+def _on_paths(git: Git, paths: Collection[str], *args: str) -> None:
+    if paths:
+        git.run(*args, "--pathspec-from-file=-", "--pathspec-file-nul", stdin=os.fsencode("\0".join(paths)))
+
+
+def _run_commit(harness: Harness, message: str, paths: Collection[str]) -> tuple[int, str]:
+    """Hooks are the project's programs, so this runs as a check does, in the project's environment."""
+    message_file, paths_file = harness.store / "commit-message", harness.store / "commit-paths"
+    harness.save(message_file, message.replace("\0", "").encode(errors="replace"))
+    harness.save(paths_file, os.fsencode("\0".join(f":(literal){path}" for path in paths)))
+    command = ["git", "commit", "--quiet", "--only", "--cleanup=whitespace", f"--file={message_file}"]
+    command += [f"--pathspec-from-file={paths_file}", "--pathspec-file-nul"]
+    ran = harness.get(Processes).run(command, label="git commit")
+    return 1 if ran.timed_out else ran.code, ran.output.strip()

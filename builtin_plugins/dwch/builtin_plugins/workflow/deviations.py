@@ -1,0 +1,39 @@
+"""Deviation files, in which the model says where a task had to depart from the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from dwch.hookspecs import DwchError, convert, parse_toml, unknown_keys
+
+
+@dataclass(frozen=True)
+class Deviation:
+    type: Literal["assumption", "blocker", "plan-correction"]
+    affected: list[str] = field(default_factory=list)
+    reason: str = ""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        words = " ".join(filter(None, (self.reason, self.detail)))
+        return self.type + (f" [{', '.join(self.affected)}]" if self.affected else "") + (f": {words}" if words else "")
+
+
+@dataclass(frozen=True)
+class _DeviationFile:
+    deviation: list[Deviation] = field(default_factory=list)
+
+
+def load(content: bytes, name: str) -> list[Deviation]:
+    tables = parse_toml(content, name)
+    deviations = convert(tables, _DeviationFile, name).deviation
+    if not deviations and (unknown := list(unknown_keys(tables, _DeviationFile))):
+        raise DwchError(f"{name}: {unknown[0]} Write each entry as [[deviation]].")
+    return deviations
+
+
+def decisive(deviations: Iterable[Deviation]) -> Deviation | None:
+    """The deviation, if any, that closes a task as deviated. A wrong plan outweighs a blocker."""
+    return max((each for each in deviations if each.type != "assumption"), key=lambda each: each.type, default=None)

@@ -1,0 +1,120 @@
+"""The plan file: reading it, and the rules that it must obey to be frozen."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from dwch.hookspecs import (
+    Access,
+    DwchError,
+    Harness,
+    Interface,
+    Task,
+    convert,
+    did_you_mean,
+    digest,
+    normalise,
+    parse_toml,
+    unknown_keys,
+)
+
+_ID = re.compile(r"[a-z][a-z0-9-]{0,39}")
+
+
+@dataclass(frozen=True)
+class _Meta:
+    version: int | float | str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class _TaskTable:
+    id: str
+    title: str
+    goal: str = ""
+    files: list[str] = field(default_factory=list)
+    interfaces: list[str] = field(default_factory=list)
+    acceptance: list[str] = field(default_factory=list)
+    depends_on: list[str] = field(default_factory=list)
+    removes: list[str] = field(default_factory=list)
+    moves: list[dict[str, str]] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _PlanFile:
+    meta: _Meta
+    tasks: list[_TaskTable]
+    interfaces: list[Interface] = field(default_factory=list)
+
+
+class Plan:
+    def __init__(self, content: bytes, name: str) -> None:
+        self.content = content
+        self._tables: dict[str, Any] = parse_toml(content, name)
+        try:
+            written = convert(self._tables, _PlanFile, name)
+        except DwchError as error:  # a missing key is often a misspelt one
+            raise DwchError("\n".join([str(error), *unknown_keys(self._tables, _PlanFile)])) from None
+        if not re.fullmatch(r"[1-9][0-9]*(\.0)?", str(written.meta.version)):
+            raise DwchError(f"{name}: meta.version must be a whole number from 1, not {written.meta.version!r}")
+        if not written.tasks:
+            raise DwchError(f"{name} has no [[tasks]]")
+        self.version = int(float(written.meta.version))
+        self.note = written.meta.note
+        self.interfaces = tuple(written.interfaces)
+        self.tasks = tuple(self._task(table, name) for table in written.tasks)
+
+    def has_hash(self, sha256: str) -> bool:
+        """A checkout or an editor may change the line endings or add a BOM; that is still the same plan."""
+        plain = self.content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        return sha256 in map(digest, (self.content, plain, plain.replace(b"\n", b"\r\n")))
+
+    def faults(self, harness: Harness) -> Iterator[str]:
+        yield from unknown_keys(self._tables, _PlanFile)
+        ids, names = [task.id for task in self.tasks], [interface.name for interface in self.interfaces]
+        for what, used in (("task id", ids), ("interface", names)):
+            yield from (f"the {what} '{name}' is used twice" for name, count in Counter(used).items() if count > 1)
+        listed = {interface.name for task in self.tasks for interface in task.interfaces}
+        yield from (f"no task lists the interface '{name}'" for name in names if name not in listed)
+        for index, task in enumerate(self.tasks):
+            yield from (f"task '{task.id}': {fault}" for fault in _task_faults(task, ids[:index], ids, names))
+        modules = [interface.module for interface in self.interfaces if interface.module]
+        for path in dict.fromkeys([*(path for task in self.tasks for path in task.paths), *modules]):
+            if refusal := harness.judge(path, Access.WRITE):
+                yield str(refusal)
+            elif (harness.root / path).is_dir():
+                yield f"{path} is a folder; list its files"
+
+    def _task(self, table: _TaskTable, name: str) -> Task:
+        if any(set(move) != {"from", "to"} for move in table.moves):
+            raise DwchError(f'{name}: task \'{table.id}\': write each move as {{ from = "a", to = "b" }}')
+        declared = {interface.name: interface for interface in self.interfaces}
+        return Task(
+            id=table.id,
+            title=table.title,
+            goal=table.goal,
+            files=tuple(map(normalise, table.files)),
+            removes=tuple(map(normalise, table.removes)),
+            moves=tuple((normalise(move["from"]), normalise(move["to"])) for move in table.moves),
+            interfaces=tuple(declared.get(listed, Interface(listed)) for listed in table.interfaces),
+            acceptance=tuple(table.acceptance),
+            depends_on=tuple(table.depends_on),
+        )
+
+
+def _task_faults(task: Task, earlier: list[str], ids: list[str], interfaces: list[str]) -> Iterator[str]:
+    if not _ID.fullmatch(task.id):
+        yield "an id is up to 40 lower-case letters, digits and hyphens, starting with a letter"
+    for name in (each.name for each in task.interfaces if each.name not in interfaces):
+        yield f"the interface '{name}' is not declared{did_you_mean(name, interfaces)}"
+    for name in (name for name in task.depends_on if name not in earlier):
+        problem = "does not come before it" if name in ids else f"does not exist{did_you_mean(name, ids)}"
+        yield f"it depends on '{name}', which {problem}"
+    sources, targets = [source for source, _ in task.moves], [target for _, target in task.moves]
+    # A move's target may also be in `files`: that is how a task renames a file and edits it.
+    roles = Counter([*task.removes, *sources, *targets, *(set(task.files) - set(targets))])
+    yield from (f"{path} has more than one role in files, removes and moves" for path, n in roles.items() if n > 1)

@@ -1,0 +1,27 @@
+"""The workflow's rows in `dwch health`."""
+
+from __future__ import annotations
+
+from dwch.builtin_plugins.workflow.settings import CONFIG, PLAN, STATE
+from dwch.builtin_plugins.workflow.workspace import Workspace
+from dwch.hookspecs import Harness, ProbeResult
+
+
+def layout(harness: Harness) -> ProbeResult:
+    if missing := [path for path in (CONFIG, STATE) if not (harness.project / path).is_file()]:
+        return ProbeResult(False, f"missing {' and '.join(missing)}; run dwch init")
+    harness.setting(PLAN)  # raises if the settings are faulty
+    return ProbeResult(True, str(harness.project))
+
+
+def state(harness: Harness) -> ProbeResult:
+    phase = Workspace(harness).state.phase
+    return ProbeResult(True, "no phase yet" if phase.kind == "unset" else f"{phase.name}, {phase.status}")
+
+
+def plan(harness: Harness) -> ProbeResult:
+    workspace = Workspace(harness)
+    if not workspace.state.plan.frozen or (workspace.open and workspace.state.phase.kind == "planning"):
+        return ProbeResult(True, "not frozen")
+    frozen = workspace.frozen_plan()
+    return ProbeResult(True, f"v{frozen.version}, {len(workspace.pending(frozen))} of {len(frozen.tasks)} tasks to do")

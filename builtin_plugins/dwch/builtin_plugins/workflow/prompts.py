@@ -1,0 +1,195 @@
+"""What the workflow says to the model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from dwch.builtin_plugins.workflow import deviations, reports
+from dwch.builtin_plugins.workflow.settings import DEVIATIONS, NAME, RECENT_DEVIATIONS, REPORTS
+from dwch.builtin_plugins.workflow.state import FailureTable
+from dwch.builtin_plugins.workflow.work import Work
+from dwch.builtin_plugins.workflow.workspace import Workspace, exists
+from dwch.hookspecs import Brief, DwchError, Excerpts, Harness, Interface, PhaseKind, Prompt, Section, Task
+
+_PLANNING = """\
+## Current task: planning
+
+The goal, in the person's words:
+
+{goal}
+
+Design the work, and send the plan as a FILE block for `{path}`. Write no code yet; add a short design document \
+only if the tasks need one. Each task will go to a chat that sees the plan and the task's files but not this \
+conversation, and must leave the project's checks passing. So keep tasks few and whole (up to about 10 files), put \
+tests in the task whose code they test, and list every file that a task will create or change.
+
+[meta]
+version = {version}
+note = "The design, in a few sentences."
+
+[[interfaces]]  # optional: public names that other tasks rely on; each must be listed by a task
+name = "parse"
+kind = "function"  # or "class", "constant"
+module = "src/pkg/parser.py"
+signature = "def parse(text: str) -> Node"
+doc = "What it promises."
+
+[[tasks]]  # they run in this order
+id = "parser"  # lower-case letters, digits and hyphens
+title = "Parse the input"
+goal = "What to build, and the decisions already made."
+files = ["src/pkg/parser.py", "tests/test_parser.py"]
+interfaces = ["parse"]
+acceptance = ["One checkable statement each."]
+depends_on = []  # ids of earlier tasks
+removes = []  # files to delete
+moves = []  # {{ from = "old", to = "new" }}
+"""
+
+PASTE_STEP = "paste the prompt into a new chat, copy the whole reply, then: dwch apply"
+
+_DEVIATING = """\
+Change exactly the files named above. To depart from that, also send a FILE block for `{path}`:
+
+[[deviation]]
+type = "assumption"
+affected = ["each/unplanned/or/untouched/path"]
+reason = "Why."
+
+The type is `assumption` if you filled a gap and the task is still done; `blocker` if it cannot be done now (it is \
+queued again at the end); `plan-correction` if the plan is wrong (planning comes next)."""
+
+
+def bootstrap(workspace: Workspace, task: Task, *, new_chat: bool, said: str = "") -> Prompt:
+    harness, work, failure = workspace.harness, Work(workspace, task), workspace.state.failure
+    last_commit = next((entry for entry in reversed(work.history) if entry.kind == "commit"), None)
+    wanted = [*task.files, *(end for move in task.moves for end in move), *work.paths]
+    wanted += last_commit.data["rewritten"] if last_commit else []
+    wanted += [workspace.plan_path] if task.kind is PhaseKind.PLANNING and workspace.state.plan.revising else []
+    paths = tuple(path for path in dict.fromkeys(wanted) if (harness.project / path).is_file())
+    failed = failure.task_id == task.id
+    brief = Brief(goal=task.goal or task.title, task=task, paths=paths, said=said, failure=failure.excerpt * failed)
+    earlier = [entry.data["text"] for entry in work.entries if entry.kind == "said"] if new_chat else []
+    words = "\n\n".join(dict.fromkeys(filter(None, [*earlier, said])))
+    sections = [Section("said", f"## The person says, about the task `{task.id}`\n\n{words}", layer=7)] if words else []
+    return Prompt(tuple(sections), brief=brief, new_chat=new_chat)
+
+
+def sections(harness: Harness, brief: Brief) -> Iterator[Section]:
+    """Layers L0 and L3, the task's part of L4, and L5 but for its files."""
+    yield Section("meta", f"# Bootstrap — {harness.setting(NAME)}", layer=0)
+    if not brief.task or not exists(harness.project):
+        return
+    workspace, task = Workspace(harness), brief.task
+    yield Section("session", _session(workspace), layer=3)
+    if task.kind is not PhaseKind.ASK:
+        yield Section("deviations", _recent_deviations(workspace), layer=4, rank=45)
+    yield Section("reports", _reports(workspace, task), layer=4, rank=50)
+    if task.kind is PhaseKind.PLANNING:
+        yield Section("task", _planning(workspace))
+    elif task.kind is PhaseKind.ASK:
+        yield Section("task", f"## Current task\n\n{task.goal}\n\nChange whichever files that takes, and no more.")
+    else:
+        yield Section("plan", _design(workspace), layer=4, rank=60)
+        yield Section("task", _task(workspace, task))
+    if workspace.state.failure.task_id == task.id:
+        yield Section("failure", failure_text(workspace.state.failure))
+
+
+def failure_text(failure: FailureTable) -> str:
+    parts = [
+        f"verify FAILED: task {failure.task_id} (attempt {failure.count})",
+        failure.excerpt,
+        "The changes so far are in place, and not committed. Send only the blocks that mend this.",
+    ]
+    if warning := repeat_warning(failure.count):
+        parts.append(f"Warning: {warning}")
+    return "\n\n".join(parts)
+
+
+def repeat_warning(count: int) -> str:
+    advice = "try another approach, declare a plan-correction, or abandon the phase"
+    return f"this task has failed {count} times in a row; {advice}." if count >= 3 else ""
+
+
+def file_sections(harness: Harness, paths: Iterable[str]) -> list[Section]:
+    found = []
+    for path in paths:
+        with suppress(DwchError):  # gone, binary or private: there is nothing to show
+            found.append(harness.get(Excerpts).section(path))
+    return found
+
+
+def _session(workspace: Workspace) -> str:
+    phase = workspace.state.phase
+    lines = ["## Session", f"- phase: {phase.name} ({phase.kind})"]
+    if phase.kind == "development":
+        goals = dict.fromkeys(filter(None, (workspace.state.plan.goal, phase.goal)))
+        lines += [*(f"- goal: {goal}" for goal in goals), *_progress(workspace, workspace.tasks())]
+    return "\n".join(lines)
+
+
+def _progress(workspace: Workspace, tasks: Iterable[Task]) -> list[str]:
+    return [f"- task {task.id} ({workspace.outcomes().get(task.id, 'to do')}): {task.title}" for task in tasks]
+
+
+def _planning(workspace: Workspace) -> str:
+    state = workspace.state
+    text = _PLANNING.format(goal=state.phase.goal, path=workspace.plan_path, version=state.plan.version + 1)
+    if not state.plan.revising:
+        return text
+    lines = [text, "This revises the present plan. Send it whole again, with the next version number."]
+    lines += [f"It was made for this goal: {state.plan.goal}"] if state.plan.goal else []
+    lines.append(
+        "Keep each finished task under its id: it will not run again. Further work needs a task with a new id."
+    )
+    lines += [f"- task {name}: {outcome}" for name, outcome in workspace.outcomes().items()] or ["None is finished."]
+    lines += [f"Unfinished work, not committed: {', '.join(state.plan.carried)}"] if state.plan.carried else []
+    return "\n".join(lines)
+
+
+def _task(workspace: Workspace, task: Task) -> str:
+    lines = [f"## Current task: {task.id} — {task.title}", "", task.goal]
+    lists = {
+        "Files": [path + ("" if (workspace.harness.project / path).exists() else " (new)") for path in task.files],
+        "Delete": task.removes,
+        "Move": [f"{source} → {target}" for source, target in task.moves],
+        "Interfaces": [_interface(each) for each in task.interfaces],
+        "Builds on": task.depends_on,
+        "Acceptance": task.acceptance,
+    }
+    for title, items in lists.items():
+        lines += ["", f"{title}:", *(f"- {item}" for item in items)] if items else []
+    return "\n".join([*lines, "", _DEVIATING.format(path=workspace.deviation_path(task.id))])
+
+
+def _design(workspace: Workspace) -> str:
+    plan = workspace.frozen_plan()
+    lines = [*filter(None, [plan.note]), *(f"- {_interface(each)}" for each in plan.interfaces)]
+    return "\n".join(["## The plan's design", *lines]) if lines else ""
+
+
+def _interface(interface: Interface) -> str:
+    place = f" in {interface.module}" if interface.module else ""
+    return f"`{interface.signature or interface.name}`{place}" + (f": {interface.doc}" if interface.doc else "")
+
+
+def _recent_deviations(workspace: Workspace) -> str:
+    harness, lines = workspace.harness, []
+    closed = list(workspace.outcomes())
+    files = (harness.project / harness.setting(DEVIATIONS)).glob("*.toml")
+    for path in sorted(files, key=lambda path: (closed.index(path.stem) if path.stem in closed else -1, path.name)):
+        with suppress(DwchError):  # `task-changes` reports a malformed file to the task that wrote it
+            lines += [f"- task {path.stem}, {each}" for each in deviations.load(path.read_bytes(), path.name)]
+    lines = _last(lines, harness.setting(RECENT_DEVIATIONS))
+    return "\n".join(["## Deviations so far", *lines]) if lines else ""
+
+
+def _reports(workspace: Workspace, task: Task) -> str:
+    summaries = [reports.summary(path) for path in reports.existing(workspace.folder(task)).values()]
+    return "\n".join(_last(summaries, workspace.harness.setting(REPORTS)))
+
+
+def _last(items: list[str], count: int) -> list[str]:
+    return items[-count:] if count > 0 else []

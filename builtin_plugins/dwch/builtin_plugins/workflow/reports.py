@@ -1,0 +1,50 @@
+"""The numbered reports that each verification leaves in the task's folder."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dwch.hookspecs import CheckReport, DwchError, Task, Verdict
+
+if TYPE_CHECKING:
+    from dwch.builtin_plugins.workflow.work import Work
+    from dwch.builtin_plugins.workflow.workspace import Workspace
+
+_FULL_OUTPUT = "\nverify commands:\n"
+
+
+def status_line(report: CheckReport) -> str:
+    status = "OK" if report.ok else f"FAIL({report.code or 1})"
+    return f"{report.name}: {status}" + ("" if report.required else " optional")
+
+
+def existing(folder: Path) -> dict[int, Path]:
+    """By number, oldest first."""
+    named = ((path.stem.removeprefix("report-"), path) for path in folder.glob("report-*.txt"))
+    return dict(sorted((int(number), path) for number, path in named if number.isdecimal()))
+
+
+def write(workspace: Workspace, task: Task, work: Work, verdict: Verdict) -> Path:
+    folder = workspace.folder(task)
+    number = max(existing(folder), default=0) + 1
+    try:
+        declared = "\n".join(map(str, work.deviations()))
+    except DwchError as error:
+        declared = str(error)
+    parts = {
+        "apply output": work.change.summary(),
+        "deviations": declared,
+        "results": "\n".join(map(status_line, verdict.reports)),
+    }
+    text = f"=== Task {task.id} report (attempt {number}) ===\n"
+    text += "".join(f"\n{title}:\n{body or '(none)'}\n" for title, body in parts.items()) + _FULL_OUTPUT
+    text += "".join(f"$ {each.name}\n{each.output.strip()}\nexit: {each.code}\n\n" for each in verdict.reports)
+    path = folder / f"report-{number}.txt"
+    workspace.harness.save(path, text.encode(errors="replace"))
+    return path
+
+
+def summary(report: Path) -> str:
+    """A report as the model gets it. The full output stays behind: it may hold failures that are not the task's."""
+    return report.read_text(encoding="utf-8", errors="replace").partition(_FULL_OUTPUT)[0]

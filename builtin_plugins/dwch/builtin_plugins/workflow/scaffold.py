@@ -1,0 +1,111 @@
+"""Creating a workspace."""
+
+from __future__ import annotations
+
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from dwch.builtin_plugins.workflow import state, toml
+from dwch.builtin_plugins.workflow.settings import CONFIG, STATE, STEPS
+from dwch.builtin_plugins.workflow.workspace import exists, write
+from dwch.hookspecs import (
+    Access,
+    Brief,
+    DwchError,
+    Git,
+    Harness,
+    Layer,
+    Origin,
+    Outcome,
+    Tokens,
+    Verifier,
+    parse_toml,
+)
+
+_IGNORE = ".harness/.gitignore"
+_COPY_NOTICE = "<!-- A generated copy of what each prompt tells the model. Editing it has no effect. -->\n\n"
+
+
+def create(harness: Harness, *, force: bool = False, local: bool = False, tokenizer: str = "") -> Outcome:
+    project, git, lines = harness.project, harness.get(Git), []
+    if refusal := harness.judge(CONFIG, Access.WRITE, Origin.HARNESS):
+        raise DwchError(str(refusal))
+    if exists(project) and not force:
+        raise DwchError(f"{project} already has a workspace (.harness)", hint="dwch init --force resets its config")
+    tokenizer = _tokenizer_source(harness, tokenizer)
+    if not git.run("rev-parse", "--git-dir", ok=(0, 128)):
+        git.run("init", "--quiet")
+        lines.append("created a git repository")
+
+    # The config is written twice: the detection needs readable settings, which the old ones may not be.
+    files = {CONFIG: _config(harness, [], tokenizer)}
+    if old := harness.read(CONFIG):
+        names = (f"{CONFIG}.bak" + (f".{number}" if number else "") for number in count())
+        backup = next(name for name in names if not (project / name).exists())
+        files[backup] = old.content
+        lines.append(f"kept the old config as {backup}")
+    if not (project / STATE).exists():
+        files[STATE] = state.dump(state.State(phase=state.PhaseTable(opened_at=state.now())))
+    if not (project / _IGNORE).exists() or (local and not git.run("ls-files", "--", STATE)):
+        files[_IGNORE] = b"# This workspace is local.\n*\n" if local else b"# Safe to delete.\ndata/\n*.bak*\n"
+    write(harness, files, "init")
+
+    harness = harness.derive()
+    verifier, tokens = harness.find(Verifier), harness.find(Tokens)
+    commands = verifier.default_commands() if verifier else []
+    write(harness, {CONFIG: _config(harness, commands, tokenizer), ".harness/contract.md": _contract(harness)}, "init")
+    lines.append(f"created .harness/ in {project}" + (", out of git's sight" if local else ""))
+    lines += [f"check '{each['name']}': {' '.join(map(str, each['command']))}" for each in commands]
+    if not commands:
+        lines.append(f"found no test command: verify will look again, or name one under [verify] in {CONFIG}")
+    lines += [tokens.fetch(tokenizer)] if tokens else []
+    step = 'dwch ask "GOAL" for a small change, or dwch start "GOAL" to plan a larger one'
+    return Outcome("\n".join(lines), data={"project": str(project), "commands": commands}, next=step)
+
+
+def _tokenizer_source(harness: Harness, source: str) -> str:
+    path = harness.cwd / Path(source).expanduser()
+    if source and path.exists():
+        return str(path.resolve())
+    if source.endswith(".json") or source.startswith((".", "/", "~")):
+        raise DwchError(f"there is no tokenizer at {source}", hint="give a tokenizer.json, or a hub repository's name")
+    return source
+
+
+def _steps_folder(harness: Harness) -> str:
+    """A project may have a `steps/` of its own, which dwch must neither ignore nor lock."""
+    try:
+        old = harness.read(CONFIG)
+        return str(parse_toml(old.content if old else b"", CONFIG)["paths"]["steps"])
+    except (DwchError, KeyError, TypeError):
+        taken = (harness.project / STEPS.default).exists() and not (harness.project / STATE).exists()
+        return ".harness/data/steps" if taken else STEPS.default
+
+
+def _config(harness: Harness, commands: list[dict[str, Any]], tokenizer: str) -> bytes:
+    checks = tomlkit.array().multiline(bool(commands))
+    for command in commands:
+        checks.append(tomlkit.inline_table())
+        checks[-1].update(command)
+    document = tomlkit.document()
+    document.add(tomlkit.comment("Settings of dwch for this project. docs/settings.md in dwch lists them all."))
+    document.update(
+        {
+            "harness": {"version": state.FORMAT},
+            "project": {"name": harness.project.name},
+            "paths": {"steps": _steps_folder(harness)},
+            "context": {"essential": ["AGENTS.md", "STATE.md"], "map_root": ""},
+            "verify": {"commands": checks},
+            "bootstrap": {"max_tokens": 24_000},
+            **({"tokenizer": {"source": tokenizer}} if tokenizer else {}),
+        }
+    )
+    return toml.dumps(document)
+
+
+def _contract(harness: Harness) -> bytes:
+    layers = (layer for layer in harness.records(Layer) if layer.name == "contract")
+    return (_COPY_NOTICE + "\n".join(section.text for layer in layers for section in layer.build(Brief()))).encode()

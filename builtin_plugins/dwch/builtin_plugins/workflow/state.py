@@ -1,0 +1,114 @@
+"""`state.toml`: the tables of dwch 0.4.0, with keys added that an old file may lack."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from datetime import UTC, datetime
+from typing import Literal
+
+from dwch.builtin_plugins.workflow.settings import STATE
+from dwch.hookspecs import DwchError, convert, parse_toml
+
+FORMAT = "0.4.0"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+@dataclass
+class PhaseTable:
+    name: str = "unset"
+    kind: Literal["unset", "planning", "development", "ask"] = "unset"
+    status: Literal["open", "closed", "abandoned"] = "closed"
+    opened_at: str = ""
+    closed_at: str = ""
+    goal: str = ""
+    branch: str = ""
+    paths: list[str] = field(default_factory=list)
+    """The files given to `ask`."""
+    reopened: str = ""
+    """A committed task that the person has more to say about."""
+
+
+@dataclass
+class PlanTable:
+    version: int = 0
+    sha256: str = ""
+    position: int = 0
+    """Derived from the outcomes, and read only from a file that has none."""
+    frozen: bool = False
+    goal: str = ""
+    revising: bool = False
+    """The next plan amends this one, so finished tasks stay finished."""
+    carried: list[str] = field(default_factory=list)
+    """Uncommitted work that a replanning left for a later task."""
+
+
+@dataclass
+class VerifyTable:
+    ok: bool = False
+    task_id: str = ""
+    at: str = ""
+    fingerprint: str = ""
+
+
+@dataclass
+class FailureTable:
+    task_id: str = ""
+    check_name: str = ""
+    excerpt: str = ""
+    count: int = 0
+
+
+@dataclass
+class RollbackTable:
+    count: int = 0
+
+
+@dataclass
+class SessionTable:
+    last_commit: str = ""
+    last_commit_date: str = ""
+
+
+@dataclass
+class State:
+    harness: dict[str, str] = field(default_factory=lambda: {"version": FORMAT})
+    phase: PhaseTable = field(default_factory=PhaseTable)
+    plan: PlanTable = field(default_factory=PlanTable)
+    verify: VerifyTable = field(default_factory=VerifyTable)
+    failure: FailureTable = field(default_factory=FailureTable)
+    rollback: RollbackTable = field(default_factory=RollbackTable)
+    session: SessionTable = field(default_factory=SessionTable)
+    outcomes: dict[str, str] = field(default_factory=dict)
+    """By task id."""
+    follow_ups: dict[str, str] = field(default_factory=dict)
+    """Why a task was blocked, by its id."""
+
+    def forget_verification(self) -> None:
+        self.verify, self.failure = VerifyTable(), FailureTable()
+
+
+def load(content: bytes) -> State:
+    try:
+        tables = parse_toml(content, STATE)
+        header = tables.get("harness")
+        version = header.get("version") if isinstance(header, dict) else None
+        if version and version != FORMAT:
+            raise DwchError(f"{STATE} has format {version}, and this dwch reads {FORMAT}", hint="upgrade dwch")
+        if not version:
+            raise DwchError(f"{STATE} lacks harness.version")
+        state = convert(tables, State, STATE)
+        if state.phase.opened_at:
+            datetime.fromisoformat(state.phase.opened_at)
+    except (DwchError, ValueError) as error:
+        hint = getattr(error, "hint", "") or f"mend the file, or take the last good one: git restore {STATE}"
+        raise DwchError(str(error) if isinstance(error, DwchError) else f"{STATE}: {error}", hint=hint) from None
+    return state
+
+
+def dump(state: State) -> bytes:
+    from dwch.builtin_plugins.workflow.toml import dumps
+
+    return dumps({name: table for name, table in asdict(state).items() if table})

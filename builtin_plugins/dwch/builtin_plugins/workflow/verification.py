@@ -1,0 +1,69 @@
+"""Verifying a task: the state, the report, and the hint that goes back to the model."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import asdict, replace
+
+from dwch.builtin_plugins.workflow import deviations, prompts, reports
+from dwch.builtin_plugins.workflow.state import FailureTable, VerifyTable, now
+from dwch.builtin_plugins.workflow.work import Work
+from dwch.builtin_plugins.workflow.workspace import Workspace
+from dwch.hookspecs import DwchError, Outcome, Prompt, Section, Task, Verdict, Verifier
+
+_EXCERPT_CHARACTERS = 8000
+
+
+def run_checks(workspace: Workspace, task: Task, accept: Collection[str] = ()) -> Verdict:
+    work = Work(workspace, task)
+    if not work.paths:
+        raise DwchError(f"nothing has been applied for the task '{task.id}'", hint="copy the reply, then: dwch apply")
+    workspace.folder(task)
+    only = ""
+    with suppress(DwchError):  # `task-changes` reports a malformed file
+        if work.paths == [workspace.deviation_path(task.id)] and deviations.decisive(work.deviations()):
+            only = "task-changes"  # the task was given up untouched, so there is no code to judge
+    return workspace.harness.derive(task=task.id).get(Verifier).run(task, work.change, only=only, accept=accept)
+
+
+def record(workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: bool = False) -> Outcome:
+    harness, work = workspace.harness, Work(workspace, task)
+    failures = verdict.failures
+    excerpt = "\n\n".join(f"Check `{each.name}` failed:\n{each.excerpt or each.output}".strip() for each in failures)
+    with workspace.editing() as state:
+        count = 1 + (state.failure.count if state.failure.task_id == task.id else 0)
+        state.verify = VerifyTable(not failures, task.id, now(), work.fingerprint(verdict.fingerprint))
+        failure = FailureTable(task.id, failures[0].name, excerpt[:_EXCERPT_CHARACTERS], count) if failures else None
+        state.failure = failure or FailureTable()
+    report = reports.write(workspace, task, work, verdict)
+    checks = [{key: value for key, value in asdict(each).items() if key != "output"} for each in verdict.reports]
+    facts = {"ok": not failures, "fingerprint": verdict.fingerprint, "checks": checks, "touched": verdict.touched}
+    harness.derive(task=task.id).journal.add("verify", **facts)
+
+    shown = report.relative_to(harness.project).as_posix()
+    outcome = Outcome(f"{describe(verdict)}\nreport: {shown}", data=facts | {"task": task.id, "report": shown})
+    if not failure:
+        paste = Prompt((Section("report", reports.summary(report)),)) if copy_report else None
+        return replace(outcome, paste=paste, next="dwch done")
+    if warning := prompts.repeat_warning(count):
+        harness.ui.warn(warning)
+    rewritten = prompts.file_sections(harness, [path for path in verdict.touched if path in work.paths])
+    return replace(
+        outcome,
+        code=1,
+        error=f"verify FAILED: task {task.id} (attempt {count})\n{failure.excerpt}",
+        paste=Prompt((Section("failure", prompts.failure_text(failure)), *rewritten)),
+        next="paste the hint into the chat, copy the reply, then: dwch apply (or dwch fix, for a fresh chat)",
+    )
+
+
+def describe(verdict: Verdict) -> str:
+    lines = [reports.status_line(report) for report in verdict.reports]
+    lines += [f"{name}: skipped (slow) until the others pass" for name in verdict.skipped]
+    for report in (report for report in verdict.reports if not report.ok and not report.required):
+        lines += [f"  {report.name}: {line}" for line in (report.excerpt or report.output).splitlines()[:5]]
+    if verdict.touched:
+        more = f" and {len(verdict.touched) - 20} more" if len(verdict.touched) > 20 else ""
+        lines.append(f"changed by the checks: {', '.join(verdict.touched[:20])}{more}")
+    return "\n".join(lines)

@@ -1,0 +1,144 @@
+"""What a task has changed so far, worked out from the journal and the files."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any
+
+from dwch.builtin_plugins.workflow import deviations
+from dwch.builtin_plugins.workflow.workspace import Workspace
+from dwch.hookspecs import Change, Checkpoints, DwchError, Entry, FileChange, FileState, Origin, PhaseKind, Task, digest
+
+
+def begin(workspace: Workspace) -> None:
+    """Note the person's uncommitted files, so that they can later be told from the next task's."""
+    carried = workspace.state.plan.carried if workspace.state.phase.kind == "development" else []
+    dirty = {path: _stamp(workspace, path) for path in workspace.git.dirty() if path not in carried}
+    workspace.harness.journal.add("work.began", dirty=dirty)
+
+
+def _stamp(workspace: Workspace, path: str) -> str:
+    try:
+        status = (workspace.harness.root / path).lstat()
+    except OSError:
+        return ""
+    return f"{status.st_size}:{status.st_mtime_ns}"
+
+
+class Work:
+    def __init__(self, workspace: Workspace, task: Task) -> None:
+        self._workspace = workspace
+        self._harness = workspace.harness
+        self._task = task
+
+    @cached_property
+    def history(self) -> list[Entry]:
+        """The entries of the phase that concern tasks."""
+        kinds = ("work.began", "change", "verify", "commit", "said", "reply", "chat.opened")
+        return self._harness.journal.entries(*kinds, since=self._workspace.state.phase.opened_at)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The task's own entries since it was last committed."""
+        own = [entry for entry in self.history if entry.task == self._task.id]
+        commits = [index for index, entry in enumerate(own) if entry.kind == "commit"]
+        return own[commits[-1] + 1 :] if commits else own
+
+    @cached_property
+    def dirty(self) -> dict[str, str]:
+        return self._workspace.git.dirty()
+
+    @cached_property
+    def change(self) -> Change:
+        first: dict[str, tuple[dict[str, Any], str]] = {}
+        for entry in self._landings():
+            for file in entry.data["files"]:
+                first.setdefault(file["path"], (file, entry.data["checkpoint"]))
+        befores = self._earlier(first)
+        if self._task.kind is PhaseKind.DEVELOPMENT:  # the person may write a planned file by hand
+            named = (*self._task.paths, self._workspace.deviation_path(self._task.id))
+            befores |= {path: self._committed(path) for path in named if path not in first and self._is_recent(path)}
+        elif self._task.kind is PhaseKind.PLANNING and self._workspace.plan_path not in first:
+            befores |= {path: self._committed(path) for path in [self._workspace.plan_path] if path in self.dirty}
+        files = (
+            FileChange(
+                path, before, self._harness.read(path), moved_from=first[path][0]["moved_from"] if path in first else ""
+            )
+            for path, before in befores.items()
+        )
+        return Change(tuple(file for file in files if _differs(file)), Origin.REPLY, label=self._task.id)
+
+    @property
+    def paths(self) -> list[str]:
+        return [file.path for file in self.change.files]
+
+    def by_scripts(self) -> set[str]:
+        """Paths that an approved script changed, such as a lock file."""
+        runs = (entry for entry in self._landings() if entry.data["label"] == "run")
+        return {file["path"] for entry in runs for file in entry.data["files"]}
+
+    def deviations(self) -> list[deviations.Deviation]:
+        """A file left from an earlier attempt at the task does not count."""
+        path = self._workspace.deviation_path(self._task.id)
+        written = next((file.after for file in self.change.files if file.path == path), None)
+        return deviations.load(written.content, path) if written else []
+
+    def predating(self) -> list[str]:
+        """The task's files that held the person's uncommitted edits when it began."""
+        suspects = (file for file in self.change.files if file.path in (self._began or {}) and file.path in self.dirty)
+        return [
+            file.path for file in suspects if _differs(FileChange(file.path, self._committed(file.path), file.before))
+        ]
+
+    def others(self) -> list[str]:
+        """Files changed since the task began, but not by it, nor by its checks."""
+        litter = {path for entry in self.entries if entry.kind == "verify" for path in entry.data["touched"]}
+        theirs = {*self.paths, *(path for path in litter if self.dirty.get(path) == "??")}
+        return [path for path in self.dirty if self._began is not None and path not in theirs and self._is_recent(path)]
+
+    def fingerprint(self, of_repository: str) -> str:
+        """Git's fingerprint leaves out ignored files, which the task may have written."""
+        own = sorted((file.path, file.after and digest(file.after.content)) for file in self.change.files)
+        return digest(repr((of_repository, own)))
+
+    @cached_property
+    def _began(self) -> dict[str, str] | None:
+        """None in a clone, or in a phase that dwch 0.4.0 opened."""
+        return next((entry.data["dirty"] for entry in reversed(self.history) if entry.kind == "work.began"), None)
+
+    def _is_recent(self, path: str) -> bool:
+        return path in self.dirty and (self._began or {}).get(path) != _stamp(self._workspace, path)
+
+    def _landings(self) -> list[Entry]:
+        changes = (entry for entry in self.entries if entry.kind == "change" and not entry.data["root"])
+        return [entry for entry in changes if entry.data["origin"] in (Origin.REPLY, Origin.EXECUTOR)]
+
+    def _committed(self, path: str) -> FileState | None:
+        content = self._workspace.git.content(path)
+        return None if content is None else FileState(content)
+
+    def _earlier(self, first: dict[str, tuple[dict[str, Any], str]]) -> dict[str, FileState | None]:
+        """Each file as the task found it: from a checkpoint or, if that is gone, from HEAD."""
+        wanted = defaultdict(list)
+        for path, (file, checkpoint) in first.items():
+            if file["before"] and checkpoint:
+                wanted[checkpoint].append(path)
+        saved: dict[str, FileState] = {}
+        checkpoints = self._harness.find(Checkpoints) if wanted else None
+        for checkpoint, paths in wanted.items():
+            try:
+                saved |= checkpoints.read(checkpoint, paths) if checkpoints else {}
+            except DwchError:
+                continue
+        return {
+            path: (saved.get(path) or self._committed(path)) if file["before"] else None
+            for path, (file, _) in first.items()
+        }
+
+
+def _differs(file: FileChange) -> bool:
+    before, after = file.before, file.after
+    if not before or not after:
+        return before != after
+    return before.content != after.content or bool(before.mode and before.executable != after.executable)

@@ -1,0 +1,188 @@
+"""The workspace: its state, its plan, and which task is at hand."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dwch.builtin_plugins.workflow import state as state_file
+from dwch.builtin_plugins.workflow.settings import CONFIG, DEVIATIONS, PLAN, STATE, STEPS
+from dwch.builtin_plugins.workflow.state import State
+from dwch.hookspecs import Change, DwchError, FileChange, FileState, Git, Harness, Origin, PhaseKind, Task
+
+if TYPE_CHECKING:
+    from dwch.builtin_plugins.workflow.plan import Plan
+
+FOLLOW_UP = "-follow-up"
+PENDING_COMMIT = "pending-commit.json"
+
+
+def exists(project: Path) -> bool:
+    return (project / CONFIG).exists() or (project / STATE).exists()
+
+
+def write(harness: Harness, files: Mapping[str, bytes], label: str) -> None:
+    """Write files of the harness's own."""
+    with harness.lock():
+        befores = {path: harness.read(path) for path in files}
+        changes = [
+            FileChange(path, before, FileState(files[path], before.mode if before and not before.symlink else 0))
+            for path, before in befores.items()
+        ]
+        harness.land(Change(tuple(each for each in changes if each.before != each.after), Origin.HARNESS, label=label))
+
+
+class Workspace:
+    """A view that is read once: make a new one for each operation."""
+
+    def __init__(self, harness: Harness) -> None:
+        if not exists(harness.project):
+            raise DwchError(f"{harness.project} has no dwch workspace", hint='dwch ask "GOAL", or dwch init')
+        self.harness = harness if harness.root == harness.project else harness.derive(root=harness.project)
+        self.plan_path = harness.setting(PLAN)
+        self.state = self._read_state()
+
+    @property
+    def git(self) -> Git:
+        return self.harness.get(Git)
+
+    @property
+    def open(self) -> bool:
+        return self.state.phase.status == "open"
+
+    @cached_property
+    def plan(self) -> Plan | None:
+        """The plan file as it stands."""
+        from dwch.builtin_plugins.workflow.plan import Plan
+
+        path = self.harness.project / self.plan_path
+        try:
+            return Plan(path.read_bytes(), self.plan_path) if path.exists() else None
+        except DwchError as error:
+            raise DwchError(str(error), hint=f"mend {self.plan_path}, or: git restore {self.plan_path}") from None
+
+    @property
+    def plan_is_frozen(self) -> bool:
+        """Whether the plan file is the one that was frozen."""
+        return bool(self.state.plan.frozen and self.plan and self.plan.has_hash(self.state.plan.sha256))
+
+    def frozen_plan(self) -> Plan:
+        if not self.plan or not self.plan_is_frozen:
+            fault = "was edited after it was frozen" if self.plan else "is missing"
+            raise DwchError(
+                f"the plan, {self.plan_path}, {fault if self.state.plan.frozen or not self.plan else 'is not frozen'}",
+                hint=f"dwch replan adopts an edited plan; git restore {self.plan_path} brings back the frozen one",
+            )
+        return self.plan
+
+    def planned_tasks(self, plan: Plan) -> list[Task]:
+        """The plan's tasks, then a follow-up for each that was blocked."""
+        tasks = list(plan.tasks)
+        for task in (task for task in plan.tasks if task.id in self.state.follow_ups):
+            goal = f"{task.goal}\nThe first attempt was blocked: {self.state.follow_ups[task.id]}".strip()
+            tasks.append(replace(task, id=task.id + FOLLOW_UP, title=f"Follow up: {task.title}", goal=goal))
+        return tasks
+
+    def pending(self, plan: Plan) -> list[Task]:
+        return [task for task in self.planned_tasks(plan) if task.id not in self.outcomes()]
+
+    def outcomes(self) -> dict[str, str]:
+        """dwch 0.4.0 kept only a position, in the plan as it was frozen."""
+        state = self.state
+        if state.plan.position and not state.outcomes and (plan := self._plan_as_frozen()):
+            state.outcomes = {task.id: "verified" for task in plan.tasks[: state.plan.position]}
+        return state.outcomes
+
+    def tasks(self) -> list[Task]:
+        phase = self.state.phase
+        if phase.kind == "development":
+            return self.planned_tasks(self.frozen_plan())
+        if phase.kind == "unset":
+            return []
+        title = phase.goal.strip().partition("\n")[0] if phase.kind == "ask" else "Write the plan"
+        return [Task(id=phase.kind, title=title, kind=PhaseKind(phase.kind), goal=phase.goal, files=tuple(phase.paths))]
+
+    def require_open(self) -> None:
+        if not self.open:
+            raise DwchError("no phase is open", hint='dwch ask "GOAL" for a small change, or dwch start "GOAL"')
+
+    def current(self) -> Task:
+        self.require_open()
+        tasks, phase = self.tasks(), self.state.phase
+        if phase.kind == "development":
+            tasks = [task for task in tasks if task.id == phase.reopened] or self.pending(self.frozen_plan())
+        if not tasks:
+            raise DwchError("every task of the plan is closed", hint="dwch done closes the phase")
+        return tasks[0]
+
+    def deviation_path(self, task_id: str) -> str:
+        return f"{self.harness.setting(DEVIATIONS)}/{task_id}.toml"
+
+    def folder(self, task: Task | None = None) -> Path:
+        steps = self.harness.setting(STEPS)
+        top = self.harness.project / steps
+        if not (top / ".gitignore").exists() and not (top.exists() and self.git.run("ls-files", "--", steps)):
+            self.harness.save(top / ".gitignore", b"# Messages, logs and reports of dwch. Safe to delete.\n*\n")
+        folder = top / self.state.phase.name / task.id if task else top
+        if not folder.resolve().is_relative_to(top.resolve()):
+            raise DwchError(f"{folder} is outside {steps}/", hint=f"mend the phase's name in {STATE}")
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
+
+    @contextmanager
+    def editing(self) -> Iterator[State]:
+        """Change the state as it is now on disk, under the lock."""
+        with self.harness.lock():
+            self.state = self._read_state()
+            self.outcomes()
+            yield self.state
+            self.state.plan.position = self._position()
+            write(self.harness, {STATE: state_file.dump(self.state)}, "state")
+
+    def _position(self) -> int:
+        state = self.state
+        if not state.plan.frozen:
+            return 0
+        if not state.outcomes or state.phase.kind != "development" or not self.plan_is_frozen:
+            return min(state.plan.position, len(state.outcomes)) if state.outcomes else state.plan.position
+        tasks = self.planned_tasks(self.frozen_plan())
+        return next((index for index, task in enumerate(tasks) if task.id not in state.outcomes), len(tasks))
+
+    def _read_state(self) -> State:
+        if self._commit_was_interrupted():
+            from dwch.builtin_plugins.workflow.commits import recover
+
+            recover(self.harness)
+        try:
+            return state_file.load((self.harness.project / STATE).read_bytes())
+        except FileNotFoundError:
+            return State()
+
+    def _commit_was_interrupted(self) -> bool:
+        try:
+            return (self.harness.store / PENDING_COMMIT).exists()
+        except DwchError:  # no repository, so no commit
+            return False
+
+    def _plan_as_frozen(self) -> Plan | None:
+        from dwch.builtin_plugins.workflow.plan import Plan
+
+        def versions() -> Iterator[bytes | None]:
+            path = self.harness.project / self.plan_path
+            yield path.read_bytes() if path.exists() else None
+            if self.git.head():
+                for revision in os.fsdecode(self.git.run("log", "--format=%H", "--", self.plan_path)).split():
+                    yield self.git.content(self.plan_path, revision)
+
+        for content in filter(None, versions()):
+            try:
+                if (plan := Plan(content, self.plan_path)).has_hash(self.state.plan.sha256):
+                    return plan
+            except DwchError:
+                continue
+        return None
