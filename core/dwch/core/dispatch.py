@@ -43,7 +43,7 @@ def parse(harness: Kernel, argv: Sequence[str], *, typed: bool) -> Call | int:
     """The call, or an exit code if typer has dealt with the line itself (help, completion)."""
     root = _Group(harness.records(Command), shlex.join(argv), name="dwch", params=_root_options() if typed else [])
     root.help = "Turn any web chat into a careful coding agent."
-    result: Call | int
+    result: Any
     try:
         if typed:
             result = root.main(argv or ["--help"], "dwch", standalone_mode=False)
@@ -56,6 +56,7 @@ def parse(harness: Kernel, argv: Sequence[str], *, typed: bool) -> Call | int:
             usage = " ".join([where.command_path, *where.command.collect_usage_pieces(where)])
             raise DwchError(f"{message}\nusage: {usage}", hint=f"{where.command_path} --help") from None
         raise DwchError(message) from None
+    assert isinstance(result, Call | int)
     return result
 
 

@@ -139,6 +139,10 @@ class Kernel(Harness):
         derived.side_chat = scope.pop("chat", self.side_chat)
         derived.root = scope.pop("root", scope.get("project", self.root)).resolve()
         vars(derived).update(scope)
+        if derived.project != self.project:  # it has its own conftests and trust
+            vars(derived).pop("home", None)
+            derived._started_in = derived.project
+            derived.loader = Loader(derived.project, derived.home, self.loader.switches)
         derived._refresh([*self._registry.added, *add], [*self._registry.hidden, *filter(None, [hide])])
         return derived
 
@@ -192,6 +196,9 @@ class Kernel(Harness):
             hint = f"the providers are: {', '.join(providers)}" if providers else "enable a plugin that offers one"
             raise DwchError(f"the provider '{name}' is missing{did_you_mean(name, providers)}", hint=hint)
         return providers[name].open(rest)
+
+    def admit(self, model: str) -> None:
+        outbound.gate(self, model, ())
 
     def compose(self, prompt: api.Prompt) -> api.Message:
         return outbound.compose(self, prompt)

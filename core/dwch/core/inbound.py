@@ -46,7 +46,7 @@ def parse(harness: Harness, text: str) -> Reply:
     text = text.replace("\r\n", "\n").replace("\r", "\n")
     reply = Reply(text, prose=text)
     for step in harness.records(ReplyFilter):
-        result = guarded(step, lambda: step.apply(reply))  # noqa: B023
+        result = guarded(step, step.apply, reply)
         if isinstance(result, Refusal):
             return Reply(text, faults=(result,))
         reply = result

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,7 @@ FORMAT = 1
 BEFORE_ANY_CHAT = "0-workspace"
 _HEAD = b'{"v":%d,"kind":"' % FORMAT
 _CHUNK = 2**20
+_PACKED_CHUNK = 2**15
 _CLOCK_SLACK = 3  # seconds; some file systems round modification times
 
 
@@ -128,21 +130,36 @@ class FileJournal(Journal):
     def _chunks(self, chat: str) -> Iterator[bytes]:
         if not self._folder.is_dir():
             return
-        with self._harness.lock():  # so that a chat cannot move from one file to the other in between
-            packed, plain = (
-                path.read_bytes() if path.exists() else b"" for path in (self._packed(chat), self._plain(chat))
-            )
-        if packed:
-            import zstandard
+        with self._harness.lock():  # so that the chat cannot move from one file to the other in between
+            packed = self._packed(chat).read_bytes() if self._packed(chat).exists() else b""
+            plain = self._plain(chat).open("rb") if self._plain(chat).exists() else BytesIO()
+            size = plain.seek(0, os.SEEK_END)
+        with plain:
+            yield from self._unpack(packed, chat)
+            plain.seek(0)
+            for offset in range(0, size, _CHUNK):
+                yield plain.read(min(_CHUNK, size - offset))
 
-            try:
-                reader = zstandard.ZstdDecompressor().stream_reader(packed, read_across_frames=True)
-                while chunk := reader.read(_CHUNK):
-                    yield chunk
-            except zstandard.ZstdError as error:
-                self._harness.ui.warn(f"skipped the corrupt part of {self._packed(chat)}: {error}")
-                yield b"\n"
-        yield plain
+    def _unpack(self, packed: bytes, chat: str) -> Iterator[bytes]:
+        """Frame by frame, as a reader across frames takes a file that was cut short for a whole one."""
+        if not packed:
+            return
+        import zstandard
+
+        frame = None
+        try:
+            for offset in range(0, len(packed), _PACKED_CHUNK):
+                rest = packed[offset : offset + _PACKED_CHUNK]
+                while rest:
+                    frame = frame or zstandard.ZstdDecompressor().decompressobj()
+                    yield frame.decompress(rest)
+                    rest, frame = (frame.unused_data, None) if frame.eof else (b"", frame)
+            fault = "it is cut short" if frame else ""
+        except zstandard.ZstdError as error:
+            fault = str(error)
+        if fault:
+            self._harness.ui.warn(f"skipped the corrupt part of {self._packed(chat)}: {fault}")
+            yield b"\n"
 
     def _parse(self, line: bytes, chat: str) -> Entry | None:
         try:

@@ -38,7 +38,7 @@ def review(harness: Harness, change: Change) -> list[Refusal | Question]:
     verdicts += _obstacles(harness, change)
     for guard in harness.records(ChangeReview) if change.origin is not Origin.HARNESS else ():
         if change.origin in guard.origins and not (guard.doubt and change.force):
-            found = guarded(guard, lambda: list(guard.judge(change)))  # noqa: B023
+            found = guarded(guard, lambda each: list(each.judge(change)), guard)
             verdicts += [found] if isinstance(found, Refusal) else found
     return verdicts
 

@@ -44,7 +44,7 @@ class Loader:
         self.trust = TrustStore(project, home)
         self.warnings: list[str] = []
         self._project = project
-        self._switches = switches
+        self.switches = switches
         self._infos: dict[str, PluginInfo] = {}
         self._sources: dict[str, importlib_metadata.Distribution] = {}
         self._folders: dict[str, bytes] = {}
@@ -129,7 +129,7 @@ class Loader:
 
     def _load_conftest(self, name: str, content: bytes) -> None:
         path = self._project / name
-        if not self._switches.conftests:
+        if not self.switches.conftests:
             self._disabled.add(name)
         if name in self._disabled or self.trust.allows(path, content):
             self._load(name, "conftest", partial(_import_conftest, path, content))
@@ -143,7 +143,11 @@ class Loader:
             return
         started = time.perf_counter()
         try:
-            self.manager.register(load(), name)
+            plugin = load()
+            if origin in ("inline", "-p") and self.manager.is_registered(plugin):  # it is installed as well
+                del self._infos[name]
+                return
+            self.manager.register(plugin, name)
         except (Exception, SystemExit) as error:
             self.fail(name, error if isinstance(error, Exception) else DwchError("it called exit()"))
         else:

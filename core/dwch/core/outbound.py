@@ -44,7 +44,7 @@ _NOTICE = Section("left-out", "Left out to fit the token budget:", layer=7)
 _OVERRUN = "This prompt is over its budget of {budget} tokens: the rest cannot be cut."
 
 
-def compose(harness: Harness, prompt: Prompt) -> Message:
+def compose(harness: Kernel, prompt: Prompt) -> Message:
     return _Composer(harness, WEB).compose(prompt.sections, ticket="", cut=False)
 
 
@@ -64,11 +64,7 @@ def send(harness: Kernel, prompt: Prompt, channel: Channel) -> tuple[Message, De
         elif prompt.brief:
             sections += (each for each in _build(layer, brief) if seen.get(each.key) != digest(each.text))
     digests = {section.key: digest(section.text) for section in reversed(sections)}
-    try:
-        message = _Composer(harness, channel.model).compose(sections, ticket=ticket, cut=harness.setting(TRUNCATE))
-    except RefusedError as error:
-        journal.add("refusal", stage="send", reasons=[str(refusal) for refusal in error.refusals])
-        raise
+    message = _Composer(harness, channel.model).compose(sections, ticket=ticket, cut=harness.setting(TRUNCATE))
 
     message = replace(message, chat=journal.switch(channel.model) if fresh else chat)
     delivery = channel.send(message)
@@ -97,6 +93,24 @@ def record(
     harness.journal.announce(harness.journal.append("sent", data, chat=message.chat, task=task))
 
 
+def gate(harness: Kernel, model: str, sections: Iterable[Section]) -> list[Section]:
+    offered = list(sections)
+    readable = set(harness.readable(section.source.path for section in offered if section.source))
+    request = Request(model, tuple(each for each in offered if not each.source or each.source.path in readable))
+    refusals = []
+    for guard in harness.records(ModelGate):
+        verdict = guarded(guard, guard.judge, request)
+        if isinstance(verdict, Request):
+            request = replace(request, sections=verdict.sections)
+        elif verdict is not None:
+            refusals.append(verdict if isinstance(verdict, Refusal) else Refusal(f"'{guard.name}': {verdict}"))
+    if refusals:
+        if harness.in_repository:
+            harness.journal.add("refusal", stage="send", reasons=[str(refusal) for refusal in refusals])
+        raise RefusedError(*refusals)
+    return list(request.sections)
+
+
 def _build(layer: Layer, brief: Brief) -> list[Section]:
     try:
         return [section for section in layer.build(brief) if section.text]
@@ -106,14 +120,8 @@ def _build(layer: Layer, brief: Brief) -> list[Section]:
         raise DwchError(f"the layer '{layer.name}' failed: {type(error).__name__}: {error}") from error
 
 
-def _render(section: Section) -> str:
-    # Each part ends in a newline and starts with a mark, so token counts add up exactly.
-    text = f"<!-- section: {section.key} -->\n{section.text.rstrip(chr(10))}\n\n"
-    return text.encode(errors="backslashreplace").decode()
-
-
 class _Composer:
-    def __init__(self, harness: Harness, model: str) -> None:
+    def __init__(self, harness: Kernel, model: str) -> None:
         self._harness = harness
         self._model = model
         self._tokens = harness.get(Tokens)
@@ -121,7 +129,7 @@ class _Composer:
 
     def compose(self, offered: Sequence[Section], *, ticket: str, cut: bool) -> Message:
         first_of_each_key = {section.key: section for section in reversed(offered)}
-        sections = self._gate(first_of_each_key[key] for key in dict.fromkeys(section.key for section in offered))
+        sections = gate(self._harness, self._model, first_of_each_key[key] for key in dict.fromkeys(section.key for section in offered))
         counts = self._count(sections)
         omitted: list[Section] = []
         if cut and sum(counts.values()) > self._budget:
@@ -129,7 +137,7 @@ class _Composer:
         sections.sort(key=lambda section: section.layer)
         message = Message(
             ticket=ticket,
-            text="".join(map(_render, sections)),
+            text="".join(section.rendered for section in sections),
             sections=tuple(sections),
             counts={section.key: counts[section.key] for section in sections},
             omitted=tuple(section.key for section in omitted),
@@ -140,25 +148,8 @@ class _Composer:
             self._harness.ui.warn(f"the prompt has {message.tokens} tokens, over the budget of {self._budget}")
         return message
 
-    def _gate(self, sections: Iterable[Section]) -> list[Section]:
-        offered = list(sections)
-        readable = set(self._harness.readable(section.source.path for section in offered if section.source))
-        request = Request(
-            self._model, tuple(each for each in offered if not each.source or each.source.path in readable)
-        )
-        refusals = []
-        for gate in self._harness.records(ModelGate):
-            verdict = guarded(gate, lambda: gate.judge(request))  # noqa: B023
-            if isinstance(verdict, Request):
-                request = replace(request, sections=verdict.sections)
-            elif verdict is not None:
-                refusals.append(verdict if isinstance(verdict, Refusal) else Refusal(f"'{gate.name}': {verdict}"))
-        if refusals:
-            raise RefusedError(*refusals)
-        return list(request.sections)
-
     def _count(self, sections: Sequence[Section]) -> dict[str, int]:
-        counts = self._tokens.count([_render(section) for section in sections])
+        counts = self._tokens.count([section.rendered for section in sections])
         return {section.key: count for section, count in zip(sections, counts, strict=True)}
 
     def _fit(self, sections: list[Section], counts: dict[str, int]) -> tuple[list[Section], list[Section]]:
@@ -179,7 +170,7 @@ class _Composer:
         result = [kept[section.key] for section in sections if section.key in kept]
         named = "".join(lines[section.key] for section in omitted)
         if text := "\n".join([*overrun, *([_NOTICE.text, named] if named else [])]):
-            notice = self._gate([replace(_NOTICE, text=text)])
+            notice = gate(self._harness, self._model, [replace(_NOTICE, text=text)])
             counts.update(self._count(notice))
             result += notice
         return result, omitted
@@ -190,7 +181,7 @@ class _Composer:
         target = room - self._count([replace(section, text="")])[section.key]
         for _ in range(3):  # gates and rounding can leave a shrunk section a little too long
             smaller = section.shrink(target) if section.shrink and target > 0 else None
-            gated = self._gate([replace(smaller, key=section.key)]) if smaller else []
+            gated = gate(self._harness, self._model, [replace(smaller, key=section.key)]) if smaller else []
             if not gated:
                 break
             counts.update(self._count(gated))

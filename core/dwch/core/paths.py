@@ -39,10 +39,10 @@ def readable(harness: Harness, paths: Iterable[str]) -> list[str]:
     return allowed
 
 
-def guarded(record: Record, judge: Callable[[], T]) -> T | Refusal:
+def guarded(record: Record, judge: Callable[..., T], *arguments: object) -> T | Refusal:
     """A guard that raises has refused."""
     try:
-        return judge()
+        return judge(*arguments)
     except RefusedError as error:
         return error.refusals[0]
     except Exception as error:
@@ -94,7 +94,7 @@ class PathJudge:
                 if not policy.subtree or f"{folder}/".casefold().startswith(policy.subtree.strip("/").casefold() + "/")
             ]
         for policy in self._policies[folder]:
-            if origin in policy.origins and (verdict := guarded(policy, lambda: policy.judge(path, access))):  # noqa: B023
+            if origin in policy.origins and (verdict := guarded(policy, policy.judge, path, access)):
                 return verdict if isinstance(verdict, Refusal) else Refusal(f"'{policy.name}' refuses it: {verdict}")
         return None
 

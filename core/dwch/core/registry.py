@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from dwch.core.loading import Loader, subtree_of
 from dwch.core.manager import HOOKS, call
-from dwch.hookspecs import Check, Command, DwchError, PathPolicy, PluginInfo, Plugins, Record, Service, Setting
+from dwch.hookspecs import Check, Command, DwchError, PathPolicy, PluginInfo, Plugins, Probe, Record, Service, Setting
 
 if TYPE_CHECKING:
     from pluggy import HookImpl
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound=Record)
 
 # Help and the tolerant commands need these, so a fault in one marks its plugin rather than raising.
-_NEEDED_TO_START = (Command, Setting, Service)
+_NEEDED_TO_START = (Command, Setting, Service, Probe)
 
 
 class Registry(Plugins):

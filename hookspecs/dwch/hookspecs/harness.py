@@ -60,6 +60,7 @@ class Scope(TypedDict, total=False):
 
     project: Path
     root: Path
+    env: Mapping[str, str]
     actor: Actor
     chat: str
     task: str
@@ -153,6 +154,9 @@ class Harness(Protocol):
     # The way out
 
     def connect(self, model: str = WEB) -> Channel: ...
+
+    def admit(self, model: str) -> None:
+        """Ask the gates, with no text, whether a model may be reached now. It raises `RefusedError` if not."""
 
     def compose(self, prompt: Prompt) -> Message:
         """Take a prompt through the gates and the budget, with no layers, ticket or journal: for the screen."""

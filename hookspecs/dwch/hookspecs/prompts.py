@@ -43,6 +43,12 @@ class Section:
     absent: str | None = None
     """What the prompt says if the section is left out: by default its key, and nothing if empty."""
 
+    @property
+    def rendered(self) -> str:
+        """As it stands in a message. It starts with a mark and ends a line, so token counts add up exactly."""
+        text = f"<!-- section: {self.key} -->\n{self.text.rstrip(chr(10))}\n\n"
+        return text.encode(errors="backslashreplace").decode()
+
 
 @dataclass(frozen=True, kw_only=True)
 class Brief:

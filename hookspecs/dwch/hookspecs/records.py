@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
@@ -161,6 +161,8 @@ class CheckContext:
     change: Change
     """The sum of the task's work, with the earlier content and the deletions."""
     task: Task | None = None
+    thorough: bool = False
+    """A baseline is being made or applied, so do not stop at the first failure."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,10 @@ class CheckResult:
     _: KW_ONLY
     code: int | None = None
     """The exit code, where a program ran."""
+    failed: Mapping[str, str] = field(default_factory=dict)
+    """Every test that failed, by id, with the lines that say why. A baseline then excuses test by test."""
+    passed: frozenset[str] = frozenset()
+    """The ids of the tests that passed. A baseline stops excusing them."""
 
 
 @dataclass(frozen=True)

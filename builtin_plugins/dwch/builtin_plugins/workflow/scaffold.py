@@ -8,7 +8,7 @@ from typing import Any
 
 import tomlkit
 
-from dwch.builtin_plugins.workflow import state, toml
+from dwch.builtin_plugins.workflow import state
 from dwch.builtin_plugins.workflow.settings import CONFIG, STATE, STEPS
 from dwch.builtin_plugins.workflow.workspace import exists, write
 from dwch.hookspecs import (
@@ -103,7 +103,7 @@ def _config(harness: Harness, commands: list[dict[str, Any]], tokenizer: str) ->
             **({"tokenizer": {"source": tokenizer}} if tokenizer else {}),
         }
     )
-    return toml.dumps(document)
+    return tomlkit.dumps(document).encode(errors="replace")
 
 
 def _contract(harness: Harness) -> bytes:

@@ -109,6 +109,6 @@ def load(content: bytes) -> State:
 
 
 def dump(state: State) -> bytes:
-    from dwch.builtin_plugins.workflow.toml import dumps
+    import tomlkit
 
-    return dumps({name: table for name, table in asdict(state).items() if table})
+    return tomlkit.dumps({name: table for name, table in asdict(state).items() if table}).encode(errors="replace")

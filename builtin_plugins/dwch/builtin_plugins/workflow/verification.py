@@ -13,6 +13,7 @@ from dwch.builtin_plugins.workflow.workspace import Workspace
 from dwch.hookspecs import DwchError, Outcome, Prompt, Section, Task, Verdict, Verifier
 
 _EXCERPT_CHARACTERS = 8000
+_JOURNAL_CHARACTERS = 4000
 
 
 def run_checks(workspace: Workspace, task: Task, accept: Collection[str] = ()) -> Verdict:
@@ -37,7 +38,7 @@ def record(workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: b
         failure = FailureTable(task.id, failures[0].name, excerpt[:_EXCERPT_CHARACTERS], count) if failures else None
         state.failure = failure or FailureTable()
     report = reports.write(workspace, task, work, verdict)
-    checks = [{key: value for key, value in asdict(each).items() if key != "output"} for each in verdict.reports]
+    checks = [asdict(replace(each, output=each.output[-_JOURNAL_CHARACTERS:])) for each in verdict.reports]
     facts = {"ok": not failures, "fingerprint": verdict.fingerprint, "checks": checks, "touched": verdict.touched}
     harness.derive(task=task.id).journal.add("verify", **facts)
 
@@ -63,7 +64,4 @@ def describe(verdict: Verdict) -> str:
     lines += [f"{name}: skipped (slow) until the others pass" for name in verdict.skipped]
     for report in (report for report in verdict.reports if not report.ok and not report.required):
         lines += [f"  {report.name}: {line}" for line in (report.excerpt or report.output).splitlines()[:5]]
-    if verdict.touched:
-        more = f" and {len(verdict.touched) - 20} more" if len(verdict.touched) > 20 else ""
-        lines.append(f"changed by the checks: {', '.join(verdict.touched[:20])}{more}")
     return "\n".join(lines)
