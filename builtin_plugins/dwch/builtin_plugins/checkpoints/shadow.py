@@ -10,9 +10,9 @@ import json
 import os
 import stat
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from pathlib import Path
 
+from dwch.builtin_plugins.checkpoints.packing import Statuses, import_streams, present
 from dwch.hookspecs import DwchError, FileState, Git, Harness, Snapshots
 
 FORMAT = 1
@@ -44,7 +44,7 @@ class ShadowRepository(Snapshots):
         if not (self._folder / "HEAD").exists():
             for name, text in _LAYOUT.items():
                 self._harness.save(self._folder / name, text.encode())
-        files = _present(root, paths)
+        files = present(root, paths)
         small = len(files) <= _FEW_FILES and sum(file.st_size for file in files.values()) <= _FEW_BYTES
         tree = self._scratch_tree(root, files) if small else self._cached_tree(root, files)
         modes = {
@@ -85,32 +85,33 @@ class ShadowRepository(Snapshots):
         self._git("repack", "-a", "-d", "-n", "--quiet", "--window=0", "--no-write-bitmap-index")
         self._git("prune", "--expire=now")
 
-    def _scratch_tree(self, root: Path, paths: Collection[str]) -> str:
+    def _scratch_tree(self, root: Path, files: Statuses) -> str:
         index = self._folder / "scratch"
         index.unlink(missing_ok=True)
-        return self._tree(root, paths, index)
+        return self._tree(root, files, index)
 
-    def _cached_tree(self, root: Path, paths: Collection[str]) -> str:
+    def _cached_tree(self, root: Path, files: Statuses) -> str:
         if self._index.exists():
             try:
-                return self._tree(root, paths, self._index)
+                return self._tree(root, files, self._index)
             except DwchError:  # the cache may be what is wrong
                 self._index.unlink(missing_ok=True)
         with self._harness.ui.progress("Taking the first checkpoint"):
-            return self._tree(root, paths, self._index)
+            return self._tree(root, files, self._index)
 
-    def _tree(self, root: Path, paths: Collection[str], index: Path) -> str:
+    def _tree(self, root: Path, files: Statuses, index: Path) -> str:
         def git(*args: str, paths: Collection[str] = ()) -> bytes:
             listing = os.fsencode("\0".join([*paths, ""]))
             return self._git(*args, stdin=listing, root=root, index=index)
 
         index.with_suffix(".lock").unlink(missing_ok=True)  # calls never overlap, so a killed process left it
         known = set(_split(git("ls-files", "-z"))) if index.exists() else set()
-        if gone := known.difference(paths):
+        if gone := known.difference(files):
             git("update-index", "--force-remove", "-z", "--stdin", paths=gone)
-        # Git streams "big" files into one pack, which is several times faster than a loose file for each.
-        packing = ["-c", "core.bigFileThreshold=1"] if len(paths) - len(known) > _FEW_FILES else []
-        git(*packing, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", paths=paths)
+        if len(files) - len(known) > _FEW_FILES:
+            for stream in import_streams(root, {path: file for path, file in files.items() if path not in known}):
+                self._git("fast-import", "--quiet", "--depth=0", stdin=stream)
+        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", paths=files)
         return git("write-tree").decode().strip()
 
     def _modes(self, snapshot: str) -> dict[str, int]:
@@ -148,25 +149,6 @@ class ShadowRepository(Snapshots):
         }
         variables = {name: str(value) for name, value in env.items()}
         return self._harness.get(Git).run(*args, stdin=stdin, env=variables, cwd=root or self._folder)
-
-
-def _present(root: Path, paths: Sequence[str]) -> dict[str, os.stat_result]:
-    """The files and symlinks among the paths. Nothing is reached through a symlink."""
-    top = os.path.join(root, "")
-
-    @cache
-    def real(folder: str) -> bool:
-        return not folder or (real(folder.rpartition("/")[0]) and not os.path.islink(top + folder))
-
-    found = {}
-    for path in paths:
-        try:
-            status = os.lstat(top + path)
-        except (FileNotFoundError, NotADirectoryError):
-            continue
-        if (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) and real(path.rpartition("/")[0]):
-            found[path] = status
-    return found
 
 
 def _split(output: bytes) -> list[str]:

@@ -37,8 +37,8 @@ _TOKENS = (
 )
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D))"
 _KEY_HEADER = r"-----BEGIN [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-_KEY_LINE = r"(?:(?<!\\)|(?![nr]))(?:[A-Za-z0-9/][A-Za-z0-9+/]{15,}+=*|[A-Za-z0-9+/]{2,}+=++(?![\w\"']))"
-_LONGEST_KEY = 16_000
+_KEY_LINE = r"(?:(?<!\\)|(?![nr]))(?:[A-Za-z0-9/][A-Za-z0-9+/]{15,}+=*|[A-Za-z0-9+/]{2,15}+=++(?=\r?\n|\\[nr]|\Z))"
+_LONGEST_KEY, _FULL_LINE = 16_000, 60
 _URL = r"://(?P<user>[^\s:/@\"'<>]{0,100}+):(?P<value>[^\s/\"'<>]{3,200})@(?=[\w\[])"
 _HEADER = r"(?:Bearer|bearer|Basic|Token) (?P<value>[\w.~+/-]{16,}+=*)"
 _NAMES = (
@@ -47,7 +47,7 @@ _NAMES = (
 )
 _ASSIGNMENT = rf"""(?x)
     (?P<name>{_NAMES}) (?:[_-]?(?:key|base|value|\d)){{0,2}}
-    (?:\\?["']\]?)? (?:[ ]?:[ ]?&?(?:str|string|bytes|final))? [ \t]{{0,40}}+ (?::=|=>|[:=]|(?<=["']),) [ \t]{{0,40}}+
+    (?:\\?["']\]?)? (?:[ ]?:[ ]?&?(?:str|string|bytes|final))? [ \t]{{0,40}}+ (?::=|=>|[:=]|(?<=["']),(?=[ ]?["'])) [ \t]{{0,40}}+
     (?: (?:\(\s{{0,40}}+)? [bru]?\\?(?P<quote>["'`]) (?P<quoted>(?:(?!(?P=quote))[^\s\\]){{8,1000}}+) \\?(?P=quote)
       | (?P<bare>[^\s"'`,;&<>(){{}}\[\]\\]{{8,1000}}+) (?![(\[{{<]) )
 """
@@ -75,12 +75,8 @@ def private_keys(text: str) -> Iterator[Found]:
         limit = header.end() + _LONGEST_KEY
         footer = re.compile("-----(?:END|BEGIN)").search(text, header.end(), limit)
         for line in re.compile(_KEY_LINE).finditer(text, header.end(), footer.start() if footer else limit):
-            if is_random(line[0]) or (footer and footer[0].endswith("END") and _fills_a_line(line[0])):
+            if len(line[0]) >= _FULL_LINE or line[0].endswith("=") or is_random(line[0]):
                 yield Found(*line.span(), "private-key")
-
-
-def _fills_a_line(run: str) -> bool:
-    return len(run) >= 40 or run.endswith("=")
 
 
 def _assigned(text: str) -> Iterator[Found]:
