@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from dwch.hookspecs import BlockKind, Category, Command, Harness, Outcome, Section, Tokens
 
@@ -21,7 +21,8 @@ def describe(harness: Harness) -> Outcome:
 
 def sections(harness: Harness) -> list[Section]:
     """Every name, then every usage, then the summaries, for as long as there is room."""
-    commands = _callable(harness)
+    offered = _callable(harness)
+    commands = [command for command in offered if command.name != "tools"]
     if not commands or all(kind.name != "CALL" for kind in harness.records(BlockKind)):
         return []
     frame = [_TITLE, *_HEADINGS.values(), _MORE]
@@ -29,21 +30,20 @@ def sections(harness: Harness) -> list[Section]:
     cost = {"": 0} | dict(zip(lines, harness.get(Tokens).count([line + "\n" for line in lines]), strict=True))
     room = _ROOM - sum(cost[line] for line in frame)
     chosen = dict.fromkeys((command.name for command in commands), "")
-    # A command that belongs to none of the help's panels is the least likely to explain itself.
-    by_need = sorted(commands, key=lambda command: command.panel != Command.panel)
-    for command, detail in sorted(((each, detail) for each in by_need for detail in range(3)), key=_urgency):
-        form = _forms(command)[detail]
-        if (extra := cost[form] - cost[chosen[command.name]]) <= room:
-            chosen[command.name], room = form, room - extra
-    more = [_MORE] if "tools" in chosen else []
-    if more:
-        del chosen["tools"]
+    for name, form in _wishes(harness, commands):
+        if len(form) > len(chosen[name]) and (extra := cost[form] - cost[chosen[name]]) <= room:
+            chosen[name], room = form, room - extra
+    more = [_MORE] if len(commands) < len(offered) else []
     return [Section("tools", "\n".join([_TITLE, _listing(commands, chosen), *more]), layer=2)]
 
 
-def _urgency(wish: tuple[Command, int]) -> int:
-    command, detail = wish
-    return min(detail, 1) if command.panel == Command.panel else detail
+def _wishes(harness: Harness, commands: list[Command]) -> Iterator[tuple[str, str]]:
+    """Lines for the commands, the most needed first."""
+    # A command that belongs to none of the help's panels is the least likely to explain itself.
+    placed = {each.name.split()[0] for each in harness.records(Command) if each.panel != Command.panel}
+    strangers = [command for command in commands if command.name.split()[0] not in placed]
+    for group, detail in ((commands, 0), (strangers, 2), (commands, 1), (commands, 2)):
+        yield from ((command.name, _forms(command)[detail]) for command in group)
 
 
 def _callable(harness: Harness) -> list[Command]:
