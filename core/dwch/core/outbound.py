@@ -14,7 +14,6 @@ from dwch.hookspecs import (
     Channel,
     Delivery,
     DwchError,
-    Harness,
     Layer,
     Message,
     ModelGate,
@@ -129,7 +128,8 @@ class _Composer:
 
     def compose(self, offered: Sequence[Section], *, ticket: str, cut: bool) -> Message:
         first_of_each_key = {section.key: section for section in reversed(offered)}
-        sections = gate(self._harness, self._model, first_of_each_key[key] for key in dict.fromkeys(section.key for section in offered))
+        keys = dict.fromkeys(section.key for section in offered)
+        sections = gate(self._harness, self._model, [first_of_each_key[key] for key in keys])
         counts = self._count(sections)
         omitted: list[Section] = []
         if cut and sum(counts.values()) > self._budget:
