@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import importlib.util
+import os
 import sys
 import time
 import types
@@ -94,12 +95,9 @@ class Loader:
     def conftest_in(self, folder: str) -> str | None:
         """Load a folder's conftest, and give its plugin name. It raises if there is one that cannot be used."""
         name = f"{folder}/{FOLDER_CONFTEST}" if folder else FOLDER_CONFTEST
-        try:
-            content = (self._project / name).read_bytes()
-        except (OSError, ValueError):
-            if not (self._project / name).is_file():
-                return None
-            raise
+        if not os.path.isfile(f"{self._project}/{name}"):  # no pathlib: this runs for each folder of a repository
+            return None
+        content = (self._project / name).read_bytes()
         if self._folders.get(name) != content or self._infos[name].state == "untrusted":
             self._folders[name] = content
             self.manager.unregister(name=name)

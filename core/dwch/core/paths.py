@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 _FORBIDDEN = re.compile('[\x00-\x1f\x7f<>:"|?*\\\\\ud800-\udfff]')
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.[^.]*)?", re.IGNORECASE)
+_GIT_NAMES = frozenset({".git", "git~1"})  # the second is its short name on Windows
+_MAX_DEPTH = 200
 _BY_A_MODEL = (Origin.REPLY, Origin.EXECUTOR)
 
 
@@ -57,7 +59,7 @@ class PathJudge:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._root = str(harness.root)
-        self._real: dict[str, str] = {}
+        self._real = {"": self._root}
         self._policies: dict[str, list[PathPolicy]] = {}
 
     def __call__(self, path: str, access: Access, origin: Origin) -> Refusal | None:
@@ -68,7 +70,7 @@ class PathJudge:
         if real is None or (from_model and real != path):
             return Refusal(f"the path '{path}' passes through a symlink", path=path)
         for name in dict.fromkeys((path, real)):
-            if ".git" in name.lower().split("/") or "git~1" in name.lower().split("/"):
+            if not _GIT_NAMES.isdisjoint(name.lower().split("/")):
                 return Refusal("a .git directory is off limits", path=path)
             if origin is not Origin.HARNESS and (refusal := self._ask_policies(name, access, origin)):
                 return Refusal(refusal.reason, path=path, evidence=refusal.evidence, mendable=refusal.mendable)
@@ -76,14 +78,17 @@ class PathJudge:
 
     def _resolve(self, path: str) -> str | None:
         """Where a path really is under the root, or None if a symlink leads out."""
-        folder, _, name = path.rpartition("/")
-        if folder not in self._real:
-            self._real[folder] = os.path.realpath(os.path.join(self._root, folder))
-        real = os.path.join(self._real[folder], name)
-        if os.path.islink(real):
-            real = os.path.realpath(real)
+        real = self._real_path(path)
         inside = real.startswith(self._root + os.sep)
         return real[len(self._root) + 1 :].replace(os.sep, "/") if inside else None
+
+    def _real_path(self, path: str) -> str:
+        if path not in self._real:
+            folder, _, name = path.rpartition("/")
+            place = f"{self._real_path(folder)}{os.sep}{name}"
+            # Windows has junctions too, which are not symlinks.
+            self._real[path] = os.path.realpath(place) if os.name == "nt" or os.path.islink(place) else place
+        return self._real[path]
 
     def _ask_policies(self, path: str, access: Access, origin: Origin) -> Refusal | None:
         folder = path.rpartition("/")[0]
@@ -104,7 +109,9 @@ def _escape(path: str) -> str:
         return "is empty"
     if path.startswith("/") or (os.name == "nt" and (":" in path or "\\" in path)):
         return "is absolute; paths are relative to the project"
-    if "\0" in path or any(part in ("", ".", "..") for part in path.split("/")):
+    if path.count("/") > _MAX_DEPTH:
+        return f"is more than {_MAX_DEPTH} folders deep"
+    if "\0" in path or not {"", ".", ".."}.isdisjoint(path.split("/")):
         return "is not a plain path inside the project"
     return ""
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import pkgutil
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dwch.core.loading import Loader, subtree_of
@@ -30,11 +31,11 @@ class Registry(Plugins):
         self.hidden = hidden
         self._loader = loader
         self._harness = harness
+        self._conftest_in = cache(loader.conftest_in)
         self._collected: dict[tuple[type, frozenset[str]], list[Any]] = {}
 
     def records(self, kind: type[R], paths: Iterable[str] = ()) -> list[R]:
-        conftests = (self._loader.conftest_in(folder) for folder in _folders_above(paths))
-        key = (kind, frozenset(name for name in conftests if name))
+        key = (kind, frozenset(filter(None, map(self._conftest_in, _folders_above(paths)))))
         if key not in self._collected:
             self._collected[key] = self._collect(*key)
         return list(self._collected[key])
