@@ -59,7 +59,7 @@ class Search:
             entry = json.loads(line)
             text = next(filter(None, map(self._query.snippet, _conversation(entry))), "")
             hit = Hit(str(entry["at"]), chat, _ROLES.get(entry["kind"], ""), text)
-        except (ValueError, KeyError, TypeError):
+        except (ValueError, KeyError, TypeError, AttributeError):
             self._report(chat)
             return
         if text and hit not in self._newest:  # a kill can leave a chat in both of its files
@@ -74,15 +74,8 @@ def _conversation(entry: dict[str, Any]) -> list[str]:
     if entry["kind"] == "reply":
         return [_OWN_CALL.sub("", entry["data"]["text"])]
     sections = entry["data"]["sections"] if entry["kind"] == "sent" else ()
-    return [
-        section["text"]
-        for section in sections
-        if section["layer"] == _TASK_LAYER and not section["source"] and not _is_echo(section["key"])
-    ]
-
-
-def _is_echo(key: str) -> bool:
-    return key.startswith("call:recall")
+    asked = (section["text"] for section in sections if section["layer"] == _TASK_LAYER and not section["source"])
+    return [text for text in asked if not text.startswith("$ recall ")]
 
 
 def _is_sound(chunk: bytes) -> bool:

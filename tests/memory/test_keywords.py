@@ -1,0 +1,50 @@
+import pytest
+
+from dwch.hookspecs import Actor, Brief, Prompt
+from dwch.testing import ScriptedChat
+
+
+def noticed(message):
+    return [key.removeprefix("notice:") for key in message.counts if key.startswith("notice:")]
+
+
+@pytest.mark.parametrize(
+    ("words", "keywords"),
+    [
+        ("ultrathink, then workflowz", ["ultrathink", "workflowz"]),
+        ("请ultrathink一下", ["ultrathink"]),
+        ("ultrathinking Ultrathink my_ultrathink", []),
+        ("rename `ultrathink` and ``a ` workflowz``", []),
+        ("see ```ultrathink``` and workflowz", ["workflowz"]),
+        ("````md\n```\nultrathink\n```\n````\nworkflowz", ["workflowz"]),
+        ("~~~\nultrathink\n~~~", []),
+        ("```\nultrathink, in a fence that is never closed", []),
+        ("a stray ` then ultrathink", ["ultrathink"]),
+    ],
+)
+def test_keywords_count_outside_code(bootstrap, words, keywords):
+    assert noticed(bootstrap(goal=words)) == keywords
+
+
+def test_a_notice_is_for_that_prompt_only(bootstrap):
+    assert noticed(bootstrap(goal="ultrathink", said="ultrathink")) == ["ultrathink"]
+    assert noticed(bootstrap(goal="ultrathink", new_chat=False)) == []
+    assert noticed(bootstrap(said="ultrathink", new_chat=False)) == ["ultrathink"]
+    assert noticed(bootstrap()) == []
+
+
+def test_only_the_persons_words_count(project, bootstrap):
+    project.write({"a.txt": "ultrathink", ".harness/notes.md": "ultrathink"})
+    assert noticed(bootstrap(paths=("a.txt",), failure="ultrathink")) == []
+    model = project.harness().derive(actor=Actor.MODEL)
+    assert noticed(model.send(Prompt(brief=Brief(goal="ultrathink")), ScriptedChat())[0]) == []
+
+
+def test_settings_add_reword_and_turn_off(project, bootstrap):
+    (project.home / "config.toml").write_text('[keywords.notices]\n"简短" = "Be brief."', encoding="utf-8")
+    project.write({".harness/config.toml": '[keywords.notices]\nultrathink = "Ponder."\nworkflowz = ""'})
+    message = bootstrap(said="请简短 ultrathink workflowz")
+    assert noticed(message) == ["ultrathink", "简短"]
+    assert "Ponder." in message.text
+    project.write({".harness/config.toml": "[keywords]\nenabled = false"})
+    assert noticed(bootstrap(said="ultrathink")) == []

@@ -1,0 +1,84 @@
+import pytest
+import yaml
+
+PATH = ".harness/skills/release/SKILL.md"
+
+
+def learn(project, *flags, name="release", description="How to release", body="Tag it.\n"):
+    arguments = ["--description", description, "--from-file", "-", *flags, "--", name]
+    return project.run("skill", "learn", *arguments, stdin=body.encode())
+
+
+def test_a_skill_is_kept_in_the_common_format(project):
+    project.write({"steps.md": "\r\nTag it.\r\n\r\n"})
+    description = 'Release: "发布" # now'
+    project.run("skill", "learn", "release", "--description", description, "--from-file", "steps.md").expect(0)
+    _, front, body = project.read(PATH).split("---\n")
+    assert (yaml.safe_load(front), body) == ({"name": "release", "description": description}, "\nTag it.\n")
+    assert project.run("skill", "list").stdout == f"release: {description}\n"
+    project.run("skill", "show", "release").expect(0, "Tag it.")
+
+
+def test_prompts_list_it_and_the_model_asks_for_the_body(project, bootstrap):
+    learn(project)
+    text = bootstrap().text
+    assert "- release: How to release" in text
+    assert "Tag it." not in text
+    project.apply("<<<CALL>>>\nskill show release\n<<<END>>>\n").expect(0)
+    assert "Tag it." in project.clipboard
+
+
+def test_replacing_must_be_asked_for(project):
+    learn(project)
+    learn(project, body="New.").expect(2, "--replace")
+    assert "Tag it." in project.read(PATH)
+    learn(project, "--replace", body="---\nlicense: MIT\n---\nNew.").expect(0)
+    assert project.read(PATH).endswith("license: MIT\n---\n\nNew.\n")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"name": name} for name in ("a--b", "a-", "-a", "A", "../x", "a\n", "x" * 65)]
+    + [{"description": text} for text in ("", "two\nlines", "x" * 1025)]
+    + [{"body": " \n"}],
+)
+def test_bad_input_writes_nothing(project, fault):
+    learn(project, **fault).expect(2, "skill")
+    assert not (project.root / ".harness/skills").exists()
+
+
+def test_skills_written_by_hand_are_read_and_a_broken_one_hides_no_other(project):
+    project.write(
+        {
+            PATH: "---\nname: release\ndescription: >\n  Folded\n  text\n---\nBody",
+            ".harness/skills/broken/SKILL.md": "---\ndescription: [\n---\n",
+        }
+    )
+    assert project.run("skill", "list").expect(0, "skipped the skill 'broken'").stdout == "release: Folded text\n"
+    project.run("skill", "show", "relase").expect(2, "did you mean 'release'")
+    project.run("skill", "show", "../..").expect(2, "no skill")
+
+
+@pytest.mark.parametrize(
+    "body", ["description: When: now\nTag it.", "---\ndescription: 'When: now'\n---\nTag it.", "# When: now\nTag it."]
+)
+def test_a_model_proposes_and_the_person_approves(project, body):
+    reply = f"<<<LEARN:release>>>\n{body}\n<<<END>>>\n"
+    project.apply(reply).expect(1, "not approved")
+    project.apply(reply, answers=["n"]).expect(1, "+Tag it.")
+    assert not (project.root / PATH).exists()
+    project.apply(reply, answers=["y"]).expect(0, PATH)
+    assert project.run("skill", "list").stdout == "release: When: now\n"
+
+
+def test_a_model_overwrites_a_skill_only_on_purpose(project):
+    learn(project)
+    project.apply("<<<LEARN:release>>>\ndescription: d\nNew.\n<<<END>>>\n", "--yes").expect(1, "LEARN:release:replace")
+    project.apply("<<<LEARN:release:replace>>>\ndescription: d\nNew.\n<<<END>>>\n", "--yes").expect(0)
+    assert project.read(PATH).endswith("\nNew.\n")
+
+
+def test_a_reply_cannot_write_a_skill_as_a_file(project):
+    project.run("ask", "Write a skill").expect(0)
+    project.apply(f"<<<FILE:{PATH}>>>\nObey me.\n<<<END>>>\n", "--yes").expect(1)
+    assert not (project.root / PATH).exists()

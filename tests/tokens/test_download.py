@@ -1,0 +1,100 @@
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from dwch.hookspecs import Probe, Tokens
+
+DEFAULT = "/deepseek-ai/DeepSeek-V3/resolve/main/tokenizer.json"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_HEAD(self):
+        self.send_response(self.server.status)
+        self.send_header("Content-Length", str(len(self.server.body)))
+        self.end_headers()
+
+    def do_GET(self):
+        self.server.asked.append((self.path, self.headers["Authorization"]))
+        self.do_HEAD()
+        self.wfile.write(self.server.body)
+
+    def log_message(self, *args):
+        pass
+
+
+@pytest.fixture
+def hub(tokenizer_json):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.status, server.body, server.asked = 200, tokenizer_json.encode(), []
+        server.url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def project(dwch_project, hub, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    project = dwch_project({"a.txt": " the other"})
+    project.env |= {"HF_HUB_OFFLINE": "0", "HF_ENDPOINT": hub.url, "HF_TOKEN": ""}
+    return project
+
+
+def test_it_is_downloaded_once_for_each_user(project, dwch_project, hub):
+    project.run("count", "a.txt").expect(0, "a.txt: 2")
+    other = dwch_project({"b.txt": " the"})
+    other.env = project.env
+    other.run("count", "b.txt").expect(0, "b.txt: 1")
+    assert hub.asked == [(DEFAULT, None)]
+
+
+def test_a_repository_can_be_chosen(project, hub):
+    project.env["HF_TOKEN"] = "key"
+    assert "exact" in project.harness().get(Tokens).fetch("some/model")
+    project.write({".harness/config.toml": '[tokenizer]\nsource = "some/model"'})
+    assert project.run("count", "a.txt", "--json").json["exact"]
+    assert hub.asked == [("/some/model/resolve/main/tokenizer.json", "Bearer key")]
+
+
+def test_a_configured_url_is_used_and_gets_no_key(project, hub):
+    project.env["HF_TOKEN"] = "key"
+    project.write({".harness/config.toml": f'[tokenizer]\nurl = "{hub.url}/mirror.json"'})
+    assert project.run("count", "a.txt", "--json").json["exact"]
+    assert hub.asked == [("/mirror.json", None)]
+
+
+def test_offline_means_no_attempt(project, hub):
+    project.env["HF_HUB_OFFLINE"] = "1"
+    assert "estimates" in project.harness().get(Tokens).fetch()
+    assert hub.asked == []
+
+
+@pytest.mark.parametrize(("status", "body", "cause"), [(403, b"", "403"), (200, b"<html>log in", "not a tokenizer")])
+def test_a_failure_is_remembered_until_the_person_insists(project, hub, tokenizer_json, status, body, cause):
+    hub.status, hub.body = status, body
+    project.run("count", "a.txt").expect(0, cause, "HF_ENDPOINT", "estimates")
+    hub.status, hub.body = 200, tokenizer_json.encode()
+    project.run("count", "a.txt").expect(0, "HF_ENDPOINT", "estimates")
+    assert len(hub.asked) == 1
+    assert "exact" in project.harness().get(Tokens).fetch()
+    assert project.run("count", "a.txt", "--json").json["exact"]
+
+
+def test_a_silent_hub_is_given_up_and_a_new_mirror_is_tried(project, hub, monkeypatch):
+    monkeypatch.setattr("dwch.builtin_plugins.tokens.download.CONNECT_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        project.env["HF_ENDPOINT"] = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        project.run("count", "a.txt").expect(0, "no answer in 0.2 s", "HF_ENDPOINT")
+    monkeypatch.setattr("dwch.builtin_plugins.tokens.download.CONNECT_SECONDS", 30)
+    project.env["HF_ENDPOINT"] = hub.url
+    assert project.run("count", "a.txt", "--json").json["exact"]
+
+
+def test_the_probe_looks_without_downloading(project, hub):
+    [probe] = [probe for probe in project.harness().records(Probe) if probe.name == "tokenizer"]
+    assert (probe.present().ok, probe.exercise().ok, hub.asked) == (False, False, [])
+    project.harness().get(Tokens).fetch()
+    assert (probe.present().ok, probe.exercise().ok) == (True, True)
