@@ -1,13 +1,13 @@
 import pytest
 
 from dwch.hookspecs import Brief, DwchError, Excerpts, Prompt, Tokens
-from dwch.testing import ScriptedChat
 
 LARGE = "".join(f"def part_{n}():\n" + "    value = compute(1, 2, 3)\n" * 200 for n in range(20))
 
 
 def bootstrap(project, *paths):
-    return project.harness().send(Prompt(brief=Brief(paths=paths)), ScriptedChat())[0]
+    harness = project.harness()
+    return harness.send(Prompt(brief=Brief(paths=paths)), harness.connect())[0]
 
 
 def section(project, content, lines=None):

@@ -1,7 +1,6 @@
 import pytest
 
 from dwch.hookspecs import Brief, Prompt
-from dwch.testing import ScriptedChat
 
 
 @pytest.fixture
@@ -15,6 +14,7 @@ def bootstrap(project):
 
     def send(*sections, new_chat=True, **brief):
         prompt = Prompt(sections, brief=Brief(**brief), new_chat=new_chat)
-        return project.harness().send(prompt, ScriptedChat())[0]
+        harness = project.harness()
+        return harness.send(prompt, harness.connect())[0]
 
     return send

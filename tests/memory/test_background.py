@@ -1,7 +1,6 @@
 import pytest
 
 from dwch.hookspecs import Brief, Prompt
-from dwch.testing import ScriptedChat
 
 
 def test_a_bootstrap_carries_the_background_in_its_layers(project, bootstrap):
@@ -59,4 +58,5 @@ def test_a_path_that_leaves_the_project_is_an_error(project, path):
 def test_a_repository_without_commits(dwch_project):
     project = dwch_project(git=False)
     project.git("init", "--quiet")
-    assert "commits" not in project.harness().send(Prompt(brief=Brief()), ScriptedChat())[0].counts
+    harness = project.harness()
+    assert "commits" not in harness.send(Prompt(brief=Brief()), harness.connect())[0].counts

@@ -1,7 +1,6 @@
 import pytest
 
 from dwch.hookspecs import Actor, Brief, Prompt
-from dwch.testing import ScriptedChat
 
 
 def noticed(message):
@@ -37,7 +36,7 @@ def test_only_the_persons_words_count(project, bootstrap):
     project.write({"a.txt": "ultrathink", ".harness/notes.md": "ultrathink"})
     assert noticed(bootstrap(paths=("a.txt",), failure="ultrathink")) == []
     model = project.harness().derive(actor=Actor.MODEL)
-    assert noticed(model.send(Prompt(brief=Brief(goal="ultrathink")), ScriptedChat())[0]) == []
+    assert noticed(model.send(Prompt(brief=Brief(goal="ultrathink")), model.connect())[0]) == []
 
 
 def test_settings_add_reword_and_turn_off(project, bootstrap):
