@@ -1,0 +1,62 @@
+"""The project's own commands as checks, and the search for a test command while there is none."""
+
+from __future__ import annotations
+
+import shlex
+from dataclasses import replace
+from functools import partial
+from itertools import count
+
+from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT, PLANNING_COMMANDS
+from dwch.hookspecs import Check, CheckContext, Harness, PhaseKind, Probe, hookimpl
+
+_FIRST = 200
+_ADVICE = "set verify.commands in .harness/config.toml"
+
+
+@hookimpl
+def dwch_verify_checks(harness: Harness) -> list[Check]:
+    from dwch.builtin_plugins.checks.programs import run_command, run_detected
+
+    checks: list[Check] = []
+    for setting, when in ((COMMANDS, _developing), (PLANNING_COMMANDS, _planning)):
+        for entry in harness.setting(setting):
+            run = partial(run_command, entry)
+            checks.append(Check(entry.name, run, required=entry.required, slow=entry.slow, when=when))
+    if harness.setting(DETECT) and all(entry.lints for entry in harness.setting(COMMANDS)):
+        checks.insert(len(harness.setting(COMMANDS)), Check("tests", run_detected, when=_tests_found))
+    names = ["compile"]
+    for check in checks:  # entries have always been free to share a name
+        numbered = (f"{check.name}-{number}" if number > 1 else check.name for number in count(1))
+        names.append(next(name for name in numbered if name not in names))
+    return [replace(check, name=names[n], order=_FIRST + n) for n, check in enumerate(checks, 1)]
+
+
+@hookimpl
+def dwch_probes(harness: Harness) -> list[Probe]:
+    from dwch.builtin_plugins.checks.readiness import commands_found, commands_start
+
+    return [Probe("checks", partial(commands_found, harness), partial(commands_start, harness), required=False)]
+
+
+def _planning(ctx: CheckContext) -> bool:
+    return ctx.task is not None and ctx.task.kind is PhaseKind.PLANNING
+
+
+def _developing(ctx: CheckContext) -> bool:
+    return not _planning(ctx)
+
+
+def _tests_found(ctx: CheckContext) -> bool:
+    """A project that lists its own commands is only told what else there is."""
+    from dwch.builtin_plugins.checks.detection import detect
+
+    if _planning(ctx):
+        return False
+    found = detect(ctx.harness)
+    if not found:
+        ctx.harness.ui.warn(f"no test command is configured and none was found, so no tests ran; {_ADVICE}")
+    elif ctx.harness.setting(COMMANDS):
+        ctx.harness.ui.warn(f"no test command is configured; to run `{shlex.join(found[0].command)}`, {_ADVICE}")
+        return False
+    return bool(found)

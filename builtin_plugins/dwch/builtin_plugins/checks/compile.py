@@ -1,0 +1,12 @@
+"""The `compile` check: the Python files that a task wrote are well formed."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Check, hookimpl
+
+
+@hookimpl
+def dwch_verify_checks() -> list[Check]:
+    from dwch.builtin_plugins.checks.syntax import check_syntax
+
+    return [Check("compile", check_syntax, order=10)]

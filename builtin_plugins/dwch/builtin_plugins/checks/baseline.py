@@ -1,0 +1,106 @@
+"""Failures that were there before the work began: by test where a check names its tests, else by line."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+
+from dwch.builtin_plugins.checks.excerpts import complains, explain_tests, telling_lines
+from dwch.hookspecs import CheckResult, DwchError, Harness, convert, digest
+
+FORMAT = 1
+_TIMED_OUT = 124
+_VARYING = re.compile(r"\S*[/\\](?:te?mp|var/folders)[/\\]\S*|0x[0-9a-f]+|\b\d[\d.,]*(?: ?[mµn]?s\b)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Known:
+    """How one check failed. Lines are kept as digests, for output can hold secrets."""
+
+    code: int | None = None
+    tests: list[str] = field(default_factory=list)
+    lines: dict[str, int] = field(default_factory=dict)
+
+
+class Baseline:
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self._path = harness.store / "baseline.json"
+
+    def record(self, results: Mapping[str, CheckResult]) -> None:
+        known = {}
+        for name, result in results.items():
+            if result.failed and not result.ok:
+                known[name] = Known(tests=sorted(result.failed))
+            elif result.code == _TIMED_OUT:
+                self._harness.ui.warn(f"'{name}' timed out, which a baseline cannot excuse; raise its timeout")
+            elif not result.ok:
+                known[name] = Known(result.code, lines=dict(Counter(map(_shape, telling_lines(result.output)))))
+        self._save(known)
+
+    def covers(self, name: str) -> bool:
+        return name in self._load()
+
+    def excuse(self, name: str, result: CheckResult) -> tuple[CheckResult, int]:
+        """The result without its known failures, and their number."""
+        if not (known := self._load().get(name)):
+            return result, 0
+        if result.ok or not result.passed.isdisjoint(known.tests):
+            self._forget(name, [] if result.ok else [test for test in known.tests if test not in result.passed])
+        if result.ok:
+            return result, 0
+        return _by_test(known, result) if known.tests else _by_line(known, result)
+
+    def _forget(self, name: str, still_failing: list[str]) -> None:
+        """What has passed once must go on passing. A worktree does not count: its work may never be merged."""
+        if self._harness.root == self._harness.project:
+            with self._harness.lock():
+                others = {other: known for other, known in self._load().items() if other != name}
+                self._save(others | {name: Known(tests=still_failing)} if still_failing else others)
+
+    def _load(self) -> dict[str, Known]:
+        try:
+            stored = json.loads(self._path.read_bytes())
+            if stored["version"] <= FORMAT:
+                return convert(stored["checks"], dict[str, Known], self._path.name)
+        except FileNotFoundError:
+            return {}
+        except (ValueError, KeyError, TypeError, DwchError):
+            self._harness.ui.warn(f"{self._path} is damaged, and excuses nothing; `dwch verify --baseline` renews it")
+            return {}
+        raise DwchError(f"{self._path} was written by a newer dwch", hint="upgrade dwch, or: dwch verify --baseline")
+
+    def _save(self, known: Mapping[str, Known]) -> None:
+        stored = {"version": FORMAT, "checks": {name: asdict(each) for name, each in known.items()}}
+        self._harness.save(self._path, json.dumps(stored, indent=1).encode())
+
+
+def _by_test(known: Known, result: CheckResult) -> tuple[CheckResult, int]:
+    old = set(known.tests).intersection(result.failed)
+    if not old:
+        return result, 0
+    new = {test: why for test, why in result.failed.items() if test not in old}
+    return replace(result, ok=not new, failed=new, output=explain_tests(new)), len(old)
+
+
+def _by_line(known: Known, result: CheckResult) -> tuple[CheckResult, int]:
+    if result.failed or result.code != known.code:
+        return result, 0
+    lines, unseen, new = telling_lines(result.output), Counter(known.lines), []
+    for line in lines:
+        unseen[_shape(line)] -= 1
+        if unseen[_shape(line)] < 0:
+            new.append(line)
+    # Where the program words its complaints in a known way, other new lines are only chatter.
+    worse = any(map(complains, new)) if any(map(complains, lines)) else bool(new)
+    if worse and len(new) == len(lines):
+        return result, 0
+    return replace(result, ok=not worse, output="\n".join(new) if worse else ""), 1
+
+
+def _shape(line: str) -> str:
+    """A line less what differs from run to run: times, counts, line numbers, addresses, temporary paths."""
+    return digest(" ".join(_VARYING.sub("", line).split()))[:16]

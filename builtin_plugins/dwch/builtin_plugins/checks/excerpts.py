@@ -1,0 +1,77 @@
+"""Finding, in a program's output, the lines that say why it failed."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+MAX_LINES = 40
+MAX_WIDTH = 240
+MAX_TESTS = 5
+
+# Banners, progress, passing tests, and stack frames inside a runner.
+_NOISE = re.compile(
+    r"""^\s*(?:
+        [-=_~^⎯ ]*$ | ={3,}\ .*\ ={3,}$ | [.FEsx]+$ | \S*\ ?[.FEsxX]+\ +\[\ *\d+%\]$ | \S+\ (?:PASSED|SKIPPED)\b
+      | (?:platform\ \w+\ --|rootdir:|configfile:|testpaths:|plugins:|cachedir:|collect(?:ed|ing)\ )
+      | .*\ \.\.\.\ (?:ok|ignored|skipped.*)$ | Ran\ \d+\ tests? | running\ \d+\ tests? | test\ result:\ ok
+      | (?:Compiling|Downloading|Downloaded|Finished|Running|Updating|Locking)\ (?:\S+\ v\d|`|unittests|tests/|crates)
+      | note:\ run\ with\ `RUST_BACKTRACE | ===\ (?:RUN|PAUSE|CONT) | ---\ (?:PASS|SKIP) | (?:ok|PASS|[✓✔√])\s
+      | >\ \S+@\d | npm\ (?:notice|warn|WARN) | \#\ Subtest: | (?:\#\ |ℹ\ )?duration_ms
+      | (?:at\ )?.*\(node:[\w/]+:\d+:\d+\)$ | at\ .*(?:node_modules|node:internal)
+    )""",
+    re.VERBOSE,
+)
+# A line that states a failure itself.
+_CAUSE = re.compile(
+    r"""^E\ {3} | ^\s*[\w.]*(?:Error|Exception)\b(?::|\ \[|$) | \berror(?:\[\w+\]|\ TS\d+)?: | \bpanic(?::|ked\ at)
+      | ^\s*\S+\.\w+:\d+(?::\d+)?:\ (?!note:|warning:|in\ ) | ^\s*\d+:\d+\s+error\b | ^\[timed\ out
+      | ^\s*(?:FAIL:|ERROR:|---\ FAIL|not\ ok\b|[●✖✕×]\ )""",
+    re.VERBOSE,
+)
+_MENTION = re.compile(r"\b(?:fail(?:s|ed|ures?)?|errors?|fatal|assert\w*|expected)\b", re.IGNORECASE)
+# Of pytest's long report: the test, the failing statement, the explanation, the places, and the summary.
+_PYTEST = re.compile(r"E {3}|> {3}|_{3,} .+ _{3,}$|\S+:\d+:(?: \w+| in \S+|)$|(?:FAILED|ERROR) |\[timed out")
+
+
+def telling_lines(output: str) -> list[str]:
+    lines = (line.rstrip() for line in output.split("\n"))
+    clipped = (line if len(line) <= MAX_WIDTH else line[:MAX_WIDTH].rsplit(" ", 1)[0] + " …" for line in lines)
+    return [line for line in clipped if not _NOISE.match(line)]
+
+
+def complains(line: str) -> bool:
+    return bool(_CAUSE.search(line) or _MENTION.search(line))
+
+
+def explain(output: str, limit: int = MAX_LINES) -> str:
+    lines = telling_lines(output)
+    if any(line.startswith("E   ") for line in lines):
+        lines = [line for line in lines if _PYTEST.match(line)]
+    if len(lines) <= limit:
+        return "\n".join(lines) or output.strip()[-MAX_WIDTH:]
+    causes = [index for index, line in enumerate(lines) if _CAUSE.search(line)]
+    mentions = [index for index, line in enumerate(lines) if _MENTION.search(line)]
+    return _gather(lines, causes or mentions, limit)
+
+
+def explain_tests(failed: Mapping[str, str]) -> str:
+    """The first few failures in full, one for each distinct cause, and the names of the next."""
+    distinct: dict[str, str] = {}
+    for test, why in failed.items():
+        distinct.setdefault(why, test)
+    shown = dict(list(distinct.items())[:MAX_TESTS])
+    room = max(MAX_LINES // max(len(shown), 1), 12)
+    parts = [f"FAILED {test}\n{explain(why, room)}".rstrip() for why, test in shown.items()]
+    if rest := [test for test in failed if test not in shown.values()]:
+        parts.append(f"and {len(rest)} more: {', '.join(rest[:MAX_TESTS])}{', …' if rest[MAX_TESTS:] else ''}")
+    return "\n".join(parts)
+
+
+def _gather(lines: Sequence[str], anchors: Sequence[int], limit: int) -> str:
+    """The first anchors with the lines around them, then the end of the output while there is room."""
+    last = len(lines) - 1
+    nearby = [anchor + offset for anchor in anchors for offset in (0, 1, 2, -1, -2, 3, 4, 5, 6, 7)]
+    wanted = dict.fromkeys(index for index in (last, *nearby, *range(last, -1, -1)) if 0 <= index <= last)
+    kept = sorted(list(wanted)[:limit])
+    return "\n".join(lines[index] if index - 1 in (*kept, -1) else f"…\n{lines[index]}" for index in kept)

@@ -1,0 +1,72 @@
+"""Running the checks that apply, in order, and coming to a verdict."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from dwch.builtin_plugins.checks.baseline import Baseline
+from dwch.builtin_plugins.checks.detection import detect
+from dwch.builtin_plugins.checks.excerpts import explain
+from dwch.builtin_plugins.checks.selection import Job, applicable, every_job
+from dwch.builtin_plugins.checks.side_effects import Watch, drop_bytecode
+from dwch.hookspecs import Change, CheckReport, Harness, Task, Verdict, Verifier
+
+
+class Judge(Verifier):
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+
+    def run(self, task: Task | None, change: Change, *, only: str = "", accept: str = "") -> Verdict:
+        jobs = applicable(self._harness, task, change, only)
+        own = {file.path for file in change.files}
+        drop_bytecode(self._harness.root, own)
+        verdict, stale = self._round(jobs, own, accept)
+        if stale and not only and not _blocked(verdict.reports, accept):
+            self._harness.ui.note(f"the checks changed {', '.join(stale)}; checking the new content")
+            first = verdict.touched
+            verdict, stale = self._round(jobs, own, accept)
+            verdict = replace(verdict, touched=tuple(sorted({*first, *verdict.touched})))
+            if stale:
+                self._harness.ui.warn(
+                    f"the checks change {', '.join(stale)} on every run, so no run can vouch for the result; "
+                    "mend the check, or have git ignore what it writes"
+                )
+        elif verdict.touched:
+            self._harness.ui.note(f"the checks changed {', '.join(verdict.touched)}")
+        return verdict
+
+    def baseline(self) -> Verdict:
+        watch, baseline = Watch(self._harness), Baseline(self._harness)
+        results = {job: job.run(thorough=True) for job in every_job(self._harness)}
+        baseline.record({job.name: result for job, result in results.items()})
+        reports = tuple(job.report(result) for job, result in results.items())
+        return Verdict(reports=reports, fingerprint=watch.fingerprint, touched=watch.touched())
+
+    def explain(self, output: str) -> str:
+        return explain(output)
+
+    def default_commands(self) -> list[dict[str, object]]:
+        return [{"name": entry.name, "command": entry.command} for entry in detect(self._harness)]
+
+    def _round(self, jobs: Sequence[Job], own: set[str], accept: str) -> tuple[Verdict, list[str]]:
+        """A verdict, and the files that were judged but have changed since."""
+        watch, baseline = Watch(self._harness), Baseline(self._harness)
+
+        def judge(job: Job) -> CheckReport:
+            result, excused = baseline.excuse(job.name, job.run(thorough=baseline.covers(job.name)))
+            return replace(job.report(result), excused=excused)
+
+        reports = [judge(job) for job in jobs if not job.check.slow]
+        slow = [job for job in jobs if job.check.slow]
+        skipped = tuple(job.name for job in slow) if _blocked(reports, accept) else ()
+        reports += [judge(job) for job in slow if not skipped]
+        touched = watch.touched()
+        stale = [path for path in touched if path in own or not watch.untracked(path)]
+        # A log or a coverage file is a product of the checks, and was never up for judgement.
+        fingerprint = Watch(self._harness).fingerprint if touched and not stale else watch.fingerprint
+        return Verdict(reports=tuple(reports), fingerprint=fingerprint, touched=touched, skipped=skipped), stale
+
+
+def _blocked(reports: Sequence[CheckReport], accept: str) -> bool:
+    return any(report.required and not report.ok and report.name != accept for report in reports)

@@ -1,0 +1,39 @@
+"""Reading JUnit XML, which most test runners can write."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+from xml.etree import ElementTree
+
+
+def read_reports(paths: Iterable[Path]) -> tuple[dict[str, str], frozenset[str]]:
+    """The failed tests with their reasons, and those that passed. If a report is unreadable, nothing is known."""
+    failed: dict[str, str] = {}
+    passed = set()
+    for path in paths:
+        try:
+            report = ElementTree.parse(path)
+        except (OSError, ElementTree.ParseError):
+            return {}, frozenset()
+        for case in report.iter("testcase"):
+            test = "::".join(filter(None, (case.get("classname"), case.get("name"))))
+            if faults := [*case.findall("failure"), *case.findall("error")]:
+                failed[_unused(test, failed)] = "\n".join(map(_reason, faults))
+            elif case.find("skipped") is None:
+                passed.add(test)
+    return failed, frozenset(passed.difference(failed))
+
+
+def _unused(test: str, failed: dict[str, str]) -> str:
+    """Some runners let tests share a name, and one's known failure must not excuse the other's."""
+    name, count = test, 1
+    while name in failed:
+        count += 1
+        name = f"{test} #{count}"
+    return name
+
+
+def _reason(fault: ElementTree.Element) -> str:
+    message, text = fault.get("message", "").strip(), (fault.text or "").strip("\n")
+    return text if message.partition("\n")[0] in text else f"{message}\n{text}".strip()

@@ -1,0 +1,49 @@
+"""Whether the check commands could start, for `health` and `probe`."""
+
+from __future__ import annotations
+
+import shlex
+
+from dwch.builtin_plugins.checks.detection import detect
+from dwch.builtin_plugins.checks.linting import find_ruff
+from dwch.builtin_plugins.checks.settings import COMMANDS, PLANNING_COMMANDS, CheckCommand
+from dwch.hookspecs import Harness, ProbeResult, Processes
+
+# `probe` is free for a model to call, so it starts only well-known tools, and never a script of the project.
+_VERSION_ARGUMENT = {"go": "version"} | dict.fromkeys(
+    ("python", "python3", "pytest", "ruff", "mypy", "uv", "node", "npm", "tsc", "cargo", "make"), "--version"
+)
+_SECONDS = 20
+
+
+def commands_found(harness: Harness) -> ProbeResult:
+    processes, entries = harness.get(Processes), _entries(harness)
+    if missing := [entry for entry in entries if not processes.which(_program(processes, entry))]:
+        return ProbeResult(False, "; ".join(f"{entry.name}: {entry.command[0]} is not found" for entry in missing))
+    listed = "; ".join(f"{entry.name}: {shlex.join(entry.command)}" for entry in entries)
+    return ProbeResult(True, listed or "no test command is configured, and none was found")
+
+
+def commands_start(harness: Harness) -> ProbeResult:
+    processes, details, ok = harness.get(Processes), [], True
+    for entry in _entries(harness):
+        if not (argument := _VERSION_ARGUMENT.get(entry.command[0])):
+            details.append(f"{entry.name}: not tried")
+            continue
+        # -I keeps the project's own files off the module path.
+        module = ["-I", "-m", "pytest"] if entry.command[1:3] == ["-m", "pytest"] else []
+        ran = processes.run([_program(processes, entry), *module, argument], timeout=_SECONDS)
+        details.append(f"{entry.name}: {ran.output.strip().partition(chr(10))[0]}")
+        ok = ok and ran.code == 0
+    if not details:
+        ran = processes.run([find_ruff(processes), "--version"], timeout=_SECONDS)
+        return ProbeResult(ran.code == 0, f"only the built-in checks: {ran.output.strip()}")
+    return ProbeResult(ok, "; ".join(details))
+
+
+def _entries(harness: Harness) -> list[CheckCommand]:
+    return [*(harness.setting(COMMANDS) or detect(harness)), *harness.setting(PLANNING_COMMANDS)]
+
+
+def _program(processes: Processes, entry: CheckCommand) -> str:
+    return find_ruff(processes) if entry.command[0] == "ruff" else entry.command[0]
