@@ -1,0 +1,11 @@
+"""`dwch trust`."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Command, hookimpl
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    summary = "Read and approve the project's conftest files."
+    return [Command("trust", summary, f"{__package__}.consent:trust", panel="Plugins", order=121, tolerant=True)]

@@ -57,5 +57,7 @@ def _newer_python_accepts(ctx: CheckContext, source: bytes) -> bool:
 
 
 def _declared_minor(root: Path) -> int:
-    texts = ((pattern, (root / name).read_bytes()) for name, pattern in _DECLARATIONS.items() if (root / name).is_file())
+    texts = (
+        (pattern, (root / name).read_bytes()) for name, pattern in _DECLARATIONS.items() if (root / name).is_file()
+    )
     return max((int(minor) for pattern, text in texts for minor in re.findall(pattern, text, re.MULTILINE)), default=0)

@@ -1,0 +1,1 @@
+"""`health` and `probe`: two views of the `Probe` records."""

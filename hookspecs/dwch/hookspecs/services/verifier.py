@@ -66,6 +66,9 @@ class Verifier(Protocol):
 class ProbeResult:
     ok: bool
     detail: str = ""
+    _: KW_ONLY
+    harmless: bool = False
+    """Something is amiss, but the capability is there, and `dwch health` does not fail over it."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,95 @@
+"""Showing conftest files to the person, and recording their consent."""
+
+from __future__ import annotations
+
+from importlib.util import decode_source
+from pathlib import PurePosixPath
+from typing import Annotated
+
+import typer
+
+from dwch.builtin_plugins.authoring.conftests import find_conftests
+from dwch.hookspecs import (
+    FOLDER_CONFTEST,
+    PROJECT_CONFTEST,
+    Change,
+    DwchError,
+    FileChange,
+    FileState,
+    Harness,
+    Origin,
+    Outcome,
+    Trust,
+    digest,
+)
+
+
+def trust(
+    harness: Harness,
+    paths: Annotated[list[str] | None, typer.Argument(metavar="[PATH]...", help="By default, all of them.")] = None,
+    listing: Annotated[bool, typer.Option("--list", help="Only show the state of each file.")] = False,
+    revoke: Annotated[bool, typer.Option("--revoke", help="Withdraw your trust.")] = False,
+) -> Outcome:
+    """Read and approve conftest files. They are code that runs with your rights, so none is imported before this."""
+    if listing and revoke:
+        raise DwchError("--list and --revoke exclude each other")
+    store = harness.get(Trust)
+    known = [path.relative_to(harness.project).as_posix() for path in store.trusted()]
+    names = [_conftest(harness, path, known) for path in paths or ()] or [*find_conftests(harness), *sorted(known)]
+    names = list(dict.fromkeys(names))
+    for name in names:
+        if revoke:
+            store.revoke(harness.project / name)
+        elif not listing:
+            _offer(harness, name)
+    files = [_describe(harness, name) for name in names]
+    text = "\n".join(f"{file['state']:<10} {file['path']}" for file in files) or "this project has no conftest file"
+    pending = [file["path"] for file in files if file["state"] in ("untrusted", "changed")]
+    if pending and not (listing or revoke):
+        way_out = "dwch trust" if harness.ui.interactive else "read the above, then: dwch trust --yes"
+        return Outcome(text, data={"files": files}, code=1, error=f"not approved: {', '.join(pending)}", next=way_out)
+    return Outcome(text, data={"files": files}, next="dwch trust" if pending else "dwch plugins")
+
+
+def _conftest(harness: Harness, argument: str, known: list[str]) -> str:
+    name = harness.relative(argument)
+    if name != PROJECT_CONFTEST and PurePosixPath(name).name != FOLDER_CONFTEST:
+        raise DwchError(f"{argument} is neither {PROJECT_CONFTEST} nor a {FOLDER_CONFTEST}")
+    if name not in known and not (harness.project / name).is_file():
+        raise DwchError(f"there is no file {argument}")
+    return name
+
+
+def _versions(harness: Harness, name: str) -> tuple[bytes | None, bytes | None]:
+    """A file as it was trusted, and as it is."""
+    path = harness.project / name
+    return harness.get(Trust).trusted().get(path), path.read_bytes() if path.is_file() else None
+
+
+def _describe(harness: Harness, name: str) -> dict[str, str]:
+    old, new = _versions(harness, name)
+    state = "gone" if new is None else "untrusted" if old is None else "trusted" if old == new else "changed"
+    return {"path": name, "state": state, "sha256": "" if new is None else digest(new)}
+
+
+def _offer(harness: Harness, name: str) -> None:
+    old, new = _versions(harness, name)
+    if new is None or new == old:
+        return
+    if old is None:
+        numbered = enumerate(_source(new).removesuffix("\n").split("\n"), 1)
+        shown = "\n".join([f"{name} is new:", *(f"{number:>4} | {line}" for number, line in numbered)])
+    else:
+        file = FileChange(name, FileState(_source(old).encode()), FileState(_source(new).encode()))
+        shown = f"{name} has changed since you trusted it:\n{Change((file,), Origin.HARNESS).diff()}"
+    if harness.approve(f"Let {name} run with your rights?", detail=shown, risky=True):
+        harness.get(Trust).grant(harness.project / name, new)  # the bytes that were shown, whatever is there by now
+
+
+def _source(content: bytes) -> str:
+    """The text as Python will read it: a coding line can make code look like a comment in UTF-8."""
+    try:
+        text = decode_source(content)
+    except (SyntaxError, UnicodeError):
+        text = content.decode(errors="backslashreplace")
+    return text.encode(errors="backslashreplace").decode()
