@@ -36,8 +36,8 @@ class Job:
         context = replace(self.context, thorough=thorough)
         try:
             result: object = self.check.run(context)
-        except RefusedError as error:
-            return CheckResult(False, str(error))
+        except RefusedError:  # the person declined to run it, which says nothing about the work
+            raise
         except DwchError as error:
             raise DwchError(f"check '{self.name}': {error}", hint=error.hint) from error
         except (Exception, SystemExit) as error:
@@ -77,7 +77,7 @@ def every_job(harness: Harness) -> list[Job]:
     """The checks of all folders, before any work is done."""
     one_in_each_folder = {path.rpartition("/")[0]: path for path in harness.get(Git).files()}
     checks = harness.records(Check, harness.readable(one_in_each_folder.values()))
-    return _wanted(_jobs(harness, checks, None, Change((), Origin.REPLY)))
+    return _wanted(_jobs(harness, checks, None, Change((), Origin.REPLY, label="baseline")))
 
 
 def _jobs(harness: Harness, checks: Sequence[Check], task: Task | None, change: Change) -> list[Job]:

@@ -53,7 +53,10 @@ class Verifier(Protocol):
         """
 
     def baseline(self) -> Verdict:
-        """Record what fails now, so that it neither blocks nor reaches the model later."""
+        """Record what fails now, so that it neither blocks nor reaches the model later.
+
+        The checks get no task, and an empty change with the label `baseline`.
+        """
 
     def explain(self, output: str) -> str:
         """The lines of a program's output that say why it failed."""
