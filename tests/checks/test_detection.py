@@ -1,0 +1,59 @@
+import os
+import sys
+
+import pytest
+
+from checks.helpers import PYTEST, config, judge, report
+from dwch.hookspecs import Verifier
+
+PACKAGE = {"package.json": '{"scripts": {"test": "jest"}}'}
+
+
+@pytest.fixture
+def make(dwch_project):
+    def make(files):
+        project = dwch_project(files)
+        project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+        return project
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "files, expected",
+    [
+        ({"app.py": ""}, []),
+        ({"tests/test_a.py": ""}, ["python -m pytest -q"]),
+        ({"pyproject.toml": "[tool.pytest.ini_options]"}, ["python -m pytest -q"]),
+        ({".gitignore": "vendor", "vendor/test_a.py": ""}, []),
+        (PACKAGE | {"tools/test_a.py": ""}, ["npm test"]),
+        (PACKAGE | {"pnpm-lock.yaml": ""}, ["pnpm test"]),
+        ({"package.json": '{"scripts": {"test": "echo Error: no test specified"}}'}, []),
+        ({"package.json": "["}, []),
+        ({"Cargo.toml": "", "go.mod": ""}, ["cargo test", "go test ./..."]),
+    ],
+)
+def test_the_test_command_is_detected(make, files, expected):
+    found = make(files).harness().get(Verifier).default_commands()
+    assert [" ".join(entry["command"]) for entry in found] == expected
+
+
+def test_while_there_is_none_each_run_says_so_and_looks_again(make):
+    project = make({})
+    project.run("check", "tests").expect(2, "none was found, so no tests ran")
+    project.write({"test_a.py": "def test_a():\n    assert 1 + 1 == 3\n"})
+    project.run("check", "tests").expect(1, "found and ran `python -m pytest -q`", "assert (1 + 1) == 3")
+
+
+def test_a_project_with_its_own_commands_is_only_told(make):
+    project = make({"test_a.py": ""} | config({"command": ["ruff", "check", "."]}))
+    project.run("check", "tests").expect(2, "to run `python -m pytest -q`")
+    project.write(config(detect=False))
+    project.run("check", "tests").expect(2, "there is no check 'tests'")
+
+
+def test_having_no_tests_yet_is_no_failure_but_removing_the_last_is(make):
+    project = make(config({"name": "tests", "command": PYTEST}))
+    assert report(judge(project), "tests").ok
+    project.write({"test_a.py": "def test_a(): ...\n"})
+    assert report(judge(project, {"test_a.py": ""}), "tests").code == 5

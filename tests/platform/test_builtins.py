@@ -1,0 +1,52 @@
+"""The kernel has no feature of its own, and no built-in plugin is indispensable to the others."""
+
+import shutil
+
+import importlib_metadata
+import pytest
+
+from dwch.hookspecs import Command, Plugins, Record, Setting
+from dwch.testing import Project
+
+BUILT_IN = sorted(point.name for point in importlib_metadata.distribution("dwch").entry_points.select(group="dwch"))
+REPLY = b"<<<FILE:b.txt>>>\nnew\n<<<END>>>\n"
+LOOP = [["next"], ["apply", "--from-file", "-"], ["verify"], ["done"]]
+
+
+def test_with_every_plugin_disabled_the_kernel_offers_nothing(dwch_project):
+    project = dwch_project()
+    everything = [info.name for info in project.harness().get(Plugins).describe()]
+    (project.home / "config.toml").write_text(f"plugins.disable = {everything}")
+    project.run("--help").expect(0, "Usage")
+    project.run("--version").expect(0, "dwch")
+    project.run("status").expect(2, "No such command")
+    harness = project.harness()
+    kinds = [kind for kind in Record.__subclasses__() if kind is not Setting]
+    assert [record for kind in kinds for record in harness.records(kind)] == []
+
+
+@pytest.fixture(scope="module")
+def asked(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("asked"), {"a.txt": "old\n"})
+    project.run("ask", "add b.txt", "a.txt").expect(0)
+    return project
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_with_one_disabled_the_rest_work_or_say_what_is_missing(dwch_project, asked, name):
+    provides = asked.harness().get(Plugins).contributions(name)
+    project = dwch_project(git=False)
+    shutil.copytree(asked.root, project.root, dirs_exist_ok=True)
+    (project.home / "config.toml").write_text(f"plugins.disable = ['{name}']")
+    harness = project.harness()
+    assert not set(provides.get("dwch_commands", ())) & {command.name for command in harness.records(Command)}
+    assert not [info.problem for info in harness.get(Plugins).describe() if info.problem]
+    if not provides.keys() & {"dwch_services", "dwch_providers", "dwch_checkpoint_backends", "dwch_reply_filters"}:
+        return  # nothing can depend on it, since plugins reach each other only through those
+    for argv in LOOP:
+        result = project.run(*argv, stdin=REPLY)
+        if result.code:
+            assert any(word in result.stderr.lower() for word in ("missing", "disabled", "no such command", "no block"))
+            break
+    else:
+        assert project.git("show", "HEAD:b.txt") == "new\n"

@@ -1,0 +1,120 @@
+import json
+import sys
+
+import pytest
+
+CHECK = """
+from dwch.hookspecs import Check, CheckResult
+def dwch_verify_checks():
+    return [Check("mine", lambda ctx: CheckResult(False, "it ran"))]
+"""
+COMMAND = """
+from dwch.hookspecs import Command, Outcome
+def dwch_commands():
+    return [Command("hello", "Greet.", lambda harness: Outcome("hi there"))]
+"""
+TOLERANT = [["--help"], ["init"], ["status"], ["log"], ["plugins"], ["trust"]]
+
+
+def listed(project, name, *switches):
+    return next(each for each in project.run(*switches, "plugins", "--json").json["plugins"] if each["name"] == name)
+
+
+def test_plugins_lists_origin_version_state_records_and_time(dwch_project, install):
+    install("extra", CHECK)
+    project = dwch_project()
+    extra = listed(project, "extra")
+    assert (extra["origin"], extra["version"], extra["state"]) == ("dwch-extra", "2.5", "active")
+    assert extra["records"] == {"dwch_verify_checks": ["mine"]} and extra["seconds"] > 0
+    project.run("plugins").expect(0, "dwch-extra", "verify checks: mine", " ms")
+
+
+@pytest.mark.parametrize("source", ["import no_such_module", "def (", "raise SystemExit(0)"])
+def test_a_plugin_that_cannot_be_imported_stops_work_and_names_the_way_out(dwch_project, install, source):
+    install("bad", source)
+    project = dwch_project()
+    project.run("check", "compile").expect(2, "plugin 'bad' is broken", "-p no:bad")
+    project.run("-p", "no:bad", "check", "compile").expect(0)
+
+
+def test_the_tolerant_commands_work_beside_a_broken_plugin(dwch_project, install):
+    install("bad", "1 / 0")
+    project = dwch_project()
+    for argv in TOLERANT:
+        project.run(*argv).expect(0, "warning: plugin 'bad' is broken")
+    project.run("health").expect(1, "ZeroDivisionError")
+
+
+@pytest.mark.parametrize(
+    "source, advice",
+    [
+        ("def dwch_verify_check(): ...", "did you mean 'dwch_verify_checks'"),
+        ("def dwch_verify_checks(config): ...", "write `def dwch_verify_checks(harness)`"),
+        ("def dwch_verify_checks(): return ['x']", "must return a list of Check records"),
+        ("def dwch_verify_checks(): 1 / 0", "ZeroDivisionError"),
+        (CHECK.replace('"mine"', '"compile"'), "'compile' also provides the Check 'compile'; rename one"),
+        (None, "stale metadata); reinstall dwch-faulty"),
+    ],
+)
+def test_each_fault_names_the_plugin_and_the_fix(dwch_project, install, source, advice):
+    install("faulty", source)
+    project = dwch_project()
+    project.run("check", "compile").expect(2, "'faulty'", advice)
+    assert advice in listed(project, "faulty")["problem"]
+
+
+def test_two_distributions_with_one_plugin_name_are_both_named(dwch_project, install):
+    install("twin", "", distribution="first")
+    install("twin", "", distribution="second")
+    dwch_project().run("check", "compile").expect(2, "first and second", "uninstall one")
+
+
+def test_an_editable_install_that_lags_behind_its_pyproject_is_noticed(dwch_project, install, tmp_path):
+    origin = {"url": tmp_path.as_uri(), "dir_info": {"editable": True}}
+    (install("extra", "") / "direct_url.json").write_text(json.dumps(origin))
+    table = '[project.entry-points.dwch]\nextra = "dwch_extra"\n'
+    project = dwch_project()
+    (tmp_path / "pyproject.toml").write_text(table)
+    assert "dwch-extra has stale" not in project.run("plugins").stdout
+    (tmp_path / "pyproject.toml").write_text(table + 'later = "dwch_later"\n')
+    for command in ("plugins", "health"):
+        assert "dwch-extra has stale metadata for later; reinstall it" in project.run(command).stdout
+
+
+@pytest.mark.parametrize("way", ["flag", "user", "project"])
+def test_a_disabled_plugin_is_never_imported(dwch_project, install, way):
+    install("extra", COMMAND)
+    project, switches = dwch_project(), ["-p", "no:extra"] if way == "flag" else []
+    if way == "user":
+        (project.home / "config.toml").write_text('plugins.disable = ["extra"]')
+    if way == "project":
+        project.write({".harness/config.toml": 'plugins.disable = ["extra"]'})
+    project.run(*switches, "hello").expect(2, "No such command")
+    assert listed(project, "extra", *switches)["state"] == "disabled" and "dwch_extra" not in sys.modules
+
+
+def test_a_committed_file_cannot_disable_a_guard(dwch_project, install):
+    install("extra", CHECK)
+    project = dwch_project({".harness/config.toml": 'plugins.disable = ["extra", "protected-paths"]'})
+    project.run("check", "mine").expect(1, "it ran", "cannot disable 'extra'", "cannot disable 'protected-paths'")
+
+
+def test_a_required_plugin_must_be_there(dwch_project, install):
+    project = dwch_project({".harness/config.toml": 'plugins.require = ["extra"]'})
+    project.run("check", "compile").expect(2, "required plugin 'extra' is missing")
+    install("extra", "")
+    project.run("check", "compile").expect(0)
+
+
+def test_dash_p_loads_a_module(dwch_project, install):
+    (install("extra", COMMAND) / "entry_points.txt").unlink()
+    project = dwch_project()
+    project.run("hello").expect(2)
+    project.run("-p", "dwch_extra", "hello").expect(0, "hi there")
+    project.run("-p", "dwch_missing", "check", "compile").expect(2, "No module named 'dwch_missing'")
+    project.run("-p", "no:compiel", "check", "compile").expect(0, "did you mean 'compile'")
+
+
+def test_a_plugin_that_is_installed_may_also_be_named(dwch_project, install):
+    install("extra", CHECK)
+    dwch_project(plugins=[__import__("dwch_extra")]).run("-p", "dwch_extra", "check", "mine").expect(1, "it ran")

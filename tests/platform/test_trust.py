@@ -1,0 +1,129 @@
+import sys
+
+import pytest
+
+from dwch.hookspecs import Access
+
+CONFTEST = ".harness/conftest.py"
+HOOKS = """
+from pathlib import Path
+from dwch.hookspecs import Check, CheckResult, PathPolicy, Refusal
+Path(__file__).with_name("imported").touch()
+def dwch_verify_checks():
+    return [Check("local", lambda ctx: CheckResult(False, "saw " + " ".join(ctx.changed) + "."))]
+def dwch_path_policies():
+    return [PathPolicy("local", lambda path, access: Refusal("it is locked") if path.endswith(".lock") else None)]
+"""
+
+
+def states(project):
+    return {file["path"]: file["state"] for file in project.run("trust", "--list", "--json").expect(0).json["files"]}
+
+
+def trusted(dwch_project, files):
+    project = dwch_project(files)
+    project.run("trust", "--yes").expect(0)
+    return project
+
+
+def test_nothing_is_imported_before_consent(dwch_project):
+    project = dwch_project({CONFTEST: HOOKS})
+    project.run("check", "local").expect(2, "dwch trust", "--no-conftest")
+    project.run("--no-conftest", "check", "compile").expect(0)
+    project.run("plugins").expect(0, "untrusted")
+    project.run("trust").expect(1, "it is locked", "dwch trust --yes")
+    project.run("trust", answers=["n"]).expect(1)
+    assert not (project.root / ".harness/imported").exists()
+
+    path = list(sys.path)
+    project.run("trust", answers=["y"]).expect(0, "it is locked")
+    assert project.git("status", "--porcelain") == ""
+    project.run("check", "local").expect(1, "saw")
+    assert sys.path == path
+
+
+def test_a_changed_file_needs_trust_again_and_shows_its_diff(dwch_project):
+    project = trusted(dwch_project, {CONFTEST: HOOKS})
+    project.write({CONFTEST: HOOKS + "EXTRA = 1\n"})
+    project.run("check", "local").expect(2, "not trusted")
+    assert states(project) == {CONFTEST: "changed"}
+    assert "import Path" not in project.run("trust", "--yes").expect(0, "+EXTRA = 1").stderr
+    project.run("check", "local").expect(1)
+
+
+def test_trust_belongs_to_one_user_and_one_place(dwch_project):
+    project, clone = trusted(dwch_project, {CONFTEST: HOOKS}), dwch_project({CONFTEST: HOOKS})
+    project.env["DWCH_HOME"], clone.env["DWCH_HOME"] = clone.env["DWCH_HOME"], project.env["DWCH_HOME"]
+    assert states(project) == states(clone) == {CONFTEST: "untrusted"}
+
+
+def test_all_files_are_found_and_each_has_its_own_answer(dwch_project):
+    project = dwch_project({"a/dwch_conftest.py": "", "ignored/deep/dwch_conftest.py": "", ".gitignore": "ignored"})
+    project.run("trust", answers=["n", "y"], cwd="a").expect(1, "not approved: a/dwch_conftest.py")
+    assert states(project) == {"a/dwch_conftest.py": "untrusted", "ignored/deep/dwch_conftest.py": "trusted"}
+
+
+def test_trust_can_be_revoked_for_one_file_or_all(dwch_project):
+    project = trusted(dwch_project, {CONFTEST: "", "a/dwch_conftest.py": "", "b/dwch_conftest.py": ""})
+    (project.root / "b/dwch_conftest.py").unlink()
+    project.run("trust", "--revoke", "dwch_conftest.py", cwd="a").expect(0)
+    assert list(states(project).values()) == ["trusted", "untrusted", "gone"]
+    project.run("trust", "--revoke").expect(0)
+    assert list(states(project).values()) == ["untrusted", "untrusted"]
+    project.run("trust", "a").expect(2, "is neither")
+    project.run("trust", "c/dwch_conftest.py").expect(2, "there is no file")
+
+
+def test_what_is_shown_is_what_would_run(dwch_project):
+    project = dwch_project({CONFTEST: "# coding: utf-7\n# +AAo-hidden = 1\n# \x1b[2K\n"})
+    shown = project.run("trust").expect(1, "| hidden = 1").stderr
+    assert "\x1b" not in shown
+
+
+def test_a_damaged_record_trusts_nothing(dwch_project):
+    project = trusted(dwch_project, {CONFTEST: HOOKS})
+    for record in project.home.rglob("*.json"):
+        record.write_text("{")
+    project.run("check", "local").expect(2, "not trusted")
+    project.run("trust", "--yes").expect(0)
+
+
+def test_a_broken_conftest_stops_work(dwch_project):
+    trusted(dwch_project, {CONFTEST: "1 / 0"}).run("check", "compile").expect(2, "ZeroDivisionError", "--no-conftest")
+
+
+def test_a_folders_conftest_rules_its_subtree_alone(dwch_project):
+    files = {"api/dwch_conftest.py": HOOKS, "web/dwch_conftest.py": HOOKS, "api/v1/a.txt": "", "web/b.txt": "", "c": ""}
+    project = trusted(dwch_project, files)
+    result = project.run("check", "local", "api/v1/a.txt", "web/b.txt", "c")
+    result.expect(1, "api/local: FAIL(1)\nsaw api/v1/a.txt.", "web/local: FAIL(1)\nsaw web/b.txt.")
+    project.run("check", "local", "c").expect(2, "there is no check 'local'")
+    harness = project.harness()
+    assert harness.judge("api/v1/x.lock", Access.WRITE) and not harness.judge("api2/x.lock", Access.WRITE)
+    project.run("plugins").expect(0, "api/dwch_conftest.py", "path policies: local")
+
+
+def test_an_untrusted_folder_blocks_only_work_in_it(dwch_project):
+    project = dwch_project({"api/dwch_conftest.py": HOOKS, "api/a.py": "", "b.py": ""})
+    project.run("check", "compile", "b.py").expect(0)
+    project.run("check", "compile", "api/a.py").expect(2, "api/dwch_conftest.py", "dwch trust")
+    project.run("ask", "edit").expect(0)
+    project.apply("<<<FILE:api/new.py>>>\nx = 1\n<<<END>>>\n").expect(2, "dwch trust")
+    project.apply("<<<FILE:new.py>>>\nx = 1\n<<<END>>>\n").expect(0)
+    assert not (project.root / "api/imported").exists() and not (project.root / "api/new.py").exists()
+
+
+def test_a_folders_conftest_offers_only_checks_and_policies(dwch_project):
+    project = trusted(dwch_project, {"api/dwch_conftest.py": "def dwch_commands(): ...", "api/a.py": ""})
+    project.run("check", "compile", "api").expect(2, "move it to .harness/conftest.py")
+
+
+@pytest.mark.parametrize(
+    "block",
+    [f"<<<FILE:{CONFTEST}>>>\nx = 1", "<<<FILE:a/DWCH_conftest.py>>>\nx = 1", "<<<MOVE:a.py:dwch_conftest.py>>>"],
+)
+def test_no_reply_can_write_one(dwch_project, block):
+    project = dwch_project({"a.py": ""})
+    project.run("ask", "edit").expect(0)
+    project.apply(f"{block}\n<<<END>>>\n", "--force", "--yes").expect(1)
+    assert not [path for path in project.root.rglob("*.py") if path.name != "a.py"]
