@@ -53,6 +53,13 @@ def test_other_programs_are_excused_line_by_line(dwch_project):
     assert "'new'" in failure.excerpt and "'old'" not in failure.output
 
 
+def test_a_line_that_has_gone_is_no_longer_excused(dwch_project):
+    both = "test a ... FAILED\ntest b ... FAILED"
+    project = with_baseline(dwch_project, {"said": both} | config(ECHO))
+    assert not judge(project, {"said": "test a ... ok\ntest b ... FAILED (3 ms)"}).failures
+    assert judge(project, {"said": both}).failures[0].excerpt == "test a ... FAILED"
+
+
 def test_a_program_with_no_known_wording_must_say_nothing_new(dwch_project):
     project = with_baseline(dwch_project, {"said": "one is wrong"} | config(ECHO))
     assert not judge(project).failures

@@ -13,7 +13,7 @@ from dwch.hookspecs import CheckResult, DwchError, Harness, convert, digest
 
 FORMAT = 1
 _TIMED_OUT = 124
-_VARYING = re.compile(r"\S*[/\\](?:te?mp|var/folders)[/\\]\S*|0x[0-9a-f]+|\b\d[\d.,]*(?: ?[mµn]?s\b)?", re.IGNORECASE)
+_VARYING = re.compile(r"\S*[/\\](?:[Tt]e?mp|var/folders)[/\\]\S*|0x[0-9a-f]+|\(?\b\d[\d.,]*(?: ?[mµn]?s\b)?\)?")
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Baseline:
             elif result.code == _TIMED_OUT:
                 self._harness.ui.warn(f"'{name}' timed out, which a baseline cannot excuse; raise its timeout")
             elif not result.ok:
-                known[name] = Known(result.code, lines=dict(Counter(map(_shape, telling_lines(result.output)))))
+                known[name] = Known(result.code, lines=dict(_shapes(result.output)))
         self._save(known)
 
     def covers(self, name: str) -> bool:
@@ -48,18 +48,25 @@ class Baseline:
         """The result without its known failures, and their number."""
         if not (known := self._load().get(name)):
             return result, 0
-        if result.ok or not result.passed.isdisjoint(known.tests):
-            self._forget(name, [] if result.ok else [test for test in known.tests if test not in result.passed])
         if result.ok:
+            self._narrow(name, None)
             return result, 0
-        return _by_test(known, result) if known.tests else _by_line(known, result)
+        if known.tests:
+            left = [test for test in known.tests if test not in result.passed]
+            if left != known.tests:
+                self._narrow(name, Known(tests=left) if left else None)
+            return _by_test(known, result)
+        judged, excused = _by_line(known, result)
+        if judged.ok:
+            self._narrow(name, replace(known, lines=dict(_shapes(result.output) & Counter(known.lines))))
+        return judged, excused
 
-    def _forget(self, name: str, still_failing: list[str]) -> None:
+    def _narrow(self, name: str, left: Known | None) -> None:
         """What has passed once must go on passing. A worktree does not count: its work may never be merged."""
         if self._harness.root == self._harness.project:
             with self._harness.lock():
                 others = {other: known for other, known in self._load().items() if other != name}
-                self._save(others | {name: Known(tests=still_failing)} if still_failing else others)
+                self._save(others | {name: left} if left else others)
 
     def _load(self) -> dict[str, Known]:
         try:
@@ -99,6 +106,10 @@ def _by_line(known: Known, result: CheckResult) -> tuple[CheckResult, int]:
     if worse and len(new) == len(lines):
         return result, 0
     return replace(result, ok=not worse, output="\n".join(new) if worse else ""), 1
+
+
+def _shapes(output: str) -> Counter[str]:
+    return Counter(map(_shape, telling_lines(output)))
 
 
 def _shape(line: str) -> str:

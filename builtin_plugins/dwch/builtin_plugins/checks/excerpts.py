@@ -16,9 +16,9 @@ _NOISE = re.compile(
       | (?:platform\ \w+\ --|rootdir:|configfile:|testpaths:|plugins:|cachedir:|collect(?:ed|ing)\ )
       | .*\ \.\.\.\ (?:ok|ignored|skipped.*)$ | Ran\ \d+\ tests? | running\ \d+\ tests? | test\ result:\ ok
       | (?:Compiling|Downloading|Downloaded|Finished|Running|Updating|Locking)\ (?:\S+\ v\d|`|unittests|tests/|crates)
-      | note:\ run\ with\ `RUST_BACKTRACE | ===\ (?:RUN|PAUSE|CONT) | ---\ (?:PASS|SKIP) | (?:ok|PASS|[✓✔√])\s
+      | note:\ .*RUST_BACKTRACE | ===\ (?:RUN|PAUSE|CONT) | ---\ (?:PASS|SKIP) | (?:ok|PASS|[✓✔√])\s
       | >\ \S+@\d | npm\ (?:notice|warn|WARN) | \#\ Subtest: | (?:\#\ |ℹ\ )?duration_ms
-      | (?:at\ )?.*\(node:[\w/]+:\d+:\d+\)$ | at\ .*(?:node_modules|node:internal)
+      | (?:at\ )?.*\(node:[\w/]+:\d+:\d+\)$ | at\ .*(?:node_modules|node:internal|/rustc/) | \d+:\ <?(?:core|std|__rustc|fn\(\))\b
     )""",
     re.VERBOSE,
 )
@@ -69,9 +69,10 @@ def explain_tests(failed: Mapping[str, str]) -> str:
 
 
 def _gather(lines: Sequence[str], anchors: Sequence[int], limit: int) -> str:
-    """The first anchors with the lines around them, then the end of the output while there is room."""
+    """The first anchors with the lines around them, and the end of the output. With no anchor it is all end."""
     last = len(lines) - 1
     nearby = [anchor + offset for anchor in anchors for offset in (0, 1, 2, -1, -2, 3, 4, 5, 6, 7)]
-    wanted = dict.fromkeys(index for index in (last, *nearby, *range(last, -1, -1)) if 0 <= index <= last)
+    end = range(last, last - (5 if anchors else limit), -1)
+    wanted = dict.fromkeys(index for index in (last, *nearby, *end) if 0 <= index <= last)
     kept = sorted(list(wanted)[:limit])
     return "\n".join(lines[index] if index - 1 in (*kept, -1) else f"…\n{lines[index]}" for index in kept)

@@ -26,6 +26,8 @@ def run_command(entry: CheckCommand, ctx: CheckContext) -> CheckResult:
         return lint(ctx)
     if (arguments := entry.arguments_after("pytest")) is not None:
         return _run_pytest(entry, arguments, ctx)
+    if ctx.thorough and entry.command[:2] == ["cargo", "test"] and "--no-fail-fast" not in entry.command:
+        return _run_reporting(entry, ["cargo", "test", "--no-fail-fast", *entry.command[2:]], ctx)
     return _run_reporting(entry, entry.command, ctx)
 
 
