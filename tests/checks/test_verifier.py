@@ -37,7 +37,7 @@ def test_slow_checks_wait_for_the_others(dwch_project):
     project = dwch_project(config(python("slow", "", slow=True), python("quick", FAIL)))
     verdict = judge(project)
     assert verdict.skipped == ("slow",) and not report(verdict, "slow")
-    assert judge(project, accept="quick").reports[-1].name == "slow"
+    assert judge(project, accept=["quick"]).reports[-1].name == "slow"
     assert [each.name for each in judge(project, only="slow").reports] == ["slow"]
     with pytest.raises(DwchError, match="did you mean 'quick'"):
         judge(project, only="quik")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from dwch.builtin_plugins.checks.baseline import Baseline
@@ -17,7 +17,7 @@ class Judge(Verifier):
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
 
-    def run(self, task: Task | None, change: Change, *, only: str = "", accept: str = "") -> Verdict:
+    def run(self, task: Task | None, change: Change, *, only: str = "", accept: Collection[str] = ()) -> Verdict:
         jobs = applicable(self._harness, task, change, only)
         own = {file.path for file in change.files}
         drop_bytecode(self._harness.root, own)
@@ -49,7 +49,7 @@ class Judge(Verifier):
     def default_commands(self) -> list[dict[str, object]]:
         return [{"name": entry.name, "command": entry.command} for entry in detect(self._harness)]
 
-    def _round(self, jobs: Sequence[Job], own: set[str], accept: str) -> tuple[Verdict, list[str]]:
+    def _round(self, jobs: Sequence[Job], own: set[str], accept: Collection[str]) -> tuple[Verdict, list[str]]:
         """A verdict, and the files that were judged but have changed since."""
         watch, baseline = Watch(self._harness), Baseline(self._harness)
 
@@ -68,5 +68,5 @@ class Judge(Verifier):
         return Verdict(reports=tuple(reports), fingerprint=fingerprint, touched=touched, skipped=skipped), stale
 
 
-def _blocked(reports: Sequence[CheckReport], accept: str) -> bool:
-    return any(report.required and not report.ok and report.name != accept for report in reports)
+def _blocked(reports: Sequence[CheckReport], accept: Collection[str]) -> bool:
+    return any(report.required and not report.ok and report.name not in accept for report in reports)

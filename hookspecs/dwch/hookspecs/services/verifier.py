@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -46,8 +46,8 @@ class Verdict:
 class Verifier(Protocol):
     """Runs checks. It keeps no task state: that is the workflow's."""
 
-    def run(self, task: Task | None, change: Change, *, only: str = "", accept: str = "") -> Verdict:
-        """Run all checks that apply, or the one named. A failure of `accept` does not hold back slow checks.
+    def run(self, task: Task | None, change: Change, *, only: str = "", accept: Collection[str] = ()) -> Verdict:
+        """Run all checks that apply, or the one named. Failures in `accept` do not hold back slow checks.
 
         If passing checks rewrite the task's files or tracked ones, they run once more, on the new content.
         """
