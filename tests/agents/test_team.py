@@ -1,0 +1,251 @@
+"""The four roles together."""
+
+import os
+import re
+import signal
+import threading
+
+import pytest
+
+from agents.scripts import TEAM, block, build, leftovers, plan, prepare, start, task_commits, task_of
+from dwch.hookspecs import Access
+
+GO = ("team", "Build the modules", *TEAM)
+REVIEWED = (*GO, "--reviewer", "local/reviewer")
+BLOCK = "[CONCERN] block: this drifts from the goal"
+
+
+@pytest.fixture
+def project(dwch_project, server):
+    server.script("planner", plan("a", "b a"))
+    return prepare(dwch_project(), server, "[team]\nmax_attempts = 2\nmax_plans = 2\n")
+
+
+def openings(server, task):
+    """The first prompt of each executor that had this task."""
+    return [each.prompt for each in server.to("executor") if each.turn == 1 and task_of(each) == task]
+
+
+def assert_finished(project, tasks):
+    assert task_commits(project) == list(tasks)
+    assert project.git("status", "--porcelain") == ""
+    assert not leftovers(project)
+
+
+def test_six_tasks_with_a_failure_a_stray_write_a_concern_and_a_kill(project, server):
+    reached = threading.Event()
+
+    def executor(request):
+        name = task_of(request)
+        first = len(openings(server, name)) == 1
+        if name == "b" and first:
+            return build(request, "BROKEN")
+        if name == "c" and request.turn < 3:
+            return block("FILE:src/stray.py" if request.turn == 1 else "FILE:src/c.py", 'c = "done"\n')
+        if name == "e" and first and request.turn == 2:
+            reached.set()
+            return request.hang()
+        return build(request)
+
+    server.script("planner", plan("a", "b", "c", "d a", "e b d", "f e"))
+    server.script("executor", executor)
+    server.script("supervisor", BLOCK, "[PASS]")
+    project.run(*GO, "--yes").expect(1, "paused", "drifts from the goal")
+    assert task_commits(project) == ["a", "c"]
+    report = server.to("supervisor")[0].prompt
+    for fact in ("[EXEC]", '+a = "done"', "looked at 2 lines", "a module is broken", "src/stray.py: is outside"):
+        assert fact in report
+
+    with start(project, *GO, "--yes") as process:
+        try:
+            assert reached.wait(300)
+            project.run("team").expect(2, "already at work")
+        finally:
+            process.kill()
+    assert leftovers(project)
+
+    project.run("team", "--yes").expect(0, "the milestone is accepted")
+    assert_finished(project, "acbdef")
+    assert "a module is broken" in openings(server, "b")[1]
+    assert len(server.to("planner")) == len(openings(server, "a")) == 1
+    for commit, name in re.findall(r"(\w+) task (\w):", project.git("log", "--format=%h %s")):
+        assert project.git("show", "--name-only", "--format=", commit, "--", "src").split() == [f"src/{name}.py"]
+    assert "BROKEN" not in project.git("log", "--patch", "--", "src")
+
+
+def test_disjoint_tasks_run_together_and_the_merged_tree_decides(project, server):
+    together = threading.Barrier(2, timeout=120)
+
+    def executor(request):
+        if len(openings(server, task_of(request))) > 1:
+            return build(request)
+        together.wait()
+        return build(request, {"a": "LEFT", "b": "RIGHT"}[task_of(request)])
+
+    server.script("planner", plan("a", "b"))
+    server.script("executor", executor)
+    project.run(*GO, "--yes").expect(0)
+    assert_finished(project, "ab")
+    assert "left meets right" in openings(server, "b")[1] and 'b = "RIGHT"' not in openings(server, "b")[1]
+
+
+def test_tasks_that_share_a_file_take_turns(project, server):
+    server.script("planner", plan("a", "b").replace("src/b.py", "src/a.py"))
+    server.script("executor", lambda ask: block("FILE:src/a.py", f"{task_of(ask)} = 1\n") if ask.turn == 1 else "done")
+    project.run(*GO, "--yes").expect(0)
+    assert "a = 1" in openings(server, "b")[0]
+    assert len(server.to("supervisor")) == 2
+
+
+def test_a_task_that_keeps_failing_goes_back_to_the_planner(project, server):
+    server.script("planner", plan("a", "b a"), plan("c", version=2))
+    server.script(
+        "executor", lambda request: request.fail(400, "too hard") if task_of(request) == "b" else build(request)
+    )
+    project.run(*GO, "--yes").expect(0)
+    assert len(openings(server, "b")) == 2
+    assert "too hard" in server.to("planner")[1].prompt
+    assert_finished(project, "ac")
+
+
+def test_no_opinion_outranks_a_check(project, server):
+    server.script("planner", plan("a"), plan("a", version=2))
+    server.script("executor", lambda request: build(request, "BROKEN"))
+    project.run(*REVIEWED).expect(1, "cap on plans")
+    assert_finished(project, "")
+
+
+def test_a_milestone_that_fails_its_checks_is_not_put_to_the_reviewer(project, server):
+    server.script("planner", plan("a"))
+    server.script("supervisor", lambda _: project.write({"src/late.py": 'x = "BROKEN"\n'}) or "[PASS]")
+    project.run(*REVIEWED).expect(1, "fails its checks")
+    assert len(server.to("reviewer")) == 2
+
+
+@pytest.mark.parametrize("silence", [lambda request: request.fail(500), " ", "Looks fine."])
+def test_silence_is_no_pass_also_on_resuming(project, server, silence):
+    server.script("supervisor", silence)
+    project.run(*GO, "--yes").expect(1, "the supervisor gave no verdict")
+    project.run("team", "--yes").expect(1, "the supervisor gave no verdict")
+    assert task_commits(project) == ["a"]
+
+
+def test_only_the_person_can_overrule_a_block(project, server):
+    server.script("supervisor", BLOCK, BLOCK, "[CONCERN] warn: a poor name")
+    project.run(*GO, "--yes").expect(1, "paused")
+    project.run(*GO, "--yes", answers=["n"]).expect(1, "Go on in spite")
+    project.run("team", "--yes", "--overrule").expect(0, "a poor name")
+    assert_finished(project, "ab")
+
+
+def test_a_model_reviewer_briefs_rejects_and_hears_only_concerns(project, server):
+    server.script("planner", plan("z"), plan("a", "b a"))
+    server.script("reviewer", "Use short names.", "[FAIL] z is too little", "[PASS]", "[PASS]", "[FAIL] no docs")
+    server.script("supervisor", "[PASS] splendid", BLOCK)
+    project.run(*REVIEWED).expect(1, "did not accept the milestone", "no docs")
+    first, second = server.to("planner")
+    assert "Use short names." in first.prompt and "z is too little" in second.prompt
+    *_, concern, milestone = heard = [request.prompt for request in server.to("reviewer")]
+    assert "drifts from the goal" in concern and "splendid" not in "".join(heard)
+    assert '+b = "done"' in milestone and "looked at 2 lines" in milestone and "done: a is set" not in milestone
+
+    server.script("planner", plan("docs", version=2))
+    server.script("reviewer", "[PASS]")
+    project.run("team", "--say", "Add the docs").expect(0)
+    assert "Add the docs" in server.to("planner")[-1].prompt
+    assert_finished(project, ["a", "b", "docs"])
+
+
+def test_with_no_terminal_the_plan_waits_for_approval(project, server):
+    project.run(*GO).expect(1, "the plan was not approved")
+    assert not server.to("executor")
+    project.run("team", answers=["y", "y"]).expect(0, "Build <a>", "Accept the milestone?")
+    assert len(server.to("planner")) == 1
+    project.run("team").expect(2, "no run to resume")
+
+
+def test_planner_and_supervisor_cannot_write_code(project, server):
+    stray = block("FILE:src/stray.py", "x = 1\n")
+    server.script("planner", stray, block("FILE:.harness/plan.toml", "[meta]\n"), plan("a"))
+    server.script("supervisor", stray, block("CALL", "read check.py\n"), "[PASS]")
+    project.run(*GO, "--yes").expect(0)
+    assert "import pathlib" in server.to("supervisor")[2].prompt
+    assert not (project.root / "src/stray.py").exists()
+
+
+@pytest.mark.parametrize(("value", "executors"), [("done", 1), ("RIGHT", 2)])
+def test_an_interrupted_merge_is_settled_on_resuming(project, server, value, executors):
+    class Interrupter:
+        def dwch_observe(self, entry):
+            if entry.kind == "change" and entry.data["origin"] == "executor" and entry.task == "b":
+                raise KeyboardInterrupt
+
+    server.script("planner", plan("a", "b"))
+    server.script("executor", lambda request: build(request, "LEFT" if task_of(request) == "a" else value))
+    project.plugins = [Interrupter()]
+    project.run(*GO, "--yes").expect(130)
+    project.plugins = []
+    server.script("executor", build)
+    project.run("team", "--yes").expect(0)
+    assert_finished(project, "ab")
+    assert len(openings(server, "b")) == executors
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it sends SIGINT")
+def test_ctrl_c_ends_the_executors_and_removes_their_worktrees(project, server):
+    waiting = threading.Event()
+    server.script("executor", lambda request: waiting.set() or request.hang())
+    with start(project, *GO, "--yes") as process:
+        try:
+            assert waiting.wait(300)
+            process.send_signal(signal.SIGINT)
+            assert process.wait(60) == 130
+        finally:
+            process.kill()
+    assert_finished(project, "")
+
+
+def test_a_role_can_be_a_chat_tab(project, server):
+    finished = threading.Event()
+
+    def person():
+        while not finished.wait(0.02):
+            if ticket := re.search(r"\S +(<<<REPLY:\w+>>>)", project.clipboard):
+                project.clipboard = f"````text\n{ticket[1]}\n````\n[PASS]\n"
+
+    threading.Thread(target=person, daemon=True).start()
+    try:
+        project.run(*GO, "--supervisor", "web", "--yes").expect(0, "a new chat for the supervisor")
+    finally:
+        finished.set()
+    assert_finished(project, "ab")
+
+
+def test_every_role_is_checked_before_anything_starts(project, server):
+    head = project.git("rev-parse", "HEAD")
+    project.run(*GO, "--supervisor", "local/other").expect(1, "dwch model authorize local/other")
+    project.run("team", "Goal", "--planner", "local/planner").expect(2, "--executor, --supervisor")
+    assert (server.connections, project.git("rev-parse", "HEAD")) == (0, head)
+
+
+def test_another_goal_waits_until_the_run_is_abandoned(project, server):
+    project.run(*GO).expect(1)
+    project.run("team", "Something else", *TEAM).expect(2, "still open")
+    project.run("abandon", "--yes").expect(0)
+    project.run("team").expect(2, "no run to resume")
+
+
+def test_a_preset_and_edited_prompts_are_used(dwch_project, server):
+    preset = "".join(f'{role} = "local/{role}"\n' for role in ("planner", "executor", "supervisor", "reviewer"))
+    project = prepare(dwch_project(), server, f"[team]\n{preset}")
+    server.script("planner", plan("a"))
+    path = ".harness/team/supervisor.md"
+    project.run("team", "--export-preset").expect(0, path)
+    project.write({path: "Be stern.\n"})
+    project.run("team", "--export-preset").expect(0, f"kept {path}")
+    project.commit()
+    project.run("team", "Goal").expect(0)
+    assert "Be stern." in server.to("supervisor")[0].prompt
+    assert project.harness().judge(path, Access.WRITE)
+    project.run("team", "--export-preset", "--force").expect(0)
+    assert "Your role: supervisor" in project.read(path)

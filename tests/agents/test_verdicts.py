@@ -1,0 +1,29 @@
+import pytest
+
+from dwch.builtin_plugins.agents.teamwork.verdicts import Level, read
+
+
+@pytest.mark.parametrize(
+    ("text", "level"),
+    [
+        ("[PASS]", Level.PASS),
+        ("I read it.\n\n**PASS**", Level.PASS),
+        ("Verdict: accepted", Level.PASS),
+        ("[PASS] I have no [CONCERN] about it", Level.PASS),
+        ("[CONCERN] info: a block of code is long", Level.INFO),
+        ("[CONCERN]\n- **Level**: warn\n- Problem: naming", Level.WARN),
+        ("[CONCERN block] scope creep", Level.BLOCK),
+        ("[CONCERN] there is no info on tests", Level.BLOCK),
+        ("[CONCERN] information is lost on save", Level.BLOCK),
+        ("[CONCERN] warn: one\n[CONCERN] block: two", Level.BLOCK),
+        ("[PASS]\n[FAIL] on second thought", Level.BLOCK),
+        ("", None),
+        ("Looks good to me!", None),
+        ("Pass the flag to it.", None),
+        ("PASS would be too kind", None),
+        ("I cannot say [PASS] yet", None),
+    ],
+)
+def test_only_an_explicit_verdict_counts_and_the_gravest_wins(text, level):
+    ruling = read(text)
+    assert (ruling and ruling.level) == level
