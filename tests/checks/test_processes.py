@@ -151,7 +151,7 @@ def test_a_worktree_uses_the_projects_environment_but_its_own_code(dwch_project,
     worktree.write({"lib/p/__init__.py": "WHO = 'worktree'"})
     project.write({".venv/pyvenv.cfg": "", f".venv/Lib/site-packages/{file}": text.format(project.root.as_posix())})
     code = "import os, p; print(p.WHO, os.environ['VIRTUAL_ENV'])"
-    ran = project.harness().derive(root=worktree.root).get(Processes).run([sys.executable, "-c", code])
+    ran = project.harness().derive(root=worktree.root).get(Processes).run([sys.executable, "-S", "-c", code])
     assert ran.output == f"worktree {project.root / '.venv'}\n"
     assert not list(worktree.root.rglob("*.pyc"))
 
@@ -162,4 +162,4 @@ def test_keys_stay_out_of_the_environment(dwch_project):
     keys = Service(Credentials, lambda _: SimpleNamespace(variables=lambda: frozenset({"MY_KEY"})))
     harness = project.harness().derive(add=[keys], hide=lambda record: record.name == keys.name and record is not keys)
     code = "import os; print(os.getenv('MY_KEY'), os.getenv('OTHER'))"
-    assert harness.get(Processes).run([sys.executable, "-c", code]).output == "None plain\n"
+    assert harness.get(Processes).run([sys.executable, "-S", "-c", code]).output == "None plain\n"
