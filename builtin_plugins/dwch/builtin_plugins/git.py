@@ -106,7 +106,10 @@ class Repository(Git):
         if not shutil.which("git", path=self._harness.env.get("PATH")):
             raise DwchError("git is not installed, or not on PATH", hint="install git")
         credentials = self._harness.find(Credentials)
-        keys = dict.fromkeys(credentials.variables() if credentials else (), "")
+        try:
+            keys = dict.fromkeys(credentials.variables() if credentials else (), "")
+        except DwchError:  # the settings are faulty, so only `init`, `log` and the like run, and they start no hook
+            keys = {}
         # Without optional locks, looking at the repository never rewrites the user's index.
         return {**self._harness.env, **keys, "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
 

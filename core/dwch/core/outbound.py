@@ -54,7 +54,13 @@ def send(harness: Kernel, prompt: Prompt, channel: Channel) -> tuple[Message, De
     earlier = [] if fresh else journal.entries("sent", chat=chat)
     seen = {section["key"]: section["digest"] for entry in earlier for section in entry.data["sections"]}
     ticket = os.urandom(4).hex()
-    brief = replace(prompt.brief or Brief(), budget=harness.setting(BUDGET), model=channel.model, ticket=ticket)
+    brief = replace(
+        prompt.brief or Brief(),
+        budget=harness.setting(BUDGET),
+        model=channel.model,
+        ticket=ticket,
+        seen=frozenset(seen),
+    )
 
     sections = list(prompt.sections)
     for layer in harness.records(Layer):

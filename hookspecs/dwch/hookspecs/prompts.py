@@ -65,7 +65,8 @@ class Brief:
     budget: int = 0
     model: str = WEB
     ticket: str = ""
-    """The last three are filled in by the kernel."""
+    seen: frozenset[str] = frozenset()
+    """The keys of the sections that the chat already holds. The kernel fills in these last four."""
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ def create(harness: Harness, *, force: bool = False, local: bool = False, tokeni
 
     harness = harness.derive()
     verifier, tokens = harness.find(Verifier), harness.find(Tokens)
-    commands = verifier.default_commands() if verifier else []
+    commands: list[dict[str, Any]] = verifier.default_commands() if verifier else []
     write(harness, {CONFIG: _config(harness, commands, tokenizer), ".harness/contract.md": _contract(harness)}, "init")
     lines.append(f"created .harness/ in {project}" + (", out of git's sight" if local else ""))
     lines += [f"check '{each['name']}': {' '.join(map(str, each['command']))}" for each in commands]

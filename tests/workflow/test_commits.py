@@ -1,0 +1,257 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+from support import block, check_command, develop, file
+
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
+
+
+def committed(project):
+    return project.git("show", "--format=", "--name-only").split()
+
+
+def hook(project, script, name="pre-commit"):
+    project.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
+    (project.root / ".git/hooks" / name).chmod(0o755)
+
+
+def test_ask_makes_one_commit_and_leaves_no_trace(asked):
+    assert asked.git("status", "--porcelain") == " M a.py\n"
+    asked.run("ask", "Another").expect(2, "still open")
+    asked.run("verify").expect(0)
+    asked.run("done").expect(0, "commit: ")
+    assert asked.git("log", "--format=%s") == "Double x\nby hand\n"
+    assert asked.git("status", "--porcelain") == ""
+
+
+def test_abandoning_an_ask_commits_nothing(asked):
+    asked.run("abandon", "--yes").expect(0, "left uncommitted: a.py")
+    assert asked.git("log", "--format=%s") == "by hand\n"
+
+
+@pytest.mark.parametrize("subject", ["# not a comment", "--amend", "$(touch x) {id} `y`"])
+def test_a_subject_stays_text(asked, subject):
+    asked.run("verify").expect(0)
+    asked.run("done", f"--message={subject}").expect(0)
+    assert asked.git("log", "-1", "--format=%s") == subject + "\n"
+
+
+def test_the_commit_template(asked):
+    asked.write({".harness/config.toml": '[commit]\ntemplate = "feat({id}): {title}"\n'})
+    asked.run("verify").expect(0)
+    asked.run("done").expect(0)
+    assert asked.git("log", "-1", "--format=%s") == "feat(ask): Double x\n"
+    asked.write({".harness/config.toml": '[commit]\ntemplate = "{id.__class__}"\n'})
+    asked.run("ask", "More").expect(2, "commit.template", "{subject}")
+
+
+@pytest.mark.parametrize("path", ["a.py", "other.txt", "new.txt"])
+def test_done_refuses_after_any_change(asked, path):
+    asked.run("verify").expect(0)
+    asked.write({path: "x = 3\n"})
+    asked.run("done").expect(2, "changed since verify")
+
+
+def test_done_leaves_staged_and_untracked_work_alone(asked):
+    asked.write({"other.txt": "staged\n", "draft.txt": "mine\n"})
+    asked.git("add", "other.txt")
+    asked.run("verify").expect(0)
+    asked.run("done").expect(0, "draft.txt", "left out")
+    assert committed(asked) == ["a.py"]
+    assert asked.git("status", "--porcelain") == "M  other.txt\n?? draft.txt\n"
+
+
+def test_done_offers_files_changed_since_the_task_began(dwch_project):
+    project = dwch_project()
+    project.write({"before.txt": ""})
+    project.run("ask", "Add a").expect(0)
+    project.write({"since.txt": "", ".env": "KEY=1\n"})
+    project.apply(file("a.py", "")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done", answers=["y"]).expect(0, "since.txt")
+    assert committed(project) == ["a.py", "since.txt"]
+
+
+def test_done_asks_before_committing_earlier_hand_edits(dwch_project):
+    project = dwch_project({"a.py": "x = 1\n"})
+    project.write({"a.py": "x = 1\nmine = 1\n"})
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(file("a.py", "x = 2\nmine = 1\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(1, "earlier edits to a.py")
+    project.run("done", "--yes").expect(0)
+
+
+def test_a_project_in_a_subfolder_commits_only_itself(dwch_project):
+    project = dwch_project({"app/src/a.py": "", "elsewhere.txt": ""})
+    project.run("init", cwd="app").expect(0)
+    project.write({"elsewhere.txt": "mine"})
+    project.run("ask", "Add [b]", "a.py", cwd="app/src").expect(0)
+    project.clipboard = file("src/[b].py", "")
+    for command in ("apply", "verify", "done"):
+        project.run(command, cwd="app/src").expect(0)
+    assert "app/src/[b].py" in committed(project)
+    assert project.git("status", "--porcelain") == " M elsewhere.txt\n"
+    project.run("rollback", "--yes", cwd="app").expect(0)
+    assert not (project.root / "app/src/[b].py").exists()
+
+
+def test_a_hook_failure_is_a_verify_failure(dwch_project):
+    project = develop(dwch_project(), "a", "b")
+    project.apply(file("a.py", "")).expect(0)
+    project.run("verify").expect(0)
+    hook(project, "echo 'error: no licence header'; exit 3")
+    project.run("done").expect(1)
+    assert "no licence header" in project.clipboard
+    state = project.run("status", "--json").json
+    assert (state["plan"]["position"], state["failure"]["check_name"], state["verify"]["ok"]) == (0, "git-hook", False)
+    assert "?? a.py" in project.git("status", "--porcelain")
+
+
+def test_a_failed_start_leaves_no_phase_open(dwch_project):
+    project = dwch_project({".harness/config.toml": ""})
+    hook(project, "exit 1")
+    project.run("start", "Go").expect(2, "git hook")
+    assert project.run("status", "--json").json["phase"]["status"] == "closed"
+
+
+@pytest.mark.parametrize("ending", ["exit 1", "git add a.py", "exit 0"])
+def test_a_formatting_hook_is_verified_and_retried(dwch_project, ending):
+    project = develop(dwch_project(), "a", "b")
+    hook(project, f"grep -q tidy a.py && exit 0; echo '# tidy' >> a.py; {ending}")
+    project.apply(file("a.py", "x = 1\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(0, "a git hook rewrote a.py")
+    assert project.git("show", "HEAD:a.py") == "x = 1\n# tidy\n"
+    assert project.git("log", "--format=%s").count("task a") == 1
+    assert project.git("status", "--porcelain") == ""
+    project.run("next").expect(0)
+    assert "# tidy" in project.clipboard
+
+
+def test_a_hook_that_breaks_the_code_commits_nothing(asked):
+    hook(asked, "echo 'def (' >> a.py; git add a.py")
+    asked.run("verify").expect(0)
+    asked.run("done").expect(1, "compile: FAIL")
+    assert asked.git("log", "--format=%s") == "by hand\n"
+    assert "def (" in asked.clipboard
+
+
+@posix
+def test_a_kill_during_the_commit_leaves_the_task_open(dwch_project):
+    project = develop(dwch_project(), "a", "b")
+    project.apply(file("a.py", "")).expect(0)
+    project.run("verify").expect(0)
+    hook(project, 'kill -9 "$(cat .git/victim)"; exit 1')
+    script = f'echo $$ > .git/victim; exec "{sys.executable}" -m dwch done'
+    assert subprocess.run(["sh", "-c", script], cwd=project.root, env=project.env).returncode == -9
+    assert project.run("status", "--json").json["task"] == "a"
+
+
+def test_accepting_a_failing_check_is_not_called_verified(dwch_project):
+    config = check_command("flaky", "exit(1)") + check_command("slow", "exit(0)", slow=True)
+    project = develop(dwch_project({".harness/config.toml": config}), "a", "b")
+    project.apply(file("a.py", "")).expect(0)
+    project.run("verify").expect(1, "slow: skipped")
+    project.run("verify", "--only", "slow").expect(0)
+    project.run("done").expect(2)
+    project.run("done", "--accept-failing", "flakey").expect(2, "did you mean 'flaky'")
+    project.apply(block("CALL", "done --accept-failing flaky\n"), "--yes")
+    assert "only the person" in project.clipboard
+    project.run("done", "--accept-failing", "flaky").expect(0)
+    assert "verified" not in project.git("log", "-1", "--format=%B")
+
+
+@pytest.mark.parametrize("command", ["apply", "done"])
+def test_a_task_remembers_its_branch(asked, command):
+    asked.run("verify").expect(0)
+    asked.git("switch", "-qc", "other")
+    asked.clipboard = file("b.py", "")
+    asked.run(command).expect(2, "git switch main")
+    asked.run("next", "--this-branch").expect(0)
+    asked.run("done").expect(0)
+
+
+def test_a_detached_head_and_a_merge_are_named(asked):
+    asked.run("verify").expect(0)
+    asked.write({".git/MERGE_HEAD": asked.git("rev-parse", "HEAD")})
+    asked.run("done").expect(2, "git merge --abort")
+    (asked.root / ".git/MERGE_HEAD").unlink()
+    asked.git("switch", "-q", "--detach")
+    asked.run("done").expect(2, "detached", "git switch main")
+
+
+def test_a_missing_git_is_named(asked):
+    asked.env["PATH"] = ""
+    asked.run("verify").expect(2, "git is not installed")
+
+
+@pytest.mark.parametrize("local", [False, True])
+def test_rollback_goes_back_task_by_task(dwch_project, finish, local):
+    project = dwch_project({"a.py": "a = 0\n", "mine.txt": ""})
+    project.run("init", *["--local"] * local).expect(0)
+    develop(project, "a", "b")
+    finish(project, file("a.py", "a = 1\n"))
+    finish(project, file("b.py", ""))
+    head = project.git("rev-parse", "HEAD")
+    project.write({"mine.txt": "edited", "draft.txt": "new"})
+    project.run("rollback").expect(2, "--yes")
+    project.run("rollback", "--yes").expect(0, "rolled back task b")
+    project.run("rollback", "--yes").expect(0, "rolled back task a")
+    project.run("rollback", "--yes").expect(2, "not one of dwch's")
+    assert head in project.git("rev-list", "HEAD")
+    assert project.git("status", "--porcelain") == " M mine.txt\n?? draft.txt\n"
+    assert (project.read("a.py"), (project.root / "b.py").exists()) == ("a = 0\n", False)
+    state = project.run("status", "--json").json
+    assert (state["task"], state["plan"]["position"], state["rollback"]["count"]) == ("a", 0, 2)
+    project.run("verify").expect(2, "nothing has been applied")
+    finish(project, file("a.py", "a = 1\n"))
+
+
+def test_rollback_never_takes_a_commit_of_the_person(dwch_project, finish):
+    project = develop(dwch_project(), "a", "b")
+    finish(project, file("a.py", ""))
+    project.write({"todo.txt": ""})
+    project.commit("task list: applied and verified")
+    project.run("rollback", "--yes").expect(2, "not one of dwch's")
+    project.write({"a.py": "mine = 1\n"})
+    project.run("rollback", "a", "--yes").expect(2, "changed since the task was committed: a.py")
+    project.git("restore", "a.py")
+    project.run("rollback", "a", "--yes").expect(0)
+    assert (project.root / "todo.txt").exists()
+
+
+def test_say_reopens_the_task_just_committed(dwch_project, finish):
+    project = develop(dwch_project(), "a", "b")
+    project.run("next").expect(0)
+    finish(project, file("a.py", "a = 1\n"))
+    project.run("say", "Call it alpha").expect(0, "counts for the task 'a'")
+    assert "Call it alpha" in project.clipboard
+    assert "<<<REPLY:" in project.clipboard
+    finish(project, file("a.py", "alpha = 1\n"))
+    assert project.run("status", "--json").json["task"] == "b"
+    project.run("rollback", "--yes").expect(0)
+    assert (project.read("a.py"), project.run("status", "--json").json["task"]) == ("a = 1\n", "b")
+
+
+def test_say_after_an_ask_makes_a_second_commit(asked, finish):
+    asked.run("verify").expect(0)
+    asked.run("done").expect(0)
+    asked.run("say", "Make it three").expect(0)
+    finish(asked, file("a.py", "x = 3\n"))
+    assert asked.git("log", "--format=%s") == "Make it three\nDouble x\nby hand\n"
+
+
+def test_a_question_changes_nothing_during_a_task(asked):
+    before = asked.run("status", "--json").json
+    asked.run("ask", "--question", "What is in other?").expect(0)
+    asked.apply(block("CALL", "read other.txt\n")).expect(0)
+    assert "old" in asked.clipboard
+    ticket = asked.clipboard[asked.clipboard.rindex("<<<REPLY:") :].partition(">>>")[0] + ">>>\n"
+    asked.apply(ticket + file("other.txt", "new\n")).expect(1)
+    assert asked.read("other.txt") == "old\n"
+    assert asked.run("status", "--json").json == before
+    asked.apply(file("a.py", "x = 4\n")).expect(0)
