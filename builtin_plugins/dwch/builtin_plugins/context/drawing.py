@@ -14,7 +14,7 @@ from dwch.builtin_plugins.context.settings import map_root
 from dwch.builtin_plugins.context.survey import places, survey, within
 from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens
 
-_SHARE = 24  # of a bootstrap's budget
+_SHARE = 32  # of a bootstrap's budget
 _BEST = 12  # files that come before even the top folder's entries
 
 
@@ -31,11 +31,12 @@ class Tree:
 
     def draw(self, shown: Iterable[str]) -> str:
         children = defaultdict(set)
-        for path in shown:
-            for parent in self._parents(path):
+        for entry in shown:
+            path = entry
+            for parent in self._parents(entry):
                 children[parent].add(path)
                 path = parent
-        return "\n".join([f"{self._root or '.'}/", *self._lines(children, self._root, "")])
+        return "\n".join([self._label(children, self._root, self._root or "."), *self._lines(children, self._root, "")])
 
     def within(self, tokens: Tokens, entries: Sequence[str], limit: int) -> str:
         number = most_that_fit(tokens, lambda number: self.draw(entries[:number]), len(entries), limit)
@@ -53,17 +54,18 @@ class Tree:
 
     def _lines(self, children: dict[str, set[str]], folder: str, indent: str) -> Iterator[str]:
         entries = sorted(children[folder], key=lambda path: (path not in self._sizes, path))
-        rest = self._sizes[folder] - sum(self._sizes.get(path, 1) for path in entries)
         for path in entries:
-            branch, trunk = self._marks[2:] if path == entries[-1] and not rest else self._marks[:2]
-            line = indent + branch + path.rpartition("/")[2]
-            if path in children:
-                yield f"{line}/"
+            branch, trunk = self._marks[2:] if path == entries[-1] else self._marks[:2]
+            name = path.rpartition("/")[2]
+            if path in self._sizes:
+                yield indent + branch + self._label(children, path, name)
                 yield from self._lines(children, path, indent + trunk)
             else:
-                yield f"{line}/ ({self._sizes[path]:,} files)" if path in self._sizes else line
-        if rest:
-            yield f"{indent}{self._marks[2]}... {rest:,} more"
+                yield indent + branch + name
+
+    def _label(self, children: dict[str, set[str]], folder: str, name: str) -> str:
+        rest = self._sizes[folder] - sum(self._sizes.get(path, 1) for path in children[folder])
+        return f"{name}/ (+{rest:,} files)" if rest else f"{name}/"
 
 
 def layer(harness: Harness, brief: Brief) -> list[Section]:

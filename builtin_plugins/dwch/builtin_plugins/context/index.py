@@ -21,15 +21,11 @@ from dwch.hookspecs import Cache, Git, Harness, Outlines, Symbol
 _REVISION = 1  # raise it with any change to terms, roles or flaws
 _HEADER = struct.Struct("=4I")  # role, length in terms, number of distinct terms, number of lines
 _SKIPPED = b"!"
-_HEAD_OF_DATA = 8000  # bytes; the start of a data file says enough about it
-
-
-def _code(term: str) -> int:
-    return crc32(term.encode(errors="replace"))
+_HEAD_OF_DATA = 4000  # bytes; the start of a data file says enough about it
 
 
 def encode(terms: Iterable[str]) -> dict[int, str]:
-    return {_code(term): term for term in terms}
+    return {crc32(term.encode()): term for term in terms}
 
 
 class Bag:
@@ -42,7 +38,7 @@ class Bag:
 
     @staticmethod
     def pack(counts: Mapping[str, int]) -> bytes:
-        by_code = dict(zip(map(_code, counts), counts.values(), strict=True))
+        by_code = dict(zip(map(crc32, map(str.encode, counts)), counts.values(), strict=True))
         codes = sorted(by_code)
         return array("I", [*codes, *map(by_code.__getitem__, codes)]).tobytes()
 
@@ -102,7 +98,7 @@ def build(harness: Harness) -> Index:
     paths = [path for path in visible(harness) if not path.startswith(".harness/")]
     stamps, skipped = _stamps(str(harness.root), paths)
     known = sorted((suffix, each.name, each.version) for suffix, each in languages(harness).items())
-    space = f"index-{_REVISION}-{_code(repr(known)):x}"
+    space = f"index-{_REVISION}-{crc32(repr(known).encode()):x}"
     cache = harness.find(Cache)
     stored = cache.get(space, stamps.values()) if cache else {}
     fresh = {stamps[path]: packed for path, packed in _read(harness, [p for p in stamps if stamps[p] not in stored])}

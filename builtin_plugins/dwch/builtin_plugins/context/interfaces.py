@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from dwch.hookspecs import CheckResult, Harness, Interface, Outlines, Symbol, did_you_mean
 
-_HEADER = re.compile(r"^[ \t]*(?:(async +def|def|class) +)?[\w.]+(?=[(\[])", re.MULTILINE)
+_HEADER = re.compile(r"^[ \t]*(?:(async +def|def|class) +)?[\w.]+(?(1)|(?=\())", re.MULTILINE)
 
 
 def check(harness: Harness, interfaces: Iterable[Interface]) -> CheckResult:
@@ -36,8 +36,7 @@ def _fault(interface: Interface, symbols: Sequence[Symbol]) -> str:
     planned = _parse(interface.signature) if python else None
     if isinstance(planned, ast.FunctionDef | ast.AsyncFunctionDef) and found[0].kind == "class":
         found = [each for each in symbols if each.name == f"{name}.__init__"]  # the plan gives its constructor
-    actual = [parsed for each in found if (parsed := _parse(each.signature))]
-    if planned is None or not actual or any(_agree(planned, each) for each in actual):  # any of its overloads
+    if planned is None or not found or any(_agree(planned, _parse(each.signature)) for each in found):  # overloads
         return ""
     return (
         f"{name} in {interface.module} differs from the plan\n"
@@ -58,7 +57,7 @@ def _parse(signature: str) -> ast.stmt | None:
     return None
 
 
-def _agree(planned: ast.stmt, actual: ast.stmt) -> bool:
+def _agree(planned: ast.stmt, actual: ast.stmt | None) -> bool:
     """Names, order and defaults must match, and so must each annotation that the plan gives."""
     if isinstance(planned, ast.ClassDef) and isinstance(actual, ast.ClassDef):
         return {_text(base) for base in planned.bases} <= {_text(base) for base in actual.bases}

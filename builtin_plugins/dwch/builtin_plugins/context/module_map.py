@@ -76,7 +76,8 @@ class ModuleMap:
         hidden = any(
             part.startswith(("_", "#")) and part not in ("__init__", "__call__") for part in symbol.name.split(".")
         )
-        return self.private or not hidden or words.whole(symbol.name.rpartition(".")[2]) in self.weights
+        terms = words.terms(symbol.name.rpartition(".")[2])
+        return self.private or not hidden or (len(terms) > 1 and terms[-1] in self.weights)  # the goal spells it out
 
     def _best(self, path: str, number: int) -> Sequence[Symbol]:
         """The most relevant symbols, with the classes that hold them."""

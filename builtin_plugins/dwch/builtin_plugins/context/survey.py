@@ -63,7 +63,7 @@ def within(path: str, places: Iterable[str]) -> bool:
     return any(not place or path == place or path.startswith(place + "/") for place in places)
 
 
-def describe_skipped(skipped: Mapping[str, str], examples: int = 3) -> str:
+def describe_skipped(skipped: Mapping[str, str], examples: int = 2) -> str:
     by_reason = defaultdict(list)
     for path, reason in skipped.items():
         by_reason[reason].append(path)

@@ -13,7 +13,7 @@ _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
 _WIDE_PART = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
 _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _ENDING = re.compile(
-    r"(?<=...)(i[sz]ations?|ations?|ators?|ings?|ions?|ments?|[ei]rs?|ors?|ie[sd]|e[sd]|(?<![su])s|ly|[ey])$"
+    r"(?<=...)(i[sz]ations?|ations?|ators?|ings?|ions?|ments?|[ei]rs?|ors?|ie[sd]?|e[sd]|(?<![su])s|ly|[ey])$"
 )
 _SECOND_ENDING = re.compile(r"(?<=....)(at|i[sz]|er|or)$|(?<=..([b-df-hj-np-tv-z]))\2$")
 # Splitting bytes this way is several times faster than a regular expression.
@@ -30,6 +30,7 @@ _FILLER = (
 _STOP_WORDS = frozenset(_FILLER.split())
 
 
+@lru_cache(maxsize=2**16)
 def stem(word: str) -> str:
     """Crude, but the same on both sides: `parser`, `parses` and `parsing` all give `pars`."""
     if word.isascii():
@@ -37,7 +38,7 @@ def stem(word: str) -> str:
     return word[:5]  # inflected languages vary at the end of a word
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**15)
 def terms(identifier: str) -> tuple[str, ...]:
     """The stems of its parts, and, if there are several, those stems joined."""
     parts: list[str] = []
@@ -63,9 +64,14 @@ def of(text: str) -> set[str]:
 def count(text: bytes) -> dict[str, int]:
     counts: dict[str, int] = {}
     for word, times in Counter(text.translate(_SEPARATORS).split()).items():
-        for term in terms(word.decode(errors="replace")):
+        for term in _terms_of_bytes(word):
             counts[term] = counts.get(term, 0) + times
     return counts
+
+
+@lru_cache(maxsize=2**17)
+def _terms_of_bytes(word: bytes) -> tuple[str, ...]:
+    return terms.__wrapped__(word.decode(errors="replace"))
 
 
 def query(text: str) -> dict[str, float]:

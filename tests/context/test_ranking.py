@@ -1,0 +1,92 @@
+import pytest
+
+from dwch.builtin_plugins.context import index, mentions, words
+from dwch.builtin_plugins.context.content import Role, role
+
+SHOP = {
+    "shop/cart.py": "class Cart:\n    def apply_discount(self): ...\n",
+    "shop/checkout.py": "from shop import cart\n" + "cart.Cart().apply_discount()\n" * 5,
+    "shop/invoices.py": "def renderPdfPage(): ...\n",
+    "shop/mail.py": "# Отправка писем покупателям\ndef send(): ...\n",
+    "shop/stock.py": "# 检查库存数量\ndef level(): ...\n",
+    "shop/tax.py": "def rate(): ...\n",
+    "tests/test_tax.py": "def test_books_are_exempt(): ...\n",
+    "tests/test_invoices.py": "def test_render_pdf_page(): renderPdfPage()\n",
+    "docs/invoices.md": "Invoices are rendered as PDF pages.\n",
+    "README.md": "A shop.\n",
+}
+
+
+def best(project, goal):
+    return [file["path"] for file in project.run("map", "--for", goal, "--json").expect(0).json["files"]]
+
+
+@pytest.mark.parametrize(
+    ("goal", "path"),
+    [
+        ("Rendering of PDF pages is slow", "shop/invoices.py"),
+        ("number each invoice", "shop/invoices.py"),
+        ("apply_discount gives a negative total", "shop/cart.py"),
+        ("log each discount of the cart in shop/tax.py", "shop/tax.py"),
+        ("books should be exempt", "shop/tax.py"),
+        ("исправить отправку письма", "shop/mail.py"),
+        ("修复库存为负的问题", "shop/stock.py"),
+        ("mend a typo in the readme", "README.md"),
+    ],
+)
+def test_what_comes_first(dwch_project, goal, path):
+    assert best(dwch_project(SHOP), goal)[0] == path
+
+
+def test_history_knows_words_that_the_code_lacks(dwch_project):
+    project = dwch_project(SHOP)
+    for path, subject in [
+        ("shop/tax.py", "Follow the Belgian rules"),
+        ("shop/mail.py", "Tidy"),
+        ("shop/cart.py", "Tidy"),
+    ]:
+        project.write({path: SHOP[path] + "\n"})
+        project.commit(subject)
+    assert best(project, "something else")[0] == "shop/cart.py"
+    assert best(project, "Belgian rules")[0] == "shop/tax.py"
+
+
+@pytest.mark.parametrize(
+    "forms", ["parse parser parses parsing", "validate validation validators", "query queries", "cookie cookies"]
+)
+def test_forms_of_a_word_share_a_stem(forms):
+    assert len({words.stem(word) for word in forms.split()}) == 1
+
+
+def test_spellings_of_a_name_share_their_terms():
+    assert words.terms("HTTPServerError") == words.terms("http_server_error")
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        ("a.py lib/latest.go src/Contest.java pkg/testing/kit.py", Role.SOURCE),
+        ("tests/a.py a_test.go web/a.spec.ts src/CartTest.java conftest.py", Role.TEST),
+        ("examples/a.py lib/vendor/a.js docs/conf.py", Role.ASIDE),
+    ],
+)
+def test_roles(paths, expected):
+    assert {role(path, b"", ()) for path in paths.split()} == {expected}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('File "/ci/work/shop/cart.py", line 12, in total', [("shop/cart.py", 12)]),
+        (r"C:\work\shop\cart.py:7: AssertionError", [("shop/cart.py", 7)]),
+        ("at run (./my app.js:3:9)", [("my app.js", 3)]),
+        ("修改shop/cart.py中的错误", [("shop/cart.py", 0)]),
+        ("see cart.py.", [("cart.py", 0)]),
+        ("shop.cart.Cart is slow", [("shop/cart.py", 0)]),
+        ("/venv/lib/site-packages/shop/cart.py:1 /usr/lib/python3.12/cart.py", []),
+        ("mycart.py cart.pyc, then build it", []),
+    ],
+)
+def test_paths_in_a_text(dwch_project, text, expected):
+    project = dwch_project({"shop/cart.py": "", "cart.py": "", "my app.js": "", "build": "#!/bin/sh\n"}, git=False)
+    assert [(each.path, each.line) for each in mentions.paths(index.build(project.harness()), text)] == expected
