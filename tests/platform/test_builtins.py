@@ -1,5 +1,6 @@
 """The kernel has no feature of its own, and no built-in plugin is indispensable to the others."""
 
+import re
 import shutil
 
 import importlib_metadata
@@ -10,7 +11,7 @@ from dwch.testing import Project
 
 BUILT_IN = sorted(point.name for point in importlib_metadata.distribution("dwch").entry_points.select(group="dwch"))
 REPLY = b"<<<FILE:b.txt>>>\nnew\n<<<END>>>\n"
-LOOP = [["next"], ["apply", "--from-file", "-"], ["verify"], ["done"]]
+LOOP = [["next"], ["apply", "--from-file", "../reply"], ["verify"], ["done"]]
 
 
 def test_with_every_plugin_disabled_the_kernel_offers_nothing(dwch_project):
@@ -43,10 +44,11 @@ def test_with_one_disabled_the_rest_work_or_say_what_is_missing(dwch_project, as
     assert not [info.problem for info in harness.get(Plugins).describe() if info.problem]
     if not provides.keys() & {"dwch_services", "dwch_providers", "dwch_checkpoint_backends", "dwch_reply_filters"}:
         return  # nothing can depend on it, since plugins reach each other only through those
+    (project.root.parent / "reply").write_bytes(REPLY)
     for argv in LOOP:
-        result = project.run(*argv, stdin=REPLY)
+        result = project.run(*argv)
         if result.code:
-            assert any(word in result.stderr.lower() for word in ("missing", "disabled", "no such command", "no block"))
+            assert re.search("missing|disabled|No such command", result.stderr), f"{argv}: {result}"
             break
     else:
         assert project.git("show", "HEAD:b.txt") == "new\n"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import subprocess
@@ -34,7 +35,7 @@ def stale_installs() -> list[str]:
     problems = []
     for distribution in importlib_metadata.distributions():
         with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):  # no such table, so nothing to compare
-            if folder := _editable_folder(distribution):
+            if folder := _editable_folder(distribution.read_text("direct_url.json") or "{}"):
                 project = tomllib.loads((folder / "pyproject.toml").read_text("utf-8"))["project"]
                 declared = project["entry-points"]["dwch"].items()
                 installed = {(point.name, point.value) for point in distribution.entry_points.select(group="dwch")}
@@ -46,13 +47,13 @@ def stale_installs() -> list[str]:
     return list(dict.fromkeys(problems))
 
 
-def _editable_folder(distribution: importlib_metadata.Distribution) -> Path | None:
-    origin = distribution.origin
-    if not getattr(getattr(origin, "dir_info", None), "editable", False):
+def _editable_folder(direct_url: str) -> Path | None:
+    origin = json.loads(direct_url)
+    if not origin.get("dir_info", {}).get("editable"):
         return None
     from urllib.request import url2pathname
 
-    return Path(url2pathname(urlsplit(origin.url).path))
+    return Path(url2pathname(urlsplit(origin["url"]).path))
 
 
 def _uv_tool_install(receipt: Path, folder: Path) -> list[str]:

@@ -12,6 +12,8 @@ from dwch.builtin_plugins.checks.selection import Job, applicable, every_job
 from dwch.builtin_plugins.checks.side_effects import Watch, drop_bytecode
 from dwch.hookspecs import Change, CheckReport, Harness, Task, Verdict, Verifier
 
+_NAMED = 20
+
 
 class Judge(Verifier):
     def __init__(self, harness: Harness) -> None:
@@ -23,17 +25,17 @@ class Judge(Verifier):
         drop_bytecode(self._harness.root, own)
         verdict, stale = self._round(jobs, own, accept)
         if stale and not only and not _blocked(verdict.reports, accept):
-            self._harness.ui.note(f"the checks changed {', '.join(stale)}; checking the new content")
+            self._harness.ui.note(f"the checks changed {_listed(verdict.touched)}; checking the new content")
             first = verdict.touched
             verdict, stale = self._round(jobs, own, accept)
             verdict = replace(verdict, touched=tuple(sorted({*first, *verdict.touched})))
             if stale:
                 self._harness.ui.warn(
-                    f"the checks change {', '.join(stale)} on every run, so no run can vouch for the result; "
+                    f"the checks change {_listed(stale)} on every run, so no run can vouch for the result; "
                     "mend the check, or have git ignore what it writes"
                 )
         elif verdict.touched:
-            self._harness.ui.note(f"the checks changed {', '.join(verdict.touched)}")
+            self._harness.ui.note(f"the checks changed {_listed(verdict.touched)}")
         return verdict
 
     def baseline(self) -> Verdict:
@@ -66,6 +68,11 @@ class Judge(Verifier):
         # A log or a coverage file is a product of the checks, and was never up for judgement.
         fingerprint = Watch(self._harness).fingerprint if touched and not stale else watch.fingerprint
         return Verdict(reports=tuple(reports), fingerprint=fingerprint, touched=touched, skipped=skipped), stale
+
+
+def _listed(paths: Sequence[str]) -> str:
+    """A build folder that git does not ignore holds thousands."""
+    return ", ".join(paths[:_NAMED]) + (f" and {len(paths) - _NAMED:,} more" if paths[_NAMED:] else "")
 
 
 def _blocked(reports: Sequence[CheckReport], accept: Collection[str]) -> bool:
