@@ -42,7 +42,7 @@ def test_while_there_is_none_each_run_says_so_and_looks_again(make):
     project = make({})
     project.run("check", "tests").expect(2, "none was found, so no tests ran")
     project.write({"test_a.py": "def test_a():\n    assert 1 + 1 == 3\n"})
-    project.run("check", "tests").expect(1, "found and ran `python -m pytest -q`", "assert (1 + 1) == 3")
+    project.run("check", "tests").expect(1, "running `python -m pytest -q`", "assert (1 + 1) == 3")
 
 
 def test_a_project_with_its_own_commands_is_only_told(make):

@@ -33,7 +33,7 @@ def run_command(entry: CheckCommand, ctx: CheckContext) -> CheckResult:
 
 def run_detected(ctx: CheckContext) -> CheckResult:
     entry = detect(ctx.harness)[0]
-    ctx.harness.ui.warn(f"no test command is configured; found and ran `{shlex.join(entry.command)}`")
+    ctx.harness.ui.warn(f"no test command is configured; running `{shlex.join(entry.command)}`")
     return run_command(entry, ctx)
 
 
