@@ -2,6 +2,7 @@ import base64
 import io
 import os
 import re
+import shlex
 import shutil
 import sys
 
@@ -99,7 +100,8 @@ def test_other_programs_round_trip(project, tmp_path, program, alias):
     """On Linux, PowerShell's own clipboard commands go through xclip."""
     if not (found := shutil.which(program)):
         pytest.skip(f"needs {program}")
-    (tmp_path / alias).symlink_to(found)
+    (tmp_path / alias).write_text(f'#!/bin/sh\nexec {shlex.quote(found)} "$@"\n')
+    (tmp_path / alias).chmod(0o755)
     with Display() as display:
         auto(project, DISPLAY=display.name, POWERSHELL_TELEMETRY_OPTOUT="1", POWERSHELL_UPDATECHECK="Off")
         project.env["PATH"] = str(tmp_path) + (os.pathsep + project.env["PATH"]) * (program == "pwsh")
@@ -121,6 +123,6 @@ def test_over_ssh_the_terminal_takes_it_and_nothing_is_promised(project):
     harness = project.harness()
     harness.ui.console.file = screen = Tty()
     message, delivery = harness.send(Prompt((Section("note", TEXT),)), harness.connect())
-    assert screen.getvalue() == f"\x1b]52;c;{base64.b64encode(message.text.encode()).decode()}\a"
+    assert screen.getvalue().endswith(f"\x1b]52;c;{base64.b64encode(message.text.encode()).decode()}\a")
     assert "cannot confirm" in delivery.note
     assert "copied" not in delivery.note

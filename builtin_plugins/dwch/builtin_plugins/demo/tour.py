@@ -13,7 +13,21 @@ from typing import Annotated
 import typer
 
 from dwch.builtin_plugins.demo.script import FILES, GOAL, REPLIES
-from dwch.hookspecs import Answer, Channel, Delivery, DwchError, Git, Harness, Limits, Message, Outcome, Terminal, Turns
+from dwch.hookspecs import (
+    Answer,
+    Channel,
+    Delivery,
+    DwchError,
+    Git,
+    Harness,
+    Limits,
+    Message,
+    ModelGate,
+    Outcome,
+    Record,
+    Terminal,
+    Turns,
+)
 
 _MODEL = "scripted/demo"
 _READING_TIME = 1.5  # seconds
@@ -54,13 +68,13 @@ def _tour(outer: Harness, folder: Path) -> Outcome:
 def _set_up(outer: Harness, folder: Path) -> Harness:
     project, git_config = folder / "bills", folder / "gitconfig"
     outer.save(git_config, b"[user]\nname = dwch demo\nemail = demo@example.invalid\n[init]\ndefaultBranch = main\n")
-    outer.save(folder / "home" / "config.toml", b"")
+    outer.save(folder / "home" / "config.toml", b'[tokenizer]\nsource = "none"\n')
     for name, text in FILES.items():
         outer.save(project / name, text.encode())
     env = {name: value for name, value in outer.env.items() if not name.startswith(("GIT_", "DWCH_"))}
     env |= {"DWCH_HOME": str(folder / "home"), "DWCH_CLIPBOARD": "none", "HF_HUB_OFFLINE": "1"}
     env |= {"GIT_CONFIG_GLOBAL": str(git_config), "GIT_CONFIG_NOSYSTEM": "1"}
-    harness = outer.derive(project=project, env=env, yes=True)
+    harness = outer.derive(project=project, env=env, yes=True, hide=_is_allowlist)
     git = harness.get(Git)
     git.run("init", "--quiet", "--template=")
     git.run("add", "--all")
@@ -69,9 +83,13 @@ def _set_up(outer: Harness, folder: Path) -> Harness:
     tests = json.dumps([sys.executable, "-B", "-m", "unittest"], ensure_ascii=False)
     config = f'[harness]\nversion = "0.4.0"\n\n[verify]\ncommands = [{{ name = "tests", command = {tests} }}]\n'
     harness.save(project / ".harness" / "config.toml", config.encode())
-    _run(harness, "model", "authorize", _MODEL)
     _run(harness, "start", GOAL)
     return harness.derive()
+
+
+def _is_allowlist(record: Record) -> bool:
+    """No request leaves the machine, so there is no model to authorise."""
+    return isinstance(record, ModelGate) and record.name == "allowlist"
 
 
 def _run(harness: Harness, *argv: str) -> None:

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
 
 from dwch.builtin_plugins.loop.history import History
 from dwch.builtin_plugins.loop.keys import Pasted
@@ -14,7 +13,6 @@ from dwch.builtin_plugins.loop.screen import Screen
 from dwch.hookspecs import Answer, Clipboard, Harness, Workflow
 
 KEYS = "s say · c copy again · n next part · q quit"
-_QUESTIONS_LAST = timedelta(days=1)
 _QUIET = 1.0  # seconds without a change of state, after which another command is taken to have finished
 
 
@@ -48,12 +46,9 @@ class Attendant:
 
     def _is_current(self, ticket: str) -> bool:
         """The latest ticket of the project's chat counts, and so does that of a question asked on the side."""
-        if ticket == History(self._harness).ticket:
-            return True
-        since = (datetime.now(UTC) - _QUESTIONS_LAST).isoformat()
-        opened = self._harness.journal.entries("chat.opened", since=since)
-        questions = (entry.chat for entry in opened if entry.data["role"] == "question")
-        return any(ticket == History(self._harness, chat).ticket for chat in questions)
+        chat = self._harness.chat
+        questions = [entry.data["chat"] for entry in self._harness.journal.entries("question", chat=chat)]
+        return any(ticket == History(self._harness, each).ticket for each in (chat, *questions))
 
     def _pauser(self) -> Callable[[float], str | None]:
         state, changed_at = self._state(), None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ from dwch.hookspecs import (
     DwchError,
     Harness,
     Outcome,
+    Phase,
     PhaseKind,
     Prompt,
     Refusal,
@@ -43,7 +45,6 @@ class Steps:
         self._model = model
         self._review = review
         self._nudged = False
-        self._commits: list[str] = []
 
     @property
     def _workflow(self) -> Workflow:
@@ -51,10 +52,9 @@ class Steps:
 
     def begin(self, first: Prompt | None, offer: Callable[[str], bool]) -> Move:
         """Take up the work wherever it was left. `offer` hands over an earlier prompt again, if it can."""
-        phase = self._workflow.phase()
         if first:
             return first
-        if phase and not phase.open and all(task.id in phase.outcomes for task in phase.tasks):
+        if (phase := self._workflow.phase()) and _complete(phase):
             return self._advance()
         task, history = self._workflow.current(), History(self._harness)
         if history.asked_about(task, self._model):
@@ -95,11 +95,11 @@ class Steps:
             return _with(paste, self._settle(task))
         return self._answer(task, paste, "the answers") if paste else self._settle(task)
 
-    def say(self) -> Move | None:
+    def say(self, *options: str) -> Move | None:
         """Send the person's own words, if they have any."""
         if not (words := self._screen.ask("Say to the model (Enter for nothing):")):
             return None
-        said = self._harness.invoke("say", "--", words)
+        said = self._harness.invoke("say", *options, "--", words)
         self._report(said)
         self.subject = "your words"
         return said.paste
@@ -144,8 +144,7 @@ class Steps:
         if committed.code:
             return self._fail(task, committed)
         self._report(committed)
-        self._commits.append(task.id)
-        return self._advance()
+        return self._advance(committed.next)
 
     def _consult(self, task: Task) -> Move | None:
         """Ask the person before a commit, where that is due, and return their objection."""
@@ -158,7 +157,7 @@ class Steps:
             self._screen.note(diff)
         if self._harness.approve(question, diff=diff):
             return None
-        if objection := self.say():
+        if objection := self.say("--task", task.id):
             return objection
         undone = "the plan is verified, but not frozen" if planning else f"{task.id} is verified, but not committed"
         raise RefusedError(undone, hint='approve it at a terminal or with --yes, or object with: dwch say "TEXT"')
@@ -176,23 +175,26 @@ class Steps:
         self.subject = "the failure"
         return failure.paste
 
-    def _advance(self) -> Move:
+    def _advance(self, afterwards: str = "") -> Move:
+        """`afterwards` is the step that the workflow advises once the phase has closed."""
         phase = self._workflow.phase()
-        if phase is None or (not phase.open and any(task.id not in phase.outcomes for task in phase.tasks)):
+        if phase is None:
             raise DwchError(
-                "the phase is no longer open: it was abandoned, or this is another branch", hint="dwch status"
+                "the phase is gone: is this another branch?", hint="go back to its branch, then: dwch watch"
             )
-        if not phase.open and phase.kind is PhaseKind.PLANNING:
-            started = self._harness.invoke("start", "--", phase.goal)
+        if phase.open:
+            return self._brief(self._workflow.current(), subject="the next task")
+        if not _complete(phase):
+            raise DwchError(f"{phase.name} has closed with work left", hint=afterwards or "dwch status")
+        if phase.kind is PhaseKind.PLANNING:
+            started = self._harness.invoke("start", "--kind", "development", "--", phase.goal)
             if started.code:
                 return started
             self._report(started)
-        elif not phase.open:
-            count = f"{len(phase.tasks)} task{'s' * (len(phase.tasks) != 1)}"
-            data = {"phase": phase.name, "outcomes": dict(phase.outcomes), "committed": self._commits}
-            self._screen.console.bell()
-            return Outcome(f"finished {phase.name}: {count} done", data=data, next='dwch log, or dwch ask "GOAL"')
-        return self._brief(self._workflow.current(), subject="the next task")
+            return self._advance()
+        tally = ", ".join(f"{count} {outcome}" for outcome, count in Counter(phase.outcomes.values()).items())
+        data = {"phase": phase.name, "outcomes": dict(phase.outcomes)}
+        return Outcome(f"finished {phase.name}: {tally}", data=data, next=afterwards or 'dwch ask "GOAL"')
 
     def _answer(self, task: Task, paste: Prompt, subject: str) -> Move:
         if not paste.new_chat and self._crowded():
@@ -214,6 +216,10 @@ class Steps:
     def _report(self, outcome: Outcome) -> None:
         for text in filter(None, (outcome.text.rstrip("\n"), outcome.error and f"error: {outcome.error}")):
             self._screen.note(text)
+
+
+def _complete(phase: Phase) -> bool:
+    return not phase.open and bool(phase.tasks) and all(task.id in phase.outcomes for task in phase.tasks)
 
 
 def _with(answers: Prompt | None, move: Move) -> Move:

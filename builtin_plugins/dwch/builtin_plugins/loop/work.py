@@ -29,7 +29,9 @@ class Work(Channel):
 
     def run(self, first: Prompt | None, limits: Limits) -> Outcome:
         move = self._steps.begin(first, self._attendant.offer if self._attendant else lambda _: True)
-        return take_turns(self._base.derive, self, move, self._step, limits)
+        outcome = take_turns(self._base.derive, self, move, self._step, limits)
+        self._screen.console.bell()
+        return outcome
 
     def send(self, message: Message) -> Delivery:
         return self._channel.send(message)

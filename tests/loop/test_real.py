@@ -1,0 +1,148 @@
+"""Watch as a process of its own: a real clipboard, a real terminal, real signals."""
+
+import os
+import select
+import sys
+
+import pytest
+
+from chat.x11 import Display, auto, needs_x11
+from loop.chatting import COMMAND, committed, launch, reply_to, solution, ticket_line, until
+from support import block
+
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
+
+
+def next_prompt(read, process, before=""):
+    return until(lambda: (text := read()).startswith("<!-- section") and text != before and text, process)
+
+
+@needs_x11
+def test_five_tasks_through_x11_with_one_command_and_no_key(workspace):
+    project = workspace(*"abcde")
+    turns = [
+        ("Write a", solution("a", "x = 'é中🙂'\n")),
+        ("Write b", solution("b", "x = 1  # BUG\n")),
+        ("found a BUG", solution("b")),
+        ("Write c", "<<<FILE:c.py>>>\nx = ["),
+        ("c.py", solution("c")),
+        ("Write d", block("CALL", "read notes.txt\n")),
+        ("the answer is 42", solution("d", "x = 42\n")),
+        ("Write e", solution("e")),
+    ]
+    with Display() as display:
+        auto(project, DISPLAY=display.name)
+        with launch(project, "watch") as watch:
+            try:
+                for expected, text in turns:
+                    prompt = next_prompt(display.paste, watch)
+                    assert expected in prompt
+                    display.copy(b"\x89PNG\r\n\x1a\n\xff", "-t", "image/png")
+                    until(lambda: "PNG" in display.paste(), watch)
+                    display.copy(reply_to(prompt, text).removesuffix("" if text.endswith("\n") else "````\n"))
+                output = watch.communicate(timeout=120)[0].decode()
+            finally:
+                watch.kill()
+    assert watch.returncode == 0, output
+    assert committed(project) == list("abcde")
+    assert project.read("a.py") == "x = 'é中🙂'\n"
+
+
+@needs_x11
+def test_a_vanished_display_does_not_stop_it_and_a_kill_loses_nothing(workspace):
+    project = workspace("a")
+    with Display() as display:
+        auto(project, DISPLAY=display.name)
+        with launch(project, "watch") as watch:
+            try:
+                prompt = next_prompt(display.paste, watch)
+                assert any(line.startswith(b"now:") for line in watch.stdout)
+                display.close()
+                assert any(b"still waiting" in line for line in watch.stdout)
+                assert watch.poll() is None
+            finally:
+                watch.kill()
+    with Display() as display:
+        auto(project, DISPLAY=display.name)
+        display.copy(reply_to(prompt, solution("a")))
+        project.run("watch").expect(0)
+
+
+class Tty:
+    """A person at a pseudo-terminal."""
+
+    def __init__(self, project, *argv):
+        self._master, slave = os.openpty()
+        project.env |= {"TERM": "xterm", "COLUMNS": "120"}
+        self.process = launch(project, *argv, stdin=slave, stdout=slave, stderr=slave)
+        self.slave, self._unread = slave, b""
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with self.process:
+            self.process.kill()
+        os.close(self._master)
+        os.close(self.slave)
+
+    def see(self, text):
+        while text.encode() not in self._unread:
+            assert select.select([self._master], [], [], 120)[0], self._unread.decode()
+            self._unread += os.read(self._master, 65536)
+        seen, _, self._unread = self._unread.partition(text.encode())
+        return seen.decode()
+
+    def type(self, text):
+        os.write(self._master, text.encode())
+
+
+LISTENING = "\x1b[?2004h"
+
+
+@posix_only
+def test_keys_at_a_terminal(workspace):
+    import termios
+
+    project = workspace("a", "b")
+    with Tty(project, "watch", "--review") as tty:
+        assert "\a" in tty.see(LISTENING)
+        first = project.clipboard
+        tty.type("s")
+        tty.see("Say to the model")
+        tty.type("--call it y\n")
+        tty.see(LISTENING)
+        assert "--call it y" in project.clipboard
+        assert ticket_line(project.clipboard) != ticket_line(first)
+
+        # Pasted into the terminal itself, its letters are not keys.
+        tty.type("\x1b[200~" + reply_to(project.clipboard, solution("a", "quick = 'yes'\n")) + "\x1b[201~")
+        assert "+quick = 'yes'" in tty.see("Commit a?")
+        tty.type("y")
+        tty.see(LISTENING)
+        assert committed(project) == ["a"]
+
+        prompt, project.clipboard = project.clipboard, "something else"
+        tty.type("c")
+        tty.see(LISTENING)
+        assert project.clipboard == prompt
+        tty.type("q")
+        tty.see("resumes")
+        assert tty.process.wait(120) == 130
+        assert termios.tcgetattr(tty.slave)[3] & termios.ECHO
+
+
+@posix_only
+@pytest.mark.parametrize(("line", "offered"), [("dwch wa", "watch"), ("dwch watch --r", "--review")])
+def test_bash_completion(dwch_project, tmp_path, line, offered):
+    import shlex
+    import subprocess
+
+    project = dwch_project()
+    (tmp_path / "dwch").write_text(f'#!/bin/sh\nexec {shlex.join(COMMAND)} "$@"\n')
+    (tmp_path / "dwch").chmod(0o755)
+    script = f"""eval "$(_DWCH_COMPLETE=source_bash dwch)"
+        COMP_WORDS=({line}) COMP_CWORD={line.count(" ")}; _dwch_completion dwch; echo "${{COMPREPLY[@]}}" """
+    env = project.env | {"PATH": f"{tmp_path}{os.pathsep}{project.env['PATH']}"}
+    done = subprocess.run(["bash", "-c", script], cwd=project.root, env=env, capture_output=True, text=True)
+    assert done.stdout.split() == [offered], done.stderr

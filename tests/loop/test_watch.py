@@ -1,0 +1,220 @@
+import re
+
+import pytest
+
+from dwch.hookspecs import MAX_REPLY_BYTES
+from loop.chatting import committed, reply_to, replying, solution, ticket_line
+from support import block, file, plan
+
+CONTRACT = "<!-- section: contract -->"
+
+
+def chats(project):
+    return len(project.harness().journal.entries("chat.opened"))
+
+
+def test_a_plan_is_frozen_and_carried_out_in_one_chat(workspace, attend):
+    project, prompts = workspace(), []
+    project.run("start", "Build it").expect(0)
+    replies = [file(".harness/plan.toml", plan("a", "b")), solution("a"), solution("b")]
+    result = attend(project, replying(project, *replies, prompts=prompts), answers=["y"])
+    result.expect(0, "Freeze this plan", "1 of 2 done", "a.py +1 -0", "✓ tests", "of 100,000 tokens", "now: Paste")
+    assert committed(project) == ["planning", "a", "b"]
+    assert [CONTRACT in prompt for prompt in prompts] == [True, False, False]
+    assert chats(project) == 1
+    assert "\x1b" not in result.stderr
+    assert project.git("status", "--porcelain") == ""
+    attend(project, ()).expect(0, "finished")
+
+
+def test_a_plan_is_not_frozen_unasked(workspace, attend):
+    project = workspace()
+    project.run("start", "Build it").expect(0)
+    attend(project, replying(project, file(".harness/plan.toml", plan("a")))).expect(1, "not frozen", "--yes")
+    assert committed(project) == []
+    attend(project, replying(project, solution("a")), "watch", "--yes").expect(0)
+    assert committed(project) == ["planning", "a"]
+
+
+def test_ask_watch_makes_one_commit(dwch_project, attend):
+    project = dwch_project({"a.py": "x = 0\n"})
+    attend(project, replying(project, solution("a")), "ask", "Set x", "a.py", "--watch").expect(0, "Open a new chat")
+    assert project.git("log", "--format=%s").splitlines() == ["Set x", "by hand"]
+
+
+def test_with_no_phase_it_says_what_to_do(workspace, attend):
+    attend(workspace(), ()).expect(2, "dwch start")
+
+
+def test_calls_change_no_task_state(workspace, attend):
+    project, prompts = workspace("a"), []
+    state = project.read(".harness/state.toml")
+    attend(project, replying(project, block("CALL", "read notes.txt\n"), prompts=prompts)).expect(130, "the answers")
+    assert "the answer is 42" in prompts[1]
+    assert project.read(".harness/state.toml") == state
+
+
+def test_answers_ride_along_with_the_next_task(workspace, attend):
+    project, prompts = workspace("a", "b"), []
+    attend(project, replying(project, solution("a") + block("CALL", "grep answer notes.txt\n"), prompts=prompts))
+    assert "the answer is 42" in prompts[1]
+    assert "Write b" in prompts[1]
+
+
+def test_only_the_current_ticket_acts_and_nothing_else_is_stored(workspace, attend, tmp_path):
+    project = workspace("a")
+    board = project.root.parent / "clipboard"
+
+    def person():
+        prompt = project.clipboard
+        strays = [b"my-password-1", b"\x89PNG\xff\xfe\0", solution("a", "unasked = 1\n").encode()]
+        strays += [reply_to("<<<REPLY:0ld>>>", solution("a", "stale = 1\n")).encode(), prompt.encode()]
+        for stray in strays:
+            board.write_bytes(stray)
+            yield
+        with board.open("wb") as huge:
+            huge.truncate(MAX_REPLY_BYTES + 1)
+        yield
+        assert not (project.root / "a.py").exists()
+        project.clipboard = reply_to(prompt, solution("a"))
+        yield
+
+    result = attend(project, person(), "watch", "--yes").expect(0, "FILE a.py", "no ticket", "not the current ticket")
+    assert result.stderr.count("skipped") == 2
+    kept = [path.read_bytes() for path in project.root.parent.rglob("*") if path.is_file()]
+    assert not any(b"my-password-1" in content for content in [*kept, result.stderr.encode()])
+
+
+def test_a_reply_without_a_ticket_is_previewed_and_needs_a_yes(workspace, attend):
+    project = workspace("a")
+
+    def person():
+        for body in ("x = 2\n", "x = 3\n"):
+            project.clipboard = solution("a", body)
+            yield
+
+    attend(project, person(), answers=["n", "y"]).expect(0, "+x = 2", "+x = 3")
+    assert project.read("a.py") == "x = 3\n"
+
+
+def test_a_question_from_the_model_is_shown_and_the_ticket_stands(workspace, attend):
+    project = workspace("a")
+
+    def person():
+        prompt = project.clipboard
+        for text in ("Tabs or spaces?\n", solution("a")):
+            project.clipboard = reply_to(prompt, text)
+            yield
+
+    attend(project, person()).expect(0, "Tabs or spaces?", "dwch say")
+
+
+def test_the_third_failure_in_a_row_hands_over_to_a_new_chat(workspace, attend):
+    project, prompts = workspace("a"), []
+    tries = [solution("a", f"x = {n}  # BUG\n") for n in range(4)]
+    attend(project, replying(project, *tries, solution("a"), prompts=prompts)).expect(0, "3 failures in a row")
+    assert [CONTRACT in prompt for prompt in prompts] == [True, False, False, True, False]
+    assert all("found a BUG" in prompt for prompt in prompts[1:])
+    assert "x = 2  # BUG" in prompts[3]
+
+
+def test_a_full_chat_hands_over_with_the_answers(workspace, attend):
+    project, prompts = workspace("a", settings="[chat]\nmax_tokens = 8000\n"), []
+    wordy = "Let me think. " * 2500 + "\n" + block("CALL", "grep answer notes.txt\n")
+    attend(project, replying(project, wordy, solution("a"), prompts=prompts)).expect(0, "nearly full")
+    assert CONTRACT in prompts[1]
+    assert "the answer is 42" in prompts[1]
+    assert chats(project) == 2
+
+
+def test_copying_the_receipt_of_a_part_brings_the_next(workspace, attend):
+    project, parts = workspace("a", settings="[chat]\nmax_paste_chars = 2500\n"), []
+
+    def person():
+        while "This is the last part" not in project.clipboard:
+            parts.append(project.clipboard)
+            project.clipboard = f"```\n{ticket_line(project.clipboard)}\n```"
+            yield
+        yield from replying(project, solution("a"))
+
+    attend(project, person()).expect(0)
+    assert len(parts) > 1
+    assert [re.match(r"<!-- part (\d+)", part)[1] for part in parts] == [str(n + 1) for n in range(len(parts))]
+
+
+@pytest.mark.parametrize("command", [["next"], ["say", "Name it y"], ["read", "notes.txt", "--clipboard"]])
+def test_another_command_may_issue_a_newer_ticket(workspace, attend, command):
+    project = workspace("a")
+
+    def person():
+        project.run(*command).expect(0)
+        prompt = project.clipboard
+        yield from range(4)
+        assert project.clipboard == prompt
+        yield from replying(project, solution("a"))
+
+    attend(project, person()).expect(0)
+
+
+def test_a_question_on_the_side_is_answered_and_the_task_waits(workspace, attend):
+    project = workspace("a")
+
+    def person():
+        task, prompts = project.clipboard, []
+        project.run("ask", "--question", "What is the answer?").expect(0)
+        yield from replying(project, block("CALL", "read notes.txt\n"), solution("a", "sly = 1\n"), prompts=prompts)
+        assert "the answer is 42" in prompts[1]
+        assert not (project.root / "a.py").exists()
+        project.clipboard = reply_to(task, solution("a"))
+        yield
+
+    attend(project, person()).expect(0, "the question's chat")
+
+
+def test_it_follows_a_task_that_was_finished_by_hand(workspace, attend):
+    project = workspace("a", "b")
+
+    def person():
+        project.apply(solution("a")).expect(0)
+        project.clipboard = ""
+        project.run("verify").expect(0)
+        project.run("done").expect(0)
+        yield from range(4)
+        yield from replying(project, solution("b"))
+
+    attend(project, person()).expect(0)
+    assert committed(project) == ["a", "b"]
+
+
+def test_it_stops_on_another_branch_and_the_reply_is_not_lost(workspace, attend):
+    project = workspace("a")
+
+    def person():
+        project.git("switch", "--quiet", "--create", "other")
+        yield from replying(project, solution("a"))
+
+    attend(project, person()).expect(2, "main", "other")
+    assert not (project.root / "a.py").exists()
+    project.git("switch", "--quiet", "main")
+    attend(project, ()).expect(0)
+
+
+def test_review_shows_the_diff_and_waits(workspace, attend):
+    project = workspace("a")
+    attend(project, replying(project, solution("a")), "watch", "--review", answers=["n"]).expect(1, "+x = 1")
+    assert committed(project) == []
+    attend(project, (), "watch", "--review", answers=["y"]).expect(0, "+x = 1")
+    assert committed(project) == ["a"]
+
+
+def test_yes_approves_no_script(workspace, attend):
+    project = workspace("a")
+    attend(project, replying(project, block("RUN", "echo x > ran.txt\n")), "watch", "--yes").expect(130)
+    assert not (project.root / "ran.txt").exists()
+    assert "did not run" in project.clipboard
+
+
+def test_with_no_clipboard_and_no_terminal_it_does_not_wait_for_ever(workspace, attend):
+    project = workspace("a")
+    project.env["DWCH_CLIPBOARD"] = "none"
+    attend(project, ()).expect(2, "DWCH_CLIPBOARD is none", "--from-file")
