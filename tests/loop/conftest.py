@@ -22,7 +22,7 @@ def workspace(dwch_project):
 
 @pytest.fixture
 def attend(monkeypatch):
-    """Run a command while a generator plays the person. It takes a step whenever watch pauses, and its end is Ctrl-C."""
+    """Run a command while a generator plays the person. It steps whenever watch pauses; its end is Ctrl-C."""
 
     def run(project, person, *argv, answers=None):
         monkeypatch.setattr(attending, "time", _Clock(iter(person)))

@@ -1,20 +1,18 @@
-from itertools import count
-
-import pytest
-
 from loop.chatting import committed, reply_to, replying, solution
 from support import block, file, plan
 
 
 class Interrupter:
-    """Presses Ctrl-C just after the journal's n-th entry."""
+    """Presses Ctrl-C just after each event, but not when a resumed run repeats one."""
 
     def __init__(self):
-        self.left = -1
+        self.armed = False
+        self.seen = []
 
-    def dwch_observe(self):
-        self.left -= 1
-        if self.left == 0:
+    def dwch_observe(self, harness, entry):
+        event = (entry.kind, entry.task, len(harness.journal.entries("sent")))
+        if self.armed and event not in self.seen:
+            self.seen.append(event)
             raise KeyboardInterrupt
 
 
@@ -34,24 +32,16 @@ def model(project):
         yield
 
 
-@pytest.mark.parametrize("stride", [1, 2, 3])
-def test_ctrl_c_after_any_event_loses_nothing(workspace, attend, stride):
-    """Each run gets a little further than the one before, and the strides make them stop at different events."""
+def test_ctrl_c_after_any_event_loses_nothing(workspace, attend):
     interrupter = Interrupter()
     project = workspace(plugins=[interrupter])
     project.run("start", "Build it").expect(0)
-    journal = project.harness().journal
-    interrupter.left, before = stride, None
-    for run in count():
-        result = attend(project, model(project), "watch", "--yes")
-        if result.code != 130:
-            break
-        assert run < 60
-        progress = len(journal.entries("sent", "change", "commit"))
-        allowance = stride if progress != before else allowance + 1  # noqa: F821
-        interrupter.left, before = allowance, progress
+    interrupter.armed = True
+    while (result := attend(project, model(project), "watch", "--yes")).code == 130:
+        assert len(interrupter.seen) < 40, interrupter.seen
     result.expect(0)
-    assert run > 4
+    assert {kind for kind, *_ in interrupter.seen} >= {"sent", "reply", "change", "turn", "verify", "commit"}
+    assert len(project.harness().journal.entries("sent")) == 4
     assert committed(project) == ["planning", "a"]
     assert project.read("a.py") == "x = 1\n"
     assert project.git("status", "--porcelain") == ""

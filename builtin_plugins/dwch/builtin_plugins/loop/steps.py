@@ -179,9 +179,7 @@ class Steps:
         """`afterwards` is the step that the workflow advises once the phase has closed."""
         phase = self._workflow.phase()
         if phase is None:
-            raise DwchError(
-                "the phase is gone: is this another branch?", hint="go back to its branch, then: dwch watch"
-            )
+            raise DwchError("the phase is gone: is this another branch?", hint="switch back, then: dwch watch")
         if phase.open:
             return self._brief(self._workflow.current(), subject="the next task")
         if not _complete(phase):
