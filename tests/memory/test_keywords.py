@@ -47,3 +47,18 @@ def test_settings_add_reword_and_turn_off(project, bootstrap):
     assert "Ponder." in message.text
     project.write({".harness/config.toml": "[keywords]\nenabled = false"})
     assert noticed(bootstrap(said="ultrathink")) == []
+
+
+def test_the_goal_and_say_count_and_a_plans_words_do_not(dwch_project):
+    project = dwch_project({"a.py": ""})
+    project.run("init").expect(0)
+    project.run("start", "ultrathink a shop").expect(0)
+    project.run("next").expect(0, "notice:ultrathink")
+    plan = '[meta]\nversion = 1\n[[tasks]]\nid = "a"\ntitle = "A"\ngoal = "workflowz"\nfiles = ["a.py"]'
+    project.apply(f"<<<FILE:.harness/plan.toml>>>\n{plan}\n<<<END>>>\n").expect(0)
+    for command in (["verify"], ["done", "--yes"], ["start", "Build it"], ["next"]):
+        project.run(*command).expect(0)
+    assert "workflowz" in project.clipboard
+    assert "notice:" not in project.clipboard
+    project.run("next", "--say", "workflowz").expect(0, "notice:workflowz")
+    assert "notice:" not in project.run("next").expect(0).stderr

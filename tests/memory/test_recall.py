@@ -79,3 +79,10 @@ def test_a_newer_journal_is_refused(project):
 def test_no_history_and_no_query(project):
     project.run("recall", "word").expect(0, "no matches")
     project.run("recall", " ").expect(2, "empty")
+
+
+def test_the_goal_and_remarks_are_found_and_shown_files_are_not(dwch_project):
+    project = dwch_project({"a.py": "walrus = 1\n"})
+    project.run("ask", "Add a narwhal", "a.py").expect(0)
+    project.run("say", "Make it a beluga").expect(0)
+    assert [len(found(project, word)) for word in ("Add a narwhal", "beluga", "walrus")] == [1, 1, 0]

@@ -56,3 +56,12 @@ def test_ten_processes_lose_none(project):
     processes = [subprocess.Popen([*command, text], cwd=project.root, env=project.env) for text in texts]
     assert [process.wait() for process in processes] == [0] * 10
     assert sorted(rules(project)) == texts
+
+
+def test_abandoning_a_phase_ends_them(dwch_project):
+    project = dwch_project({"a.py": ""})
+    project.run("rule", "add", "Keep it short").expect(0)
+    project.run("ask", "Change it", "a.py").expect(0)
+    assert "Keep it short" in project.clipboard
+    project.run("abandon", "--yes").expect(0, "rules ended")
+    assert rules(project) == []

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from dwch.hookspecs import Actor, Harness, Layer, Section, Setting, hookimpl
+from dwch.hookspecs import Actor, Brief, Harness, Layer, Section, Setting, Workflow, hookimpl
 
 _BUILT_IN = {
     "ultrathink": (
@@ -41,9 +41,16 @@ def dwch_settings() -> list[Setting[Any]]:
 def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
     # A chat is told the goal once, but the person may say the same word again.
     return [
-        Layer("goal-keywords", lambda brief: _notices(harness, brief.goal), order=200),
+        Layer("goal-keywords", lambda brief: _notices(harness, _own_goal(harness, brief)), order=200),
         Layer("said-keywords", lambda brief: _notices(harness, brief.said), order=200, every_turn=True),
     ]
+
+
+def _own_goal(harness: Harness, brief: Brief) -> str:
+    """The goal of a plan's task is a model's wording; the phase's is the person's."""
+    workflow = harness.find(Workflow) if brief.task else None
+    phase = workflow.phase() if workflow else None
+    return phase.goal if phase else brief.goal
 
 
 def _notices(harness: Harness, words: str) -> Iterator[Section]:

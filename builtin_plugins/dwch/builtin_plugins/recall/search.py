@@ -17,6 +17,7 @@ _FORMAT = 1
 _ROLES = {"sent": "user", "reply": "assistant"}
 _HEAD = re.compile(rb'\{"v":(\d+),"kind":"([^"]*)","at":"([^"]*)"')
 _TASK_LAYER = 5
+_PERSONS_WORDS = ("said", "session")  # outside that layer; the session holds the goal of a phase
 _OWN_CALL = re.compile(r"^[ \t]*(dwch )?recall .*", re.MULTILINE)
 
 
@@ -74,7 +75,8 @@ def _conversation(entry: dict[str, Any]) -> list[str]:
     if entry["kind"] == "reply":
         return [_OWN_CALL.sub("", entry["data"]["text"])]
     sections = entry["data"]["sections"] if entry["kind"] == "sent" else ()
-    asked = (section["text"] for section in sections if section["layer"] == _TASK_LAYER and not section["source"])
+    asked = [section["text"] for section in sections if section["layer"] == _TASK_LAYER and not section["source"]]
+    asked += (section["text"] for section in reversed(sections) if section["key"] in _PERSONS_WORDS)
     return [text for text in asked if not text.startswith("$ recall ")]
 
 

@@ -14,6 +14,7 @@ from dwch.hookspecs import DwchError, Harness, digest
 _REPOSITORY = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*(?<!\.json)")
 _RETRY_SECONDS = 7 * 24 * 3600
 _MIRROR = "set HF_ENDPOINT to a mirror, or run `dwch init --tokenizer PATH_OR_REPO`"
+_OFFLINE = "unset it (HF_ENDPOINT can name a mirror), or set DWCH_TOKENIZER to a tokenizer.json"
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def obtain(harness: Harness, place: Place, *, insist: bool = False) -> None:
     if not place.url:
         raise DwchError(f"there is no tokenizer at {place.path}", hint="name a tokenizer.json that exists")
     if harness.env.get("HF_HUB_OFFLINE", "").upper() in ("1", "ON", "YES", "TRUE"):
-        raise DwchError("no tokenizer was downloaded, as HF_HUB_OFFLINE is set", hint=f"unset it and {_MIRROR}")
+        raise DwchError("no tokenizer was downloaded, as HF_HUB_OFFLINE is set", hint=_OFFLINE)
     url = place.url
     if url.startswith(HUB + "/"):
         url = (harness.env.get("HF_ENDPOINT") or HUB).rstrip("/") + url.removeprefix(HUB)
