@@ -5,6 +5,8 @@ import re
 import subprocess
 import sys
 
+from support import block
+
 TEAM = ("--planner", "local/planner", "--executor", "local/executor", "--supervisor", "local/supervisor")
 # It fails where any module says BROKEN, and where both halves of a clash have met.
 CHECK = """\
@@ -13,10 +15,6 @@ text = "".join(path.read_text() for path in pathlib.Path("src").glob("*.py"))
 print("looked at", text.count("\\n"), "lines")
 sys.exit("a module is broken" if "BROKEN" in text else "left meets right" if "LEFT" in text and "RIGHT" in text else 0)
 """
-
-
-def block(opening: str, body: str = "") -> str:
-    return f"<<<{opening}>>>\n{body}<<<END>>>\n"
 
 
 def plan(*tasks: str, version: int = 1) -> str:

@@ -2,8 +2,9 @@
 
 import pytest
 
-from agents.scripts import block, plan, prepare, task_commits
+from agents.scripts import plan, prepare, task_commits
 from models.server import events
+from support import block
 
 RUN = ("run", "--provider", "local", "--model", "executor")
 

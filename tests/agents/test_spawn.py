@@ -8,9 +8,10 @@ import threading
 import psutil
 import pytest
 
-from agents.scripts import block, leftovers, start
+from agents.scripts import leftovers, start
 from dwch.hookspecs import Actor, PathPolicy, Refusal
 from models.server import events
+from support import block
 
 SPAWN = ("spawn", "Set x to 2.", "--provider", "local", "--model", "coder")
 EDIT = block("EDIT:a.py", "<<<FIND>>>\nx = 1\n<<<REPLACE>>>\nx = 2\n")

@@ -7,8 +7,9 @@ import threading
 
 import pytest
 
-from agents.scripts import TEAM, block, build, leftovers, plan, prepare, start, task_commits, task_of
+from agents.scripts import TEAM, build, leftovers, plan, prepare, start, task_commits, task_of
 from dwch.hookspecs import Access
+from support import block
 
 GO = ("team", "Build the modules", *TEAM)
 REVIEWED = (*GO, "--reviewer", "local/reviewer")
