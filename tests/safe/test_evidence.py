@@ -106,11 +106,5 @@ def test_the_markdown_summary(project, start):
     project.run("safe", "verify").expect(0)
     text = project.run("safe", "audit", "--markdown").expect(0).stdout
     assert text.startswith("## Tidy up\n") and key not in text
-    for part in (
-        f"- [x] `{DONE}`",
-        r"- [ ] &lt;b>Bold&lt;/b> \*claims\*",
-        "- `src/b.txt`",
-        "Refused: x.txt",
-        "````text",
-    ):
-        assert part in text
+    assert f"- [x] `{DONE}`" in text and r"- [ ] &lt;b>Bold&lt;/b> \*claims\*" in text
+    assert "- `src/b.txt`" in text and "Refused: x.txt" in text and "````text" in text

@@ -106,19 +106,17 @@ def test_the_growing_audit_is_not_the_scripts_work(project, start, configure):
     project.apply(run("true"), "--yes").expect(0, "changed no file")
 
 
-@pytest.mark.parametrize(
-    ("script", "asks"),
-    [
-        ("git --version\n\n  echo a --b=c/d.e", False),
-        ("echo", False),
-        ("git --version --build-options", True),
-        ("echoes", True),
-        *((f"echo a{tail}", True) for tail in ("; true", " && true", " | cat", " $(true)", " `true`", " >x", "\ntrue")),
-    ],
-)
-def test_pre_approval_covers_plain_lines_only(project, configure, script, asks):
+def test_pre_approval_covers_plain_lines_only(project, configure):
     configure('approved_commands = ["git --version", "echo *"]')
-    project.apply(run(script)).expect(int(asks), "1 | ")
+    plain = ["git --version\n\n  echo a --b=c/d.e", "echo"]
+    riders = [f"echo a{tail}" for tail in ("; true", " && true", " | cat", " $(true)", " `true`", " >x", "\ntrue")]
+    harness = project.harness()
+
+    def runs(script):
+        (action,) = harness.resolve(harness.parse(run(script))).actions
+        return "not approved" not in action.run().error
+
+    assert list(filter(runs, [*plain, *riders, "git --version --build-options", "echoes"])) == plain
 
 
 def test_neither_a_committed_file_nor_a_contract_that_names_run_pre_approves(project, start, configure):
