@@ -79,9 +79,11 @@ def test_settings_turn_the_map_and_the_guesses_off(dwch_project):
 def test_a_continuing_chat_is_not_sent_the_map_again(dwch_project):
     project = dwch_project(SHOP)
     send(project, goal="discounts")
-    project.write({"shop/cart.py": SHOP["shop/cart.py"] + "# edited\n"})
+    project.write({"shop/cart.py": SHOP["shop/cart.py"] + "def added(): ...\n"})
     message = send(project, new_chat=False, goal="discounts", said="mind the mail too")
     assert not {"module_map", "tree"} & set(message.counts)
+    assert sorted(shown(message)) == ["shop/mail.py", "tests/test_mail.py"]
+    assert "def added()" in send(project, new_chat=False, goal="the next task").text
 
 
 def test_a_private_file_is_not_chosen_even_by_name(dwch_project):

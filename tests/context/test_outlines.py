@@ -43,7 +43,8 @@ SAMPLES = {
         ],
     ),
     "a.rs": (
-        "pub const MAX: u32 = 3;\npub struct Cart<T> { n: T }\nimpl<T> Cart<T> {\n  pub fn total(&self) -> u32 { 1 }\n}\n",
+        "pub const MAX: u32 = 3;\npub struct Cart<T> { n: T }\n"
+        "impl<T> Cart<T> {\n  pub fn total(&self) -> u32 { 1 }\n}\n",
         [
             "constant MAX: pub const MAX: u32 = ...",
             "class Cart: pub struct Cart<T>",

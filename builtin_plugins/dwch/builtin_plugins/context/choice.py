@@ -13,7 +13,7 @@ from dwch.builtin_plugins.context.index import Index, encode
 from dwch.builtin_plugins.context.mentions import Mention
 from dwch.builtin_plugins.context.passages import Passages
 from dwch.builtin_plugins.context.ranking import Ranking
-from dwch.builtin_plugins.context.survey import survey
+from dwch.builtin_plugins.context.survey import follows_up, survey
 from dwch.builtin_plugins.context.words import whole
 from dwch.hookspecs import Brief, Excerpts, Harness, Section
 
@@ -27,11 +27,10 @@ def sections(harness: Harness, brief: Brief, most: int) -> list[Section]:
     if not harness.find(Excerpts):
         return []
     project = survey(harness, brief)
-    index, given = project.index, set(project.given)
-    ranking = project.rank(f"{brief.said}\n{project.goal}") if brief.said else project.ranking
+    index, ranking, given = project.index, project.ranking, set(project.given)
     passages = Passages(harness, ranking.weights)
 
-    named = _named(index, f"{brief.said}\n{project.goal}", brief.failure)
+    named = _named(index, project.goal, brief.failure)
     named = dict(islice(((path, spots) for path, spots in named.items() if path not in given), _MOST_NAMED))
     known = [*project.given, *named]
     guesses = list(islice(_guesses(ranking, index, known), (most + 1) // 2 if known else most))
@@ -41,8 +40,10 @@ def sections(harness: Harness, brief: Brief, most: int) -> list[Section]:
     for path, spots in named.items():
         shown = passages.sections(path, spots, brief.budget // max(3, len(named) + 1))
         offered += [replace(section, rank=_NAMED_RANK) for section in shown]
-    # Each further guess is less likely to be needed, so it gets less room.
-    for place, path in enumerate([*guesses[:2], *tests[: min(most, _MOST_TESTS)], *guesses[2:]], len(known[:2])):
+    # Each further guess is less likely to be needed, so it gets less room. A chat is offered each one once.
+    for place, path in enumerate([*guesses[:2], *tests[:most], *guesses[2:]], len(known[:2])):
+        if follows_up(brief) and (not brief.said or any(f"{key}:".startswith(f"file:{path}:") for key in brief.seen)):
+            continue
         shown = passages.sections(path, (), brief.budget // (4 + 3 * place))
         offered += [replace(section, rank=_SPARE_RANK if place else _BEST_RANK, absent="") for section in shown]
     return offered

@@ -11,7 +11,7 @@ import typer
 from dwch.builtin_plugins.context.fitting import key, most_that_fit, shrinkable
 from dwch.builtin_plugins.context.index import visible
 from dwch.builtin_plugins.context.settings import map_root
-from dwch.builtin_plugins.context.survey import places, survey, within
+from dwch.builtin_plugins.context.survey import follows_up, places, survey, within
 from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens
 
 _SHARE = 32  # of a bootstrap's budget
@@ -70,6 +70,8 @@ class Tree:
 
 def layer(harness: Harness, brief: Brief) -> list[Section]:
     """It always starts at the top, where a project keeps the files that say how it is built and tested."""
+    if follows_up(brief) and "tree" in brief.seen:
+        return []
     project, tokens = survey(harness, brief), harness.get(Tokens)
     tree = Tree("", project.index.paths, lined=False)
     best = [*project.ranking.scores, *project.index.skipped]

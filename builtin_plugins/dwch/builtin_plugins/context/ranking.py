@@ -38,26 +38,27 @@ def rank(
     body = wording.body()
     named = dict.fromkeys((*given, *(mention.path for mention in mentions.paths(index, goal))), 1.0)
     evidence = [
-        (4.5, body),
+        (5.0, body),
         (1.7, wording.names()),
         (0.8, wording.definitions()),
         (2.5, _defining(index, mentions.identifiers(goal))),
-        (0.6, references.through_tests(body)),
+        (1.5, references.through_tests(body)),
         (3.0, named),
     ]
     if given:
         evidence += [(2.5, references.neighbours(given)), (2.0, _defining(index, used))]
+    related = frozenset(path for _, values in evidence for path in values)
     priors = [
+        (0.6, dict.fromkeys(related, 1.0)),
         (0.4, wording.folders()),
-        (0.9, wording.precedents(commits)),
-        (2.6, signals.activity(commits)),
+        (0.8, wording.precedents(commits)),
+        (3.0, signals.activity(commits)),
         (0.3, references.popularity()),
         (0.3 + 12 / (10 + len(commits)), signals.sizes(index)),  # size stands in for activity until that is known
     ]
     handicaps = _handicaps(goal)
     scores = {path: -handicaps[each.role] for path, each in index.documents.items()}
     _add(scores, [*evidence, *priors])
-    related = frozenset(path for _, values in evidence for path in values)
     leaders = nlargest(3, sorted(related), key=scores.__getitem__)
     _add(scores, [(0.4, {**references.neighbours(leaders), **dict.fromkeys(leaders, 0.7)})])
     order = sorted(scores, key=lambda path: (path not in named, -scores[path]))

@@ -82,9 +82,10 @@ class Wording:
         """The files that commits with a similar subject changed."""
         shared = [words.of(commit.subject) & self._query.keys() for commit in commits]
         spread = Counter(term for terms in shared for term in terms)
+        most = len(commits)
         totals: Values = defaultdict(float)
         for age, (commit, terms) in enumerate(zip(commits, shared, strict=True)):
-            likeness = sum(self._query[term] * math.log(1 + len(commits) / spread[term]) for term in terms) / 5
+            likeness = sum(self._query[term] * math.log(1 + most / spread[term], 1 + most) for term in terms)
             for path in commit.paths if terms else ():
                 totals[path] += likeness**2 * 0.99**age / math.sqrt(len(commit.paths))
         return {path: math.log1p(total) for path, total in totals.items()}

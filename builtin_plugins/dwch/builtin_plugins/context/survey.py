@@ -21,12 +21,10 @@ class Survey:
 
     @cached_property
     def goal(self) -> str:
-        """A planned task's own words, or else the goal as typed."""
+        """All that the person and the plan say about the work."""
         task = self._brief.task
         parts = [task.title, task.goal, *(each.name for each in task.interfaces), *task.acceptance] if task else []
-        if not task or not task.files:
-            parts.insert(0, self._brief.goal)
-        return "\n".join(dict.fromkeys(filter(None, parts)))
+        return "\n".join(dict.fromkeys(filter(None, [self._brief.said, self._brief.goal, *parts])))
 
     @cached_property
     def given(self) -> list[str]:
@@ -36,18 +34,19 @@ class Survey:
 
     @cached_property
     def ranking(self) -> Ranking:
-        """It ignores failures and remarks, so that a chat is not sent a new map with each one."""
-        return self.rank(self.goal)
-
-    def rank(self, goal: str) -> Ranking:
         given = self.given[:_MOST_GIVEN]
         text = b"\n".join(content.load(f"{self._harness.root}/{path}") or b"" for path in given)
         used = mentions.identifiers(text.decode(errors="replace"))
-        return rank(self.index, history.recent(self._harness), goal, given, used)
+        return rank(self.index, history.recent(self._harness), self.goal, given, used)
 
 
 # Each prompt's brief has a ticket of its own, so a survey serves that prompt alone.
 survey: Callable[[Harness, Brief], Survey] = lru_cache(maxsize=1)(Survey)
+
+
+def follows_up(brief: Brief) -> bool:
+    """Whether the prompt goes on with work that its chat already knows."""
+    return bool(brief.seen and (brief.said or brief.failure))
 
 
 def places(harness: Harness, arguments: Iterable[str]) -> list[str]:
