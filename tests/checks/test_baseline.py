@@ -53,6 +53,12 @@ def test_other_programs_are_excused_line_by_line(dwch_project):
     assert "'new'" in failure.excerpt and "'old'" not in failure.output
 
 
+def test_a_summary_line_counts_only_by_its_failures(dwch_project):
+    project = with_baseline(dwch_project, {"said": "FAIL a.test.js\nSuites: 1 failed, 1 total"} | config(ECHO))
+    assert not judge(project, {"said": "FAIL a.test.js\nSuites: 1 failed, 1 passed, 2 total"}).failures
+    assert judge(project, {"said": "FAIL a.test.js\nSuites: 2 failed, 2 total"}).failures
+
+
 def test_a_line_that_has_gone_is_no_longer_excused(dwch_project):
     both = "test a ... FAILED\ntest b ... FAILED"
     project = with_baseline(dwch_project, {"said": both} | config(ECHO))

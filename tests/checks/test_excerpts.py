@@ -39,7 +39,10 @@ def test_the_cause_is_found_amid_chatter(runner):
 
 def test_with_no_sign_of_a_cause_the_end_is_kept():
     assert explain(CHATTER).endswith("item 198\nworking on item 199")
-    assert len(explain("x" * 100_000)) < 300
+
+
+def test_a_long_line_is_cut_between_words():
+    assert explain("error: " + "key=abcdefgh," * 10_000).endswith("abcdefgh,…")
 
 
 def test_many_failures_with_one_cause_are_explained_once():

@@ -1,9 +1,12 @@
 import os
 import shutil
+import subprocess
+import sys
 
 import pytest
 
 from checks.helpers import config, judge, posix, report, script
+from dwch.builtin_plugins.checks import parsing
 from dwch.hookspecs import Change, DwchError, FileChange, Origin, Verifier
 
 LINT_OF_0_4 = {"name": "lint", "command": ["ruff", "check", "."]}
@@ -23,15 +26,23 @@ def test_compile_heeds_a_coding_line_and_leaves_no_bytecode(dwch_project):
 @posix
 def test_compile_defers_to_the_projects_newer_python(dwch_project):
     project = dwch_project({".venv/pyvenv.cfg": ""})
-    script(project.root / ".venv/bin/python", "grep -q future")
+    script(project.root / ".venv/bin/python", "grep -q future || echo its own words")
     assert not judge(project, {"a.py": "future syntax"}, only="compile").failures
-    assert judge(project, {"a.py": "bad syntax"}, only="compile").failures
+    assert judge(project, {"a.py": "bad syntax"}, only="compile").failures[0].excerpt == "its own words"
+
+
+@pytest.mark.parametrize("minor, answer", [(0, (0, b"a.py:1: SyntaxError")), (sys.version_info.minor, (1, b""))])
+def test_only_a_newer_python_gives_its_opinion(minor, answer):
+    command = [sys.executable, "-I", "-S", parsing.__file__, "a.py", str(minor)]
+    done = subprocess.run(command, input=b"def (", capture_output=True)
+    assert (done.returncode, done.stdout[:19]) == answer
 
 
 def test_compile_accepts_the_python_that_the_project_declares(dwch_project):
     project = dwch_project({"pyproject.toml": '[project]\nname = "p"\nrequires-python = ">=3.13"\n'})
     assert not judge(project, {"a.py": "type Pair[T = int] = tuple[T, T]\n"}).failures
-    assert judge(project, {"a.py": "type Pair[T = \n"}, only="compile").failures
+    (failure,) = judge(project, {"dist/a.py": "type A = int\ndef (\n"}, only="compile").failures
+    assert failure.excerpt.startswith("dist/a.py:2:")
 
 
 def test_ruff_blames_only_what_the_task_added(dwch_project):

@@ -1,6 +1,7 @@
 from types import SimpleNamespace
 
 import pytest
+from checks.helpers import posix, script
 
 from dwch.hookspecs import Actor, Probe, ProbeResult
 
@@ -89,6 +90,16 @@ def test_a_model_may_probe_and_that_runs_no_script_of_the_project(dwch_project):
     project = dwch_project({".harness/config.toml": f"verify.commands = {commands}"})
     outcome = project.harness().derive(actor=Actor.MODEL).invoke("probe")
     assert outcome.code == 0 and "not tried" in outcome.text and not (project.root / "ran").exists()
+
+
+@posix
+def test_only_the_person_may_probe_a_tool_that_a_reply_could_edit(dwch_project):
+    project = dwch_project({".venv/pyvenv.cfg": ""})
+    script(project.root / ".venv/bin/ruff", "touch ran")
+    assert project.harness().derive(actor=Actor.MODEL).invoke("probe").code == 0
+    assert not (project.root / "ran").exists()
+    project.run("probe").expect(0)
+    assert (project.root / "ran").exists()
 
 
 def test_a_missing_check_program_is_seen(dwch_project):

@@ -14,6 +14,9 @@ from dwch.hookspecs import CheckResult, DwchError, Harness, convert, digest
 FORMAT = 1
 _TIMED_OUT = 124
 _VARYING = re.compile(r"\S*[/\\](?:[Tt]e?mp|var/folders)[/\\]\S*|0x[0-9a-f]+|\(?\b\d[\d.,]*(?: ?[mµn]?s\b)?\)?")
+_TALLY = re.compile(
+    r"(?<![\w:.,])(\d+) (?:tests? )?(?:failed|failing|failures?|errors?|problems?)\b|(?:failures=|errors=|fail )(\d+)"
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Known:
     code: int | None = None
     tests: list[str] = field(default_factory=list)
     lines: dict[str, int] = field(default_factory=dict)
+    tally: int = 0
 
 
 class Baseline:
@@ -38,7 +42,7 @@ class Baseline:
             elif result.code == _TIMED_OUT:
                 self._harness.ui.warn(f"'{name}' timed out, which a baseline cannot excuse; raise its timeout")
             elif not result.ok:
-                known[name] = Known(result.code, lines=dict(_shapes(result.output)))
+                known[name] = Known(result.code, lines=dict(_shapes(result.output)), tally=_tally(result.output))
         self._save(known)
 
     def covers(self, name: str) -> bool:
@@ -58,7 +62,8 @@ class Baseline:
             return _by_test(known, result)
         judged, excused = _by_line(known, result)
         if judged.ok:
-            self._narrow(name, replace(known, lines=dict(_shapes(result.output) & Counter(known.lines))))
+            lines = dict(_shapes(result.output) & Counter(known.lines))
+            self._narrow(name, replace(known, lines=lines, tally=_tally(result.output)))
         return judged, excused
 
     def _narrow(self, name: str, left: Known | None) -> None:
@@ -97,15 +102,21 @@ def _by_line(known: Known, result: CheckResult) -> tuple[CheckResult, int]:
     if result.failed or result.code != known.code:
         return result, 0
     lines, unseen, new = telling_lines(result.output), Counter(known.lines), []
+    more_failures = _tally(result.output) > known.tally
     for line in lines:
         unseen[_shape(line)] -= 1
-        if unseen[_shape(line)] < 0:
+        if more_failures if _TALLY.search(line) else unseen[_shape(line)] < 0:
             new.append(line)
     # Where the program words its complaints in a known way, other new lines are only chatter.
-    worse = any(map(complains, new)) if any(map(complains, lines)) else bool(new)
+    worse = more_failures or (any(map(complains, new)) if any(map(complains, lines)) else bool(new))
     if worse and len(new) == len(lines):
         return result, 0
     return replace(result, ok=not worse, output="\n".join(new) if worse else ""), 1
+
+
+def _tally(output: str) -> int:
+    """The sum of the failures that summary lines count. The rest of such a line changes with each new passing test."""
+    return sum(int(before or after) for line in telling_lines(output) for before, after in _TALLY.findall(line))
 
 
 def _shapes(output: str) -> Counter[str]:

@@ -18,7 +18,8 @@ _NOISE = re.compile(
       | (?:Compiling|Downloading|Downloaded|Finished|Running|Updating|Locking)\ (?:\S+\ v\d|`|unittests|tests/|crates)
       | note:\ .*RUST_BACKTRACE | ===\ (?:RUN|PAUSE|CONT) | ---\ (?:PASS|SKIP) | (?:ok|PASS|[✓✔√])\s
       | >\ \S+@\d | npm\ (?:notice|warn|WARN) | \#\ Subtest: | (?:\#\ |ℹ\ )?duration_ms
-      | (?:at\ )?.*\(node:[\w/]+:\d+:\d+\)$ | at\ .*(?:node_modules|node:internal|/rustc/) | \d+:\ <?(?:core|std|__rustc|fn\(\))\b
+      | (?:at\ )?.*\(node:[\w/]+:\d+:\d+\)$ | at\ .*(?:node_modules|node:internal|/rustc/)
+      | \d+:\ <?(?:core|std|__rustc|fn)\b
     )""",
     re.VERBOSE,
 )
@@ -35,9 +36,8 @@ _PYTEST = re.compile(r"E {3}|> {3}|_{3,} .+ _{3,}$|\S+:\d+:(?: \w+| in \S+|)$|(?
 
 
 def telling_lines(output: str) -> list[str]:
-    lines = (line.rstrip() for line in output.split("\n"))
-    clipped = (line if len(line) <= MAX_WIDTH else line[:MAX_WIDTH].rsplit(" ", 1)[0] + " …" for line in lines)
-    return [line for line in clipped if not _NOISE.match(line)]
+    lines = (_clipped(line.rstrip()) for line in output.split("\n"))
+    return [line for line in lines if not _NOISE.match(line)]
 
 
 def complains(line: str) -> bool:
@@ -49,7 +49,7 @@ def explain(output: str, limit: int = MAX_LINES) -> str:
     if any(line.startswith("E   ") for line in lines):
         lines = [line for line in lines if _PYTEST.match(line)]
     if len(lines) <= limit:
-        return "\n".join(lines) or output.strip()[-MAX_WIDTH:]
+        return "\n".join(lines) or _clipped(output.strip().rpartition("\n")[2])
     causes = [index for index, line in enumerate(lines) if _CAUSE.search(line)]
     mentions = [index for index, line in enumerate(lines) if _MENTION.search(line)]
     return _gather(lines, causes or mentions, limit)
@@ -66,6 +66,11 @@ def explain_tests(failed: Mapping[str, str]) -> str:
     if rest := [test for test in failed if test not in shown.values()]:
         parts.append(f"and {len(rest)} more: {', '.join(rest[:MAX_TESTS])}{', …' if rest[MAX_TESTS:] else ''}")
     return "\n".join(parts)
+
+
+def _clipped(line: str) -> str:
+    """Never inside a word: half a credential could no longer be recognised and masked."""
+    return line if len(line) <= MAX_WIDTH else re.sub(r"[\w+/=.-]+$", "", line[:MAX_WIDTH]) + "…"
 
 
 def _gather(lines: Sequence[str], anchors: Sequence[int], limit: int) -> str:

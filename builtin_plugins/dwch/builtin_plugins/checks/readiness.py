@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import shlex
+from pathlib import Path
 
 from dwch.builtin_plugins.checks.detection import detect
 from dwch.builtin_plugins.checks.linting import find_ruff
 from dwch.builtin_plugins.checks.settings import COMMANDS, PLANNING_COMMANDS, CheckCommand
-from dwch.hookspecs import Harness, ProbeResult, Processes
+from dwch.hookspecs import Actor, Harness, ProbeResult, Processes
 
 # `probe` is free for a model to call, so it starts only well-known tools, and never a script of the project.
 _VERSION_ARGUMENT = {"go": "version"} | dict.fromkeys(
@@ -26,23 +27,26 @@ def commands_found(harness: Harness) -> ProbeResult:
 
 def commands_start(harness: Harness) -> ProbeResult:
     processes, details, ok = harness.get(Processes), [], True
-    for entry in _entries(harness):
-        if not (argument := _VERSION_ARGUMENT.get(entry.command[0])):
+    for entry in _entries(harness) or [CheckCommand(["ruff"], "ruff")]:
+        argument = _VERSION_ARGUMENT.get(entry.command[0])
+        if not argument or (harness.actor is Actor.MODEL and _in_project(harness, entry)):
             details.append(f"{entry.name}: not tried")
             continue
         # -I keeps the project's own files off the module path.
         module = ["-I", "-m", "pytest"] if entry.command[1:3] == ["-m", "pytest"] else []
         ran = processes.run([_program(processes, entry), *module, argument], timeout=_SECONDS)
-        details.append(f"{entry.name}: {ran.output.strip().partition(chr(10))[0]}")
+        details.append(f"{entry.name}: {ran.output.strip()}")
         ok = ok and ran.code == 0
-    if not details:
-        ran = processes.run([find_ruff(processes), "--version"], timeout=_SECONDS)
-        return ProbeResult(ran.code == 0, f"only the built-in checks: {ran.output.strip()}")
     return ProbeResult(ok, "; ".join(details))
 
 
 def _entries(harness: Harness) -> list[CheckCommand]:
     return [*(harness.setting(COMMANDS) or detect(harness)), *harness.setting(PLANNING_COMMANDS)]
+
+
+def _in_project(harness: Harness, entry: CheckCommand) -> bool:
+    """A reply could have edited such a program, or what it loads."""
+    return Path(harness.get(Processes).which(entry.command[0]) or "").is_relative_to(harness.project)
 
 
 def _program(processes: Processes, entry: CheckCommand) -> str:
