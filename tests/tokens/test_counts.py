@@ -35,7 +35,7 @@ def test_a_subset_holds_only_the_merges_that_can_apply(tokenizer_json):
     assert 0 < len(subset["model"]["merges"]) <= 6 < len(json.loads(tokenizer_json)["model"]["merges"])
 
 
-@pytest.mark.parametrize("text", [TEXT, TEXT * 10_000, ""], ids=["short", "long", "empty"])
+@pytest.mark.parametrize("text", [TEXT, TEXT * 25_000, ""], ids=["short", "long", "empty"])
 def test_counts_are_the_librarys_own(project, library_count, text):
     assert project.harness().get(Tokens).count([text, "x", text]) == [library_count(text), 1, library_count(text)]
 

@@ -98,3 +98,10 @@ def test_the_probe_looks_without_downloading(project, hub):
     assert (probe.present().ok, probe.exercise().ok, hub.asked) == (False, False, [])
     project.harness().get(Tokens).fetch()
     assert (probe.present().ok, probe.exercise().ok) == (True, True)
+
+
+def test_choosing_none_downloads_nothing_and_warns_of_nothing(project, hub):
+    (project.home / "config.toml").write_text('[tokenizer]\nsource = "none"')
+    assert "warning" not in project.run("count", "a.txt").expect(0, "estimates").stderr
+    assert "estimates" in project.harness().get(Tokens).fetch()
+    assert hub.asked == []

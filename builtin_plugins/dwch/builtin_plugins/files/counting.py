@@ -44,8 +44,9 @@ def count(
     if len(counts) != 1 or len(chosen) != 1 or not paths or not os.path.isfile(harness.cwd / paths[0]):
         rows.append(f"TOTAL: {total}")
     notes = describe_skipped(skipped).splitlines()
+    notes += [] if exact else ["these counts are estimates"]
     if by_model:
-        rows += notes if exact else [*notes, "These counts are estimates."]
+        rows += notes
     elif notes:
         harness.ui.note("\n".join(notes))
     files = [{"path": path, "tokens": tokens} for path, tokens in counts.items()]

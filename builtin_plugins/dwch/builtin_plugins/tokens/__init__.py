@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from dwch.builtin_plugins.tokens.settings import FILENAME, SOURCE, URL
@@ -22,4 +23,5 @@ def dwch_services() -> list[Service]:
 def dwch_probes(harness: Harness) -> list[Probe]:
     from dwch.builtin_plugins.tokens import probe
 
-    return [Probe("tokenizer", lambda: probe.present(harness), lambda: probe.exercise(harness), required=False)]
+    present, exercise = partial(probe.present, harness), partial(probe.exercise, harness)
+    return [Probe("tokenizer", present, exercise, required=False, order=60)]

@@ -44,6 +44,8 @@ class Counter(Tokens):
     def fetch(self, source: str = "") -> str:
         harness = self._harness
         place = sources.named_by(harness, source, harness.cwd) if source else sources.configured(harness)
+        if not place:
+            return "token counts are cautious estimates, as no tokenizer is wanted"
         try:
             sources.obtain(harness, place, insist=True)
             Encoder(place.path, self._cache).count([SAMPLE])
@@ -55,7 +57,8 @@ class Counter(Tokens):
 
     @cached_property
     def _encoder(self) -> Encoder | None:
-        place = sources.configured(self._harness)
+        if not (place := sources.configured(self._harness)):
+            return None
         try:
             sources.obtain(self._harness, place)
         except DwchError as error:

@@ -14,8 +14,9 @@ from dwch.hookspecs import Cache, DwchError, digest
 SAMPLE = "def greet(name):\n    return f'你好, {name}'\n"
 
 _BATCH_CHARACTERS = 2**20  # the library holds every token of a batch in memory
-_SUBSET_CHARACTERS = 400_000  # subsets for this much text take about as long as loading the whole file
-_CHARACTERS_PER_SUBSET = 5_000  # the fixed cost of one, in the same unit
+# Measured with DeepSeek's file. Text repeats itself, so a subset's cost grows more slowly than the text's length.
+_SUBSET_COST_EXPONENT = 0.65
+_WHOLE_COST = 8_000
 
 
 class Encoder:
@@ -26,14 +27,14 @@ class Encoder:
         self.identity = digest(f"{path.resolve()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")[:16]
         self._path = path
         self._cache = cache
-        self._spent = 0
+        self._spent = 0.0
 
     def count(self, texts: Sequence[str]) -> list[int]:
         # The library rejects a lone surrogate, which a prompt spells out in this way.
         texts = [text if text.isascii() else text.encode(errors="backslashreplace").decode() for text in texts]
-        self._spent += _CHARACTERS_PER_SUBSET + sum(map(len, texts))
+        self._spent += (200 + sum(map(len, texts))) ** _SUBSET_COST_EXPONENT
         try:
-            if self._spent <= _SUBSET_CHARACTERS and self._merges:
+            if self._spent <= _WHOLE_COST and self._merges:
                 tokenizer = _compiled(Tokenizer.from_str(self._merges.tokenizer_for(texts)))
             else:
                 tokenizer = _whole(self._path, self.identity)

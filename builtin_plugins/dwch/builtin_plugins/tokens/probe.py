@@ -8,7 +8,8 @@ from dwch.hookspecs import Harness, ProbeResult
 
 
 def present(harness: Harness) -> ProbeResult:
-    place = sources.configured(harness)
+    if not (place := sources.configured(harness)):
+        return ProbeResult(False, 'tokenizer.source is "none", so token counts are estimates')
     if place.path.is_file():
         return ProbeResult(True, place.url or str(place.path))
     cause = "not downloaded (HF_ENDPOINT names a mirror)" if place.url else f"{place.path} is missing"
@@ -16,7 +17,8 @@ def present(harness: Harness) -> ProbeResult:
 
 
 def exercise(harness: Harness) -> ProbeResult:
-    if not (found := present(harness)).ok:
-        return found
-    [count] = Encoder(sources.configured(harness).path, cache=None).count([SAMPLE])
+    place = sources.configured(harness)
+    if not place or not place.path.is_file():
+        return present(harness)
+    [count] = Encoder(place.path, cache=None).count([SAMPLE])
     return ProbeResult(True, f"counted a sample as {count} tokens")

@@ -8,7 +8,7 @@ SOURCE = Setting(
     "tokenizer.source",
     str,
     "",
-    "A `tokenizer.json` (relative to the project) or a hub repository, to use instead of `tokenizer.url`.",
+    'A `tokenizer.json` (relative to the project) or a hub repository; "none" for estimates and no download.',
 )
 URL = Setting(
     "tokenizer.url",

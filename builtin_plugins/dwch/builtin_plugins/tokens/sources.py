@@ -25,7 +25,8 @@ class Place:
     url: str = ""
 
 
-def configured(harness: Harness) -> Place:
+def configured(harness: Harness) -> Place | None:
+    """None if the person has chosen to do without."""
     if named := harness.env.get("DWCH_TOKENIZER"):
         return _local(harness.cwd / Path(named).expanduser())
     if source := harness.setting(SOURCE):
@@ -34,7 +35,9 @@ def configured(harness: Harness) -> Place:
     return Place(own_copy) if own_copy.is_file() else _remote(harness, harness.setting(URL))
 
 
-def named_by(harness: Harness, source: str, base: Path) -> Place:
+def named_by(harness: Harness, source: str, base: Path) -> Place | None:
+    if source == "none":
+        return None
     if source.startswith(("https://", "http://")):
         return _remote(harness, source)
     local = _local(base / Path(source).expanduser())
