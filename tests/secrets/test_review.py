@@ -9,7 +9,7 @@ SOURCE = f'TOKEN = "{SECRET}"\nRETRIES = 1\n'
 
 def opened(dwch_project, files):
     project = dwch_project(files)
-    project.run("ask", "Retry more often", *(word for path in files for word in ("--file", path))).expect(0)
+    project.run("ask", "Retry more often", *files).expect(0)
     return project
 
 

@@ -11,7 +11,9 @@ import typer
 
 from dwch.builtin_plugins.checkpoints import retention
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
-from dwch.builtin_plugins.checkpoints.service import Keeper, name_some
+from dwch.builtin_plugins.checkpoints.restoring import put_back
+from dwch.builtin_plugins.checkpoints.service import Keeper
+from dwch.builtin_plugins.checkpoints.wording import name_some
 from dwch.hookspecs import Actor, Change, Harness, Origin, Outcome
 
 Name = Annotated[str, typer.Argument(metavar="LABEL", help="A checkpoint's id, or a label for the newest that has it.")]
@@ -47,7 +49,7 @@ def diff(harness: Harness, name: Name) -> Outcome:
     readable = set(harness.readable(file.path for file in files))
     text = Change(tuple(file for file in files if file.path in readable), Origin.RESTORE).diff()
     if harness.actor is Actor.MODEL:
-        files = tuple(file for file in files if file.path in readable)
+        files = [file for file in files if file.path in readable]
     elif private := [file.path for file in files if file.path not in readable]:
         text += f"changed, but private: {name_some(private, 20)}\n"
     statuses = {file.path: ("modified" if file.after else "deleted") if file.before else "added" for file in files}
@@ -58,7 +60,8 @@ def diff(harness: Harness, name: Name) -> Outcome:
 def restore(harness: Harness, name: Name) -> Outcome:
     """Put the files back as they were, and remove those made since. It shows the change and asks first."""
     keeper = Keeper(harness)
-    restored = keeper.go_back(keeper.ledger.find(name))
+    point = keeper.ledger.find(name)
+    restored = put_back(harness, point, keeper.changed_files(point), ask=True)
     undo = f"to take this back: dwch checkpoint restore {restored.undo}" if restored.undo else ""
     return Outcome(restored.report, data=restored.facts, next=undo)
 

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.builtin_plugins.checkpoints.retention import expire
-from dwch.builtin_plugins.checkpoints.service import Base, Keeper, name_some
+from dwch.builtin_plugins.checkpoints.service import Base, Keeper
+from dwch.builtin_plugins.checkpoints.wording import name_some
 from dwch.hookspecs import Checkpoints, Entry, Harness
 
 _NOTE_LENGTH = 120
-# After these a program may have written files that no `change` entry names.
-_UNACCOUNTED = ("verify", "commit")
+# Around these a program may write files that no `change` entry names.
+_UNACCOUNTED = ("verify", "commit", "checkpoint")
 
 
 def mark(harness: Harness, event: Entry) -> None:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
-from dwch.builtin_plugins.checkpoints.service import name_some, state_files
+from dwch.builtin_plugins.checkpoints.service import state_files
+from dwch.builtin_plugins.checkpoints.wording import name_some
 from dwch.hookspecs import Entry, Harness, Origin, Section, Tokens
 
 _KEY = "conversation"
@@ -69,7 +70,7 @@ def _sent(harness: Harness, entry: Entry) -> Iterator[str]:
             paths.append(section["source"]["path"])
         elif section["key"] == _KEY:  # that chat began with a rewind itself
             yield section["text"].removeprefix(_HEADING)
-        elif section["layer"] == _TASK_LAYER:
+        elif section["layer"] == _TASK_LAYER or section["key"] == "said":
             lines += section["text"].splitlines()
     if shown := harness.readable(dict.fromkeys(paths)):
         lines.append(f"[showed {name_some(shown, _NAMED)}]")

@@ -9,8 +9,10 @@ import typer
 
 from dwch.builtin_plugins.checkpoints.actions import Name
 from dwch.builtin_plugins.checkpoints.conversation import aftermath, conversation
-from dwch.builtin_plugins.checkpoints.service import Keeper
-from dwch.hookspecs import Brief, Checkpoints, Git, Harness, Outcome, Prompt, Workflow
+from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
+from dwch.builtin_plugins.checkpoints.restoring import put_back
+from dwch.builtin_plugins.checkpoints.service import Keeper, state_files
+from dwch.hookspecs import Brief, Checkpoints, DwchError, Git, Harness, Outcome, Prompt, Workflow
 
 
 def rewind(
@@ -26,24 +28,26 @@ def rewind(
     lines = [f"rewound the conversation to '{point.label}' ({point.id}), turn {point.turn} of chat {point.chat}"]
     data = {"checkpoint": point.facts}
     if files:
-        restored = keeper.go_back(point, position=True)
+        restored = put_back(
+            harness, point, keeper.changed_files(point, position=True), ask=True, state=state_files(harness)
+        )
         lines.append(restored.report)
         data["restored"] = restored.facts
         if restored.change.files and harness.get(Git).head() != point.head:
             lines.append("the commits made since then are still there; what undoes them is not committed")
     else:
-        lines.append("the files are as they were a moment ago; --files would put them back too")
+        lines.append("the files were left alone; --files would put them back too")
     harness.journal.add("rewind", checkpoint=point.id, label=point.label, files=files)
-    bootstrap = _bootstrap(harness.derive())  # afresh, as the task position may have moved
+    bootstrap = _bootstrap(harness.derive(), point)  # afresh, as the task position may have moved
     paste = replace(bootstrap, sections=(*bootstrap.sections, *sections))
     return Outcome("\n".join(lines), data=data, paste=paste, next="paste it into a new chat, then: dwch apply")
 
 
-def _bootstrap(harness: Harness) -> Prompt:
+def _bootstrap(harness: Harness, point: Checkpoint) -> Prompt:
     workflow = harness.find(Workflow)
-    phase = workflow.phase() if workflow and (harness.project / ".harness").is_dir() else None
-    if not workflow or not phase or not phase.open:
-        return Prompt(brief=Brief(), new_chat=True)
-    prompt = workflow.prompt(workflow.current())
-    # The latest failure may belong to a dropped turn. An earlier one is in the conversation.
-    return replace(prompt, brief=replace(prompt.brief or Brief(), failure=""))
+    try:
+        if workflow:
+            return workflow.prompt(workflow.current(), until=point.at)
+    except DwchError as error:
+        harness.ui.warn(f"the new chat has no task, so it can read and discuss but not write: {error}")
+    return Prompt(brief=Brief(until=point.at), new_chat=True)

@@ -37,7 +37,7 @@ def drop(harness: Harness, checkpoints: Sequence[Checkpoint], reason: str) -> No
 def _needed(harness: Harness) -> set[str]:
     """The checkpoints that hold what the open phase's changes replaced: `diff`, `undo` and the checks read it."""
     workflow = harness.find(Workflow)
-    phase = workflow.phase() if workflow and (harness.project / ".harness").is_dir() else None
+    phase = workflow.phase() if workflow else None
     if not phase or not phase.open:
         return set()
     return {entry.data["checkpoint"] for entry in harness.journal.entries("change", since=phase.opened_at)}

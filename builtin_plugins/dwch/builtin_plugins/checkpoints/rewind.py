@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
-from dwch.hookspecs import Command, hookimpl
+from dwch.hookspecs import Category, Command, hookimpl
 
 
 @hookimpl
 def dwch_commands() -> list[Command]:
     summary = "Start a new chat from a checkpoint."
     target = "dwch.builtin_plugins.checkpoints.fork:rewind"
-    return [Command("rewind", summary, target, panel="Going back", order=62, pastes=True)]
+    return [
+        Command(
+            "rewind",
+            summary,
+            target,
+            Category.SUGGEST,
+            usage="LABEL [--files]",
+            panel="Going back",
+            order=62,
+            pastes=True,
+        )
+    ]

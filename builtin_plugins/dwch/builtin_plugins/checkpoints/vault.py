@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
+from dwch.builtin_plugins.checkpoints.survey import Survey
+from dwch.builtin_plugins.checkpoints.wording import name_some
 from dwch.hookspecs import CheckpointBackend, DwchError, Harness, Snapshots, did_you_mean, digest
 
 
@@ -38,6 +41,17 @@ class Vault:
             register.write(f"\n{snapshot}".encode())
         return snapshot
 
+    def save_workspace(self, backend: str, found: Survey) -> tuple[str, frozenset[str]]:
+        """A snapshot, and what it lacks though git does not ignore it: other repositories and unreadable files."""
+        try:
+            return self.save(backend, found.files), found.nested
+        except (DwchError, PermissionError):  # looking for those beforehand would slow every checkpoint
+            unreadable = {path for path in found.files if _unreadable(self._harness.root / path)}
+            if not unreadable:
+                raise
+        self._harness.ui.warn(f"checkpoints leave out what cannot be read: {name_some(sorted(unreadable))}")
+        return self.save(backend, [path for path in found.files if path not in unreadable]), found.nested | unreadable
+
     def save_list(self, places: Collection[str]) -> str:
         content = os.fsencode("\0".join(sorted(places)))
         name = digest(content)[:32]
@@ -66,3 +80,12 @@ class Vault:
     def _register(self, backend: str) -> Path:
         """Lists the snapshots in a backend, which cannot be asked."""
         return self.folder / "backends" / f"{backend}.saved"
+
+
+def _unreadable(place: Path) -> bool:
+    try:
+        if stat.S_ISREG(place.lstat().st_mode):
+            place.open("rb").close()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+    return False
