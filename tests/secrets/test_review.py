@@ -18,7 +18,7 @@ def opened(dwch_project, files):
     "reply",
     [
         f'<<<FILE:a.py>>>\nTOKEN = "{MASK}"\nRETRIES = 2\n<<<END>>>\n',
-        f'<<<FILE:b.py>>>\nTOKEN = "{MASK}"\nRETRIES = 2\n<<<END>>>\n<<<DELETE:a.py>>>\n',
+        f'<<<FILE:b.py>>>\nTOKEN = "{MASK}"\nRETRIES = 2\n<<<END>>>\n<<<DELETE:a.py>>>\n<<<END>>>\n',
     ],
     ids=["in place", "elsewhere"],
 )

@@ -13,7 +13,7 @@ from dwch.hookspecs import FOLDER_CONFTEST, Git, Harness
 _SUBMODULE = "160000"
 _TOOL_FOLDERS = frozenset({".git", "node_modules", "__pycache__"})
 _TOOL_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", ".git"})
-_SCRATCH = (".harness/data/", ".harness/steps/")
+_CACHES = ".harness/data/"
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def _expand(root: Path, places: Iterable[str]) -> Iterator[str]:
 
 
 def _is_tool_folder(root: Path, folder: str) -> bool:
-    named = folder in _SCRATCH or folder[:-1].rpartition("/")[2] in _TOOL_FOLDERS
+    named = folder == _CACHES or folder[:-1].rpartition("/")[2] in _TOOL_FOLDERS
     return named or any(os.path.lexists(f"{root}/{folder}{mark}") for mark in _TOOL_MARKS)
 
 

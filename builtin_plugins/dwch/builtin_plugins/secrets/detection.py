@@ -46,8 +46,9 @@ _NAMES = (
     r"|(?:api|access|account|auth|app|private|signing|encryption)[_-]?key"
 )
 _ASSIGNMENT = rf"""(?x)
-    (?P<name>{_NAMES}) (?:[_-]?(?:key|base|value|\d)){{0,2}}
-    (?:\\?["']\]?)? (?:[ ]?:[ ]?&?(?:str|string|bytes|final))? [ \t]{{0,40}}+ (?::=|=>|[:=]|(?<=["']),(?=[ ]?["'])) [ \t]{{0,40}}+
+    (?P<name>{_NAMES}) (?:[_-]?(?:key|base|value|\d)){{0,2}} (?:\\?["']\]?)?
+    (?:[ ]?:[ ]?&?(?:str|string|bytes|final))?  # a type
+    [ \t]{{0,40}}+ (?: := | => | [:=] | (?<=["']),(?=[ ]?["']) ) [ \t]{{0,40}}+  # a comma, as in get(name, default)
     (?: (?:\(\s{{0,40}}+)? [bru]?\\?(?P<quote>["'`]) (?P<quoted>(?:(?!(?P=quote))[^\s\\]){{8,1000}}+) \\?(?P=quote)
       | (?P<bare>[^\s"'`,;&<>(){{}}\[\]\\]{{8,1000}}+) (?![(\[{{<]) )
 """
