@@ -74,6 +74,8 @@ def test_an_executor_s_checkpoints_are_of_its_own_worktree(dwch_project, tmp_pat
     checkpoint = land(executor, "a.py", b"new")
     executor.get(Checkpoints).restore(checkpoint, ask=False)
     assert ((tmp_path / "tree/a.py").read_text(), project.read("a.py")) == ("theirs", "a")
+    project.run("checkpoint", "list").expect(0, "(no checkpoints)")
+    project.run("checkpoint", "restore", checkpoint, "--yes").expect(2, "another working tree")
 
 
 @pytest.mark.skipif(os.name == "nt" or os.geteuid() == 0, reason="needs a file that cannot be read")

@@ -80,6 +80,7 @@ def test_ordinary_code_passes_untouched(project):
         class="sk-fading-circle-with-long-name" task-0123456789abcdef0123456789
         commit 8a6b225e5d1c0f3a9b7e4d2c6f8a0b1c3d5e7f90
         PWD=/home/someone/project2
+        OLDPWD=/tmp/tmpx8f3k2a9/b7Qz1
     """
     assert sent(project, text) == text
 

@@ -41,3 +41,9 @@ def test_a_file_that_quotes_a_mask_can_be_changed_but_not_lose_its_secret(dwch_p
     project = opened(dwch_project, {"a.md": f"Masks look like {MASK}\n", "b.md": f"{MASK}\n{SECRET}\n"})
     project.apply(f"<<<FILE:a.md>>>\nA mask is {MASK}\n<<<END>>>\n").expect(0)
     project.apply(f"<<<FILE:b.md>>>\nIt is {MASK}\n<<<END>>>\n").expect(1, "would write a mask")
+
+
+def test_a_script_with_a_mask_is_not_run(dwch_project):
+    project = opened(dwch_project, {"a.py": SOURCE})
+    project.apply(f"<<<RUN>>>\necho '{MASK}' > a.py\n<<<END>>>\n", "--yes").expect(1, "would use a mask")
+    assert project.read("a.py") == SOURCE

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from typing import Any
 
 from dwch.hookspecs import DwchError, Entry, Harness, did_you_mean, printable
@@ -88,15 +89,15 @@ class Ledger:
             return self._update(self._harness.journal.add(DROPPED, ids=ids, retired=retired, reason=reason))
 
     def _update(self, *own: Entry) -> list[Checkpoint]:
+        """The caller's own entry is passed in, as `since` would miss it if the clock had been set back."""
         harness = self._harness
         with harness.lock():
             seen, known = self._load()
-            # Our own entry is passed in, as `since` would miss it if the clock has been set back.
-            news = (*(e for e in harness.journal.entries(ADDED, DROPPED, since=seen) if e not in own), *own)
-            present = self._fold(known, news)
+            news = [entry for entry in harness.journal.entries(ADDED, DROPPED, since=seen) if entry.at > seen]
+            present = self._fold(known, [*news, *own])
             view = harness.store / "checkpoints.md"
-            if present != known or (present and not view.exists()):
-                seen = max([seen, *(entry.at for entry in news)])
+            if present != known or not seen or not view.exists():
+                seen = max(seen, datetime.now(UTC).isoformat(timespec="microseconds"))
                 rows = [vars(checkpoint) for checkpoint in present]
                 harness.save(view, _markdown(present).encode())
                 harness.save(self._file, json.dumps({"v": FORMAT, "seen": seen, "checkpoints": rows}).encode())

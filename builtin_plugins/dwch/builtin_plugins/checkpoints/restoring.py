@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
-from dwch.hookspecs import Access, Change, FileChange, Harness, Origin, PathPolicy, Refusal, RefusedError
+from dwch.hookspecs import Access, Change, DwchError, FileChange, Harness, Origin, PathPolicy, Refusal, RefusedError
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ def put_back(
     harness: Harness, point: Checkpoint, changed: Iterable[FileChange], *, ask: bool, state: Collection[str] = ()
 ) -> Restored:
     """`state` names files of dwch's own that go back too, although the policies keep others from writing them."""
+    if (point.root or str(harness.project)) != str(harness.root):
+        raise DwchError(f"the checkpoint {point.id} is of another working tree", hint="dwch checkpoint list")
     files, left_out = [], []
     for file in changed:
         origin = Origin.HARNESS if file.path in state else Origin.RESTORE

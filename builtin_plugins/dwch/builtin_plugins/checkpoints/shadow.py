@@ -10,6 +10,7 @@ import json
 import os
 import stat
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from dwch.builtin_plugins.checkpoints.packing import Statuses, import_streams, present
@@ -26,8 +27,6 @@ _LAYOUT = {
         f"filemode = {os.name != 'nt'}\nsymlinks = true\nprotectNTFS = false\nprotectHFS = false\n"
     ),
     "info/attributes": "* -text -eol -filter -ident -working-tree-encoding\n",
-    "objects/info/alternates": "",
-    "refs/snapshots/.keep": "",
     "HEAD": "ref: refs/heads/unused\n",  # last: it marks the repository as complete
 }
 
@@ -42,6 +41,8 @@ class ShadowRepository(Snapshots):
 
     def save(self, root: Path, paths: Sequence[str]) -> str:
         if not (self._folder / "HEAD").exists():
+            for folder in (self._refs, self._folder / "objects"):
+                folder.mkdir(parents=True, exist_ok=True)
             for name, text in _LAYOUT.items():
                 self._harness.save(self._folder / name, text.encode())
         files = present(root, paths)
@@ -75,7 +76,7 @@ class ShadowRepository(Snapshots):
         return sorted(permissions.union(_split(self._git("diff-tree", "-r", "-z", "--name-only", old, new))))
 
     def drop(self, snapshots: Collection[str]) -> None:
-        held = [ref for ref in self._refs.glob("[0-9a-f]*") if ref.name in snapshots]
+        held = [ref for ref in self._refs.glob("*") if ref.name in snapshots]
         if not held:
             return
         if self._indexed.exists() and self._indexed.read_bytes().decode(errors="replace") in snapshots:
@@ -110,7 +111,8 @@ class ShadowRepository(Snapshots):
             git("update-index", "--force-remove", "-z", "--stdin", paths=gone)
         if len(files) - len(known) > _FEW_FILES:
             for stream in import_streams(root, {path: file for path, file in files.items() if path not in known}):
-                self._git("fast-import", "--quiet", "--depth=0", stdin=stream)
+                with suppress(DwchError):  # a true fault shows again in the next step
+                    self._git("fast-import", "--quiet", "--depth=0", stdin=stream)
         git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", paths=files)
         return git("write-tree").decode().strip()
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from dwch.builtin_plugins.secrets.detection import Found, detect, private_keys
-from dwch.builtin_plugins.secrets.masks import ADVICE, mask
+from dwch.builtin_plugins.secrets.masks import ADVICE, mask, text_of
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
 from dwch.hookspecs import Credentials, Harness, Request, Section
 
@@ -64,7 +64,7 @@ class SecretsGate:
     def _key_lines(self, section: Section) -> dict[str, str]:
         """A part of a file may show lines of a private key without the header that gives them away."""
         state = self._harness.read(section.source.path) if section.source and section.source.lines else None
-        whole = state.content.decode(errors="replace") if state else ""
+        whole = text_of(state)
         return {whole[found.start : found.end]: found.kind for found in private_keys(whole)}
 
     @cached_property

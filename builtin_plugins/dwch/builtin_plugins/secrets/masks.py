@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from dwch.hookspecs import Change, FileState, Harness, Refusal
+from dwch.hookspecs import Change, DwchError, FileState, Harness, Refusal, decode
 
 _OPENING = "[dwch-masked:"
 ADVICE = (
@@ -18,11 +18,14 @@ def mask(kind: str) -> str:
 
 
 def review(harness: Harness, change: Change) -> Iterator[Refusal]:
+    for block in change.reply.blocks if change.reply else ():
+        if block.keyword == "RUN" and _OPENING in block.body:
+            yield Refusal(f"the script would use a mask instead of the real secret. {ADVICE}", block=block)
     earlier = {file.path: file.before for file in change.files}
     for file in change.files:
-        if not file.after or _OPENING.encode() not in file.after.content:
+        if _OPENING not in (new := text_of(file.after)):
             continue
-        old, new = _text(earlier.get(file.moved_from or file.path)), _text(file.after)
+        old = text_of(earlier.get(file.moved_from or file.path))
         familiar = set(old.splitlines())
         lines = [n for n, line in enumerate(new.splitlines(), 1) if _OPENING in line and line not in familiar]
         # A file may hold the very text of a mask, as a document about dwch does.
@@ -38,5 +41,9 @@ def _loses_a_secret(harness: Harness, old: str, new: str) -> bool:
     return any(old[found.start : found.end] not in new for found in SecretsGate(harness).find(old))
 
 
-def _text(state: FileState | None) -> str:
-    return state.content.decode(errors="replace") if state else ""
+def text_of(state: FileState | None) -> str:
+    content = state.content if state else b""
+    try:
+        return decode(content, "")
+    except DwchError:
+        return content.decode(errors="replace")

@@ -7,7 +7,7 @@ import re
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _TEMPLATE = re.compile(r"^[$%<{\[]|\{\w*\}|\$\{|%\(|%s|\.\.\.|\*\*\*|://|dwch-masked")
 _CODE = re.compile(r"[A-Za-z_]\w*(?:(?:\.|::|->)\w+)+|[A-Za-z]+\d?(?:_[A-Za-z]+\d{0,3})*|\w*_\w*")
-_PATH = re.compile(r"(?:~|\.{1,2})?(?:/[\w.-]+)+/?")
+_PATH = re.compile(r"(?:~|\.{0,2})/(?:[a-z._-]+|Users|Volumes)(?:/|$)")
 _SAMPLE_WORDS = frozenset({"test", "example", "dummy", "fake", "sample", "your", "changeme", "placeholder", "invalid"})
 _FILLER_WORDS = frozenset(
     {"pass", "password", "passwd", "pwd", "secret", "token", "key", "api", "my", "new", "old", "user", "admin"}
@@ -31,10 +31,12 @@ def is_placeholder(value: str) -> bool:
 
 def is_credential(name: str, value: str, *, quoted: bool) -> bool:
     """Whether a value is worth hiding, given that a name such as `password` introduces it."""
-    if is_placeholder(value) or not value.isascii():
+    if is_placeholder(value) or _PATH.match(value) or not value.isascii():
         return False
+    if quoted and value.isalnum() and len(value) >= 24:
+        return True
     if is_random(value):
         return quoted or not _CODE.fullmatch(value) or len(re.findall(r"\d+", value)) > 2 or len(value) >= 32
-    if name == "token" or _PATH.fullmatch(value) or (not quoted and _CODE.fullmatch(value)):
+    if name == "token" or (not quoted and _CODE.fullmatch(value)):
         return False
     return any(character.isdigit() for character in value)
