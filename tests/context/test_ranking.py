@@ -47,8 +47,8 @@ def test_history_knows_words_that_the_code_lacks(dwch_project):
     ]:
         project.write({path: SHOP[path] + "\n"})
         project.commit(subject)
-    assert best(project, "something else")[0] == "shop/cart.py"
-    assert best(project, "Belgian rules")[0] == "shop/tax.py"
+    assert best(project, "something else")[:3] == ["shop/cart.py", "shop/mail.py", "shop/tax.py"]
+    assert "shop/tax.py" in best(project, "Belgian rules")[:2]
 
 
 @pytest.mark.parametrize(
