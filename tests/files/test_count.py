@@ -37,6 +37,7 @@ def test_a_nested_repository_is_reported(project):
 def test_a_model_gets_no_private_file_and_no_flood(project):
     project.write({f"many/{n}.txt": "x" for n in range(300)})
     outcome = project.harness().derive(actor=Actor.MODEL).invoke("count", ".")
-    assert ".env" in outcome.data["skipped"]
+    assert "not for a model to see): 1" in outcome.text
+    assert ".env" not in str(outcome)
     assert len(outcome.text.splitlines()) < 110
     assert "estimates" in outcome.text

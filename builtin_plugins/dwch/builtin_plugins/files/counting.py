@@ -31,8 +31,9 @@ def count(
 ) -> Outcome:
     by_model = harness.actor is Actor.MODEL
     chosen = select_all(harness, paths)
-    results = _measure(harness, harness.readable(chosen) if by_model else chosen)
-    results = {path: results.get(path, "not for a model to see") for path in chosen}
+    allowed = harness.readable(chosen) if by_model else chosen
+    measured = _measure(harness, allowed)
+    results = {path: measured[path] for path in allowed}
     counts = {path: result for path, result in results.items() if isinstance(result, int)}
     skipped = {path: result for path, result in results.items() if isinstance(result, str)}
     total, exact = sum(counts.values()), harness.get(Tokens).exact
@@ -43,7 +44,7 @@ def count(
         rows = [f"The largest of {len(counts)} files:", *(f"{path}: {counts[path]}" for path in largest)]
     if len(counts) != 1 or len(chosen) != 1 or not paths or not os.path.isfile(harness.cwd / paths[0]):
         rows.append(f"TOTAL: {total}")
-    notes = describe_skipped(skipped).splitlines()
+    notes = describe_skipped(skipped, private=len(chosen) - len(allowed))
     notes += [] if exact else ["these counts are estimates"]
     if by_model:
         rows += notes

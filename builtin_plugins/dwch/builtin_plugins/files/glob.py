@@ -25,7 +25,8 @@ def glob(
 
     paths = harness.readable(sorted({path for pattern in patterns for path in matching(harness, pattern)}))
     if not paths:
-        return Outcome("no file matches", data={"files": []}, next=deeper(patterns[0]) or "dwch tree")
+        text = "; ".join(filter(None, ["no file matches", deeper(patterns[0])]))
+        return Outcome(text, data={"files": []}, next="dwch tree")
     rows = paths
     if harness.actor is Actor.MODEL and len(paths) > _PATHS_FOR_A_MODEL:
         rows = [*paths[:_PATHS_FOR_A_MODEL], f"and {len(paths) - _PATHS_FOR_A_MODEL} more: narrow the pattern"]

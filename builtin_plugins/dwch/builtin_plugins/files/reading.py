@@ -12,6 +12,7 @@ import typer
 
 from dwch.builtin_plugins.files.selection import describe_skipped, relative, select, some
 from dwch.builtin_plugins.files.settings import READ_WARNING
+from dwch.builtin_plugins.files.showing import content_of
 from dwch.builtin_plugins.files.text import NotTextError
 from dwch.hookspecs import (
     Access,
@@ -40,8 +41,7 @@ def read(
     ],
     clipboard: Annotated[bool, typer.Option("--clipboard", help="Copy it for the chat instead of printing.")] = False,
 ) -> Outcome:
-    by_model = harness.actor is Actor.MODEL
-    reading = _Reading(harness, limit=_FILES_PER_PASTE if clipboard or by_model else None)
+    reading = _Reading(harness, limit=_FILES_PER_PASTE if clipboard or harness.actor is Actor.MODEL else None)
     for argument in arguments:
         try:
             reading.take(argument)
@@ -49,10 +49,14 @@ def read(
             reading.faults.append(error)
     if not reading.sections and not reading.faults:
         raise DwchError("\n".join([f"there is no text file in {', '.join(arguments)}", *reading.notes()]))
+    return _outcome(harness, reading, clipboard=clipboard)
 
+
+def _outcome(harness: Harness, reading: _Reading, *, clipboard: bool) -> Outcome:
+    by_model = harness.actor is Actor.MODEL
     sections, files = [], []
     limit, tokens = harness.setting(READ_WARNING), harness.get(Tokens)
-    counts = tokens.count([section.text for section in reading.sections.values()])
+    counts = tokens.count([content_of(section) for section in reading.sections.values()])
     for section, count in zip(reading.sections.values(), counts, strict=True):
         assert section.source
         files.append(asdict(section.source) | {"tokens": count})
@@ -63,7 +67,7 @@ def read(
     for note in reading.notes():
         harness.ui.warn(note)
     if reading.notes() and (clipboard or by_model):
-        sections.append(Section(f"skipped:{arguments[0]}", "\n".join(reading.notes())))
+        sections.append(Section("skipped", "\n".join(reading.notes())))
     fault = reading.faults[0] if reading.faults else None
     step = "paste it into the chat" if clipboard else "add --clipboard to copy it for the chat"
     return Outcome(
@@ -82,6 +86,7 @@ class _Reading:
     limit: int | None
     sections: dict[str, Section] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
+    private: set[str] = field(default_factory=set)
     beyond_limit: list[str] = field(default_factory=list)
     faults: list[DwchError] = field(default_factory=list)
 
@@ -101,7 +106,7 @@ class _Reading:
 
     def notes(self) -> list[str]:
         more = f"too many for one paste; ask for these by name: {some(self.beyond_limit, _FILES_PER_PASTE)}"
-        return [*describe_skipped(self.skipped).splitlines(), *([more] if self.beyond_limit else [])]
+        return [*describe_skipped(self.skipped, len(self.private)), *([more] if self.beyond_limit else [])]
 
     def _take_files(self, argument: str) -> None:
         paths = select(self.harness, argument)
@@ -109,7 +114,7 @@ class _Reading:
             self._show(paths[0])
             return
         readable = self.harness.readable(paths)
-        self.skipped |= dict.fromkeys(sorted(set(paths) - set(readable)), "not for a model to see")
+        self.private |= set(paths).difference(readable)
         for path in readable:
             if self.limit and len(self.sections) >= self.limit:
                 self.beyond_limit.append(path)

@@ -51,13 +51,17 @@ def grep(
     rows = [line["path"] for line in matches] if names else list(_rows(found["lines"], grouped=context > 0))
     if found["total"] > len(matches):
         rows.append(f"and {found['total'] - len(matches)} more: narrow the search, or raise --max-count")
-    if found["skipped"]:
-        harness.ui.note(describe_skipped(found["skipped"]))
-    data = {"matches": [{key: line[key] for key in ("path", "line", "text")} for line in matches]}
+    for note in describe_skipped(found["skipped"]):
+        harness.ui.note(note)
+    data = {
+        "matches": [{key: line[key] for key in ("path", "line", "text")} for line in matches],
+        "total": found["total"],
+        "skipped": found["skipped"],
+    }
     if not matches:
-        step = r"write a|b for either: \| is a literal bar" if r"\|" in pattern else "try -i, or a shorter pattern"
-        return Outcome("no matches", data=found | data, next=step)
-    return Outcome("\n".join(rows), data=found | data, next="dwch read PATH:FROM-TO")
+        habit = r" (write a|b for either: \| is a literal bar)" if r"\|" in pattern else ""
+        return Outcome(f"no matches{habit}", data=data, next="try -i, or a shorter pattern")
+    return Outcome("\n".join(rows), data=data, next="dwch read PATH:FROM-TO")
 
 
 def _searchable(harness: Harness, arguments: list[str] | None) -> list[str]:

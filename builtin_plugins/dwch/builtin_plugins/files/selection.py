@@ -60,12 +60,13 @@ def deeper(pattern: str) -> str:
     return "" if "**" in pattern else f"to look in subfolders too, use {folder}{slash}**/{name}"
 
 
-def describe_skipped(skipped: Mapping[str, str]) -> str:
-    """A line for each reason, with the first few of its files."""
+def describe_skipped(skipped: Mapping[str, str], private: int = 0) -> list[str]:
+    """A line for each reason, with the first few of its files. Private ones are not even named."""
     by_reason: dict[str, list[str]] = {}
     for path, reason in skipped.items():
         by_reason.setdefault(reason, []).append(path)
-    return "\n".join(f"skipped ({reason}): {some(paths, _NAMES_TO_SHOW)}" for reason, paths in by_reason.items())
+    lines = [f"skipped ({reason}): {some(paths, _NAMES_TO_SHOW)}" for reason, paths in by_reason.items()]
+    return [*lines, f"skipped (not for a model to see): {private}"] if private else lines
 
 
 def some(names: Sequence[str], limit: int) -> str:

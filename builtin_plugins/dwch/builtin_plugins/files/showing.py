@@ -12,7 +12,7 @@ from dwch.builtin_plugins.files.text import NotTextError, load, split_lines
 from dwch.hookspecs import Access, DwchError, Excerpts, Harness, RefusedError, Section, Source, Tokens, digest
 
 RANK = 90
-_LONGEST_LINE = 5_000
+_LONGEST_LINE = 16_000
 _LINES_TO_SUGGEST = 300
 _MARKER = re.compile(r"(?<!<)(<{3,}) ?[A-Za-z]")
 
@@ -30,6 +30,11 @@ class FileExcerpts(Excerpts):
         if lines and not 1 <= first <= min(last, len(file.lines)):
             raise DwchError(f"{path} has no lines {first}-{last}: it has {len(file.lines)} in all")
         return file.excerpt(first, min(last, len(file.lines)))
+
+
+def content_of(section: Section) -> str:
+    """The lines between an excerpt's markers."""
+    return section.text[section.text.index("\n") + 1 : section.text.rindex("\n<<<") + 1]
 
 
 def request(path: str, first: int, last: int) -> str:
