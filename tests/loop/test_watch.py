@@ -54,6 +54,13 @@ def test_calls_change_no_task_state(workspace, attend):
     assert project.read(".harness/state.toml") == state
 
 
+def test_a_reply_that_changes_nothing_does_not_end_the_watch(workspace, attend):
+    project, prompts = workspace("a"), []
+    same = file("notes.txt", "the answer is 42\n")
+    attend(project, replying(project, same, solution("a"), prompts=prompts)).expect(0)
+    assert "changed no file" in prompts[1]
+
+
 def test_answers_ride_along_with_the_next_task(workspace, attend):
     project, prompts = workspace("a", "b"), []
     attend(project, replying(project, solution("a") + block("CALL", "grep answer notes.txt\n"), prompts=prompts))
@@ -128,7 +135,7 @@ def test_a_full_chat_hands_over_with_the_answers(workspace, attend):
 
 
 def test_copying_the_receipt_of_a_part_brings_the_next(workspace, attend):
-    project, parts = workspace("a", settings="[chat]\nmax_paste_chars = 2500\n"), []
+    project, parts = workspace("a", settings="[chat]\nmax_paste_chars = 1500\n"), []
 
     def person():
         while "This is the last part" not in project.clipboard:

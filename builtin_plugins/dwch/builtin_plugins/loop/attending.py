@@ -12,7 +12,7 @@ from dwch.builtin_plugins.loop.keys import Pasted
 from dwch.builtin_plugins.loop.screen import Screen
 from dwch.hookspecs import Answer, Clipboard, Harness, Workflow
 
-KEYS = "s say · c copy again · n next part · q quit"
+KEYS = {"s": "say", "c": "copy again", "n": "next part", "v": "verify", "q": "quit"}
 _QUIET = 1.0  # seconds without a change of state, after which another command is taken to have finished
 
 
@@ -70,7 +70,7 @@ class Attendant:
         key = self._screen.keyboard.key(seconds)
         if isinstance(key, Pasted):
             return key.text
-        if key in ("s", "c", "n", "q"):
+        if key in KEYS:
             raise _InterruptedError(key)
         return None
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from dwch.hookspecs import Change, Entry, Phase, Task, Terminal, printable
+from dwch.hookspecs import Change, Phase, Task, Terminal, printable
 
 if TYPE_CHECKING:
     from rich.panel import Panel
@@ -35,19 +36,19 @@ class Dashboard:
         if len(self.changes) > _MOST_ROWS:
             self.changes[_MOST_ROWS - 1 :] = [[(f"and {len(self.changes) - _MOST_ROWS + 1} more files", "dim")]]
 
-    def verified(self, entry: Entry) -> None:
+    def verified(self, checks: Iterable[Mapping[str, Any]]) -> None:
         self.checks = []
-        for check in entry.data["checks"]:
+        for check in checks:
             mark, style = ("✓", "green") if check["ok"] else ("✗", "bold red" if check["required"] else "yellow")
             self.checks += [(f"{mark} {check['name']}", style), ("  ", "")]
 
-    def show(self, phase: Phase, task: Task, tokens: tuple[int, int], now: str, keys: str = "") -> None:
+    def show(self, phase: Phase, task: Task | None, tokens: tuple[int, int], now: str, keys: str = "") -> None:
         used, limit = tokens
         position = f"{len(phase.outcomes)} of {len(phase.tasks)} done"
         usage = f"{used:,} of {limit:,} tokens"
         if not self.ui.console.is_terminal:
             changed = ", ".join(_plain(row) for row in self.changes)
-            lines = {"tasks": f"{position}; at {task.id}: {task.title}", "changed": changed}
+            lines = {"tasks": f"{position}; at {task.id}: {task.title}" if task else position, "changed": changed}
             lines |= {"checks": _plain(self.checks), "chat": usage, "now": now}
             self.ui.note("\n".join(f"{label}: {text}" for label, text in lines.items() if text))
             return
@@ -62,9 +63,9 @@ class Dashboard:
         self.ui.console.print(_panel(phase.name, rows, keys, min(self.ui.console.width, _WIDEST)))
 
 
-def _tasks(phase: Phase, current: Task) -> list[Row]:
+def _tasks(phase: Phase, current: Task | None) -> list[Row]:
     """Those around the current one."""
-    place = next((n for n, task in enumerate(phase.tasks) if task.id == current.id), 0)
+    place = next((n for n, task in enumerate(phase.tasks) if task == current), len(phase.tasks))
     first = max(min(place - _MOST_ROWS // 2, len(phase.tasks) - _MOST_ROWS), 0)
     rows: list[Row] = []
     for task in phase.tasks[first : first + _MOST_ROWS]:
@@ -72,7 +73,7 @@ def _tasks(phase: Phase, current: Task) -> list[Row]:
         if task.id in phase.outcomes:
             rows.append([("✓ ", "green"), (title, "")])
         else:
-            rows.append([(f"▸ {title}", "bold cyan") if task.id == current.id else (f"· {title}", "dim")])
+            rows.append([(f"▸ {title}", "bold cyan") if task == current else (f"· {title}", "dim")])
     return rows
 
 

@@ -35,6 +35,11 @@ class History:
         """Its last prompt belongs to an earlier phase."""
         return bool(self._since_prompt("phase.opened"))
 
+    @property
+    def committed(self) -> bool:
+        """A commit has followed its last prompt, in the same phase."""
+        return [entry.kind for entry in self._since_prompt("commit", "phase.opened")][-1:] == ["commit"]
+
     def tokens(self) -> int:
         replies = [entry.data["text"] for entry in self._entries if entry.kind == "reply"]
         sent = sum(int(entry.data["tokens"]) for entry in self._entries if entry.kind == "sent")
@@ -54,7 +59,7 @@ class History:
     def answered(self) -> bool:
         return bool(self._since_prompt("reply"))
 
-    def unanswered_reply(self) -> str:
+    def unsettled_reply(self) -> str:
         """A reply to the last prompt that has neither landed nor been answered, if there is one."""
         entries = self._since_prompt("reply", "change")
         events = [entry for entry in entries if entry.data.get("origin") != Origin.HARNESS]

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from dwch.builtin_plugins.loop.conversation import CUT_OFF, Listen, Move
 from dwch.builtin_plugins.loop.dashboard import Dashboard
+from dwch.builtin_plugins.loop.handover import Handover, along_with
 from dwch.builtin_plugins.loop.history import History
 from dwch.builtin_plugins.loop.screen import Screen
-from dwch.builtin_plugins.loop.settings import CHAT_TOKENS
 from dwch.hookspecs import (
     WEB,
     Answer,
@@ -31,14 +31,13 @@ from dwch.hookspecs import (
 )
 
 _FAILURES_PER_CHAT = 3
-_FULL = 0.8
-_NUDGE = "Your reply has no block, and nobody is here to answer a question. Decide for yourself, and send the blocks."
+_NO_BLOCKS = "Your reply has no block, and nobody is here to answer a question. Decide, and send the blocks."
+_NO_CHANGE = "So far this task has changed no file. Send the blocks that carry it out."
 
 
 class Steps:
     def __init__(self, harness: Harness, screen: Screen, dashboard: Dashboard, model: str, *, review: bool) -> None:
-        self.subject = "the prompt"
-        """What was last handed over, for the line that says what to do now."""
+        self.handover = Handover(harness, model)
         self._harness = harness
         self._screen = screen
         self._dashboard = dashboard
@@ -48,28 +47,28 @@ class Steps:
 
     @property
     def _workflow(self) -> Workflow:
+        """Made afresh, since settings and state may change at any time."""
         return self._harness.derive().get(Workflow)
 
-    def begin(self, first: Prompt | None, offer: Callable[[str], bool]) -> Move:
+    def resume(self, offer: Callable[[str], bool]) -> Move:
         """Take up the work wherever it was left. `offer` hands over an earlier prompt again, if it can."""
-        if first:
-            return first
-        if (phase := self._workflow.phase()) and _complete(phase):
+        phase, history = self._workflow.phase(), History(self._harness)
+        if phase and not phase.open and _all_closed(phase):
             return self._advance()
-        task, history = self._workflow.current(), History(self._harness)
+        if phase and phase.open and (_all_closed(phase) or (phase.kind is PhaseKind.PLANNING and history.committed)):
+            return self._after("done")  # stopped between the last task's commit and the end of the phase
+        task = self._workflow.current()
         if history.asked_about(task, self._model):
-            if not history.answered:
-                return Listen(history.chat, history.ticket) if offer(history.ticket) else self._brief(task)
-            if text := history.unanswered_reply():
+            if not history.answered and offer(history.ticket):
+                return Listen(history.chat, history.ticket)
+            if text := history.unsettled_reply():
                 return self.take(Answer(text))
-        if self._workflow.changes(task).files:
-            return self._settle(task)
-        return self._brief(task, new_chat=history.outdated)
+        return self.verify() or self.handover.brief(task, new_chat=history.outdated)
 
     def follow(self) -> Move:
         """Keep waiting, unless another command has moved the work on."""
-        phase, history = self._workflow.phase(), History(self._harness)
-        if phase and phase.open and history.asked_about(self._workflow.current(), self._model):
+        task, history = self._open_task(), History(self._harness)
+        if task and history.asked_about(task, self._model):
             return Listen(history.chat, history.ticket)
         return self._advance()
 
@@ -81,19 +80,40 @@ class Steps:
             return self._hear(reply)
         self._nudged = False
         routed = self._workflow.route(reply)
+        on_the_side = routed.chat != self._harness.chat
         applied = routed.get(Applier).apply(reply, resume=History(routed).refused)
         self._report(applied.outcome)
         paste = applied.outcome.paste
-        if routed.chat != self._harness.chat:
+        if on_the_side:
             return replace(paste, chat=routed.chat) if paste else self.follow()
+        if not (task := self._open_task()) or task.id != routed.task:  # one of its calls has closed the task
+            return along_with(self._advance(), paste)
         if applied.refused:
-            return self._refuse(applied.outcome)
-        task = self._workflow.current()
+            return self._refuse(task, applied.outcome)
         if applied.change:
             self._dashboard.landed(applied.change)
-        if applied.change or (self._has_effects(reply) and self._workflow.changes(task).files):
-            return _with(paste, self._settle(task))
-        return self._answer(task, paste, "the answers") if paste else self._settle(task)
+        if (self._has_effects(reply) or not paste) and (move := self.verify()):
+            return along_with(move, paste)
+        paste = paste or Prompt((Section("no-change", _NO_CHANGE),))
+        return self.handover.follow_up(task, paste, "the answers", keep=True)
+
+    def verify(self) -> Move | None:
+        """Judge the current task's work, if there is any, and commit it if it passes."""
+        workflow = self._workflow
+        task = workflow.current()
+        if not workflow.changes(task).files:
+            return None
+        verdict = workflow.verify(task)
+        self._dashboard.verified(verdict.data.get("checks", ()))
+        if verdict.code:
+            return self._fail(task, verdict)
+        if objection := self._consult(task):
+            return objection
+        committed = self._workflow.commit(task)
+        if committed.code:
+            return self._fail(task, committed)
+        self._report(committed)
+        return self._advance(committed.next)
 
     def say(self, *options: str) -> Move | None:
         """Send the person's own words, if they have any."""
@@ -101,8 +121,12 @@ class Steps:
             return None
         said = self._harness.invoke("say", *options, "--", words)
         self._report(said)
-        self.subject = "your words"
+        self.handover.subject = "your words"
         return said.paste
+
+    def _open_task(self) -> Task | None:
+        workflow = self._workflow
+        return workflow.current() if (phase := workflow.phase()) and phase.open else None
 
     def _hear(self, reply: Reply) -> Move:
         """A reply with no blocks is a question or a report, and is for the person."""
@@ -115,36 +139,19 @@ class Steps:
         if self._nudged:
             raise RefusedError("the model has twice sent no blocks", hint='answer it with: dwch say "TEXT"')
         self._nudged = True
-        return Prompt((Section("no-blocks", _NUDGE),))
+        return Prompt((Section("no-blocks", _NO_BLOCKS),))
 
-    def _refuse(self, refusal: Outcome) -> Move:
-        if not refusal.paste:  # only the person can do something about it
-            if self._model != WEB:
-                return Outcome(code=refusal.code, error="stopped at that refusal", next=refusal.next)
-            self._screen.note(f"{refusal.next or 'Mend that'}; still waiting.")
-            return self.follow()
-        if self._crowded():  # the paste-back would mean nothing to a chat that has not seen the reply
-            return self._brief(self._workflow.current(), new_chat=True)
-        self.subject = "what was wrong with the reply"
-        return refusal.paste
+    def _refuse(self, task: Task, refusal: Outcome) -> Move:
+        if refusal.paste:
+            return self.handover.follow_up(task, refusal.paste, "what was wrong with the reply")
+        if self._model != WEB:
+            return Outcome(code=refusal.code, error="only you can deal with that refusal", next=refusal.next)
+        self._screen.note(f"Only you can deal with that{refusal.next and f' ({refusal.next})'}; still waiting.")
+        return self.follow()
 
     def _has_effects(self, reply: Reply) -> bool:
         writing = {kind.name for kind in self._harness.records(BlockKind) if kind.writes}
         return any(block.keyword in writing for block in reply.blocks)
-
-    def _settle(self, task: Task) -> Move:
-        verdict = self._workflow.verify(task)
-        for entry in self._harness.journal.entries("verify", chat=self._harness.chat)[-1:]:
-            self._dashboard.verified(entry)
-        if verdict.code:
-            return self._fail(task, verdict)
-        if objection := self._consult(task):
-            return objection
-        committed = self._workflow.commit(task)
-        if committed.code:
-            return self._fail(task, committed)
-        self._report(committed)
-        return self._advance(committed.next)
 
     def _consult(self, task: Task) -> Move | None:
         """Ask the person before a commit, where that is due, and return their objection."""
@@ -165,15 +172,12 @@ class Steps:
     def _fail(self, task: Task, failure: Outcome) -> Move:
         if not failure.paste:
             return failure
-        self._report(failure)
+        self._screen.note(failure.error)
         phase = self._workflow.phase()
         if phase and phase.failures and phase.failures % _FAILURES_PER_CHAT == 0:
-            self._screen.note(f"{phase.failures} failures in a row: a new chat stands a better chance")
-            return self._brief(task, new_chat=True)
-        if self._crowded() or not History(self._harness).briefed(self._model):
-            return self._brief(task, new_chat=True)
-        self.subject = "the failure"
-        return failure.paste
+            self._screen.note(f"{phase.failures} failures in a row, so a new chat takes over")
+            return self.handover.brief(task, new_chat=True)
+        return self.handover.follow_up(task, failure.paste, "the failure")
 
     def _advance(self, afterwards: str = "") -> Move:
         """`afterwards` is the step that the workflow advises once the phase has closed."""
@@ -181,47 +185,26 @@ class Steps:
         if phase is None:
             raise DwchError("the phase is gone: is this another branch?", hint="switch back, then: dwch watch")
         if phase.open:
-            return self._brief(self._workflow.current(), subject="the next task")
-        if not _complete(phase):
+            return self.handover.brief(self._workflow.current(), "the next task")
+        if not _all_closed(phase):
             raise DwchError(f"{phase.name} has closed with work left", hint=afterwards or "dwch status")
         if phase.kind is PhaseKind.PLANNING:
-            started = self._harness.invoke("start", "--kind", "development", "--", phase.goal)
-            if started.code:
-                return started
-            self._report(started)
-            return self._advance()
+            return self._after("start", "--kind", "development", "--", phase.goal)
         tally = ", ".join(f"{count} {outcome}" for outcome, count in Counter(phase.outcomes.values()).items())
         data = {"phase": phase.name, "outcomes": dict(phase.outcomes)}
         return Outcome(f"finished {phase.name}: {tally}", data=data, next=afterwards or 'dwch ask "GOAL"')
 
-    def _answer(self, task: Task, paste: Prompt, subject: str) -> Move:
-        if not paste.new_chat and self._crowded():
-            return _with(paste, self._brief(task, new_chat=True))
-        self.subject = subject
-        return paste
-
-    def _brief(self, task: Task, *, new_chat: bool = False, subject: str = "the prompt") -> Prompt:
-        new_chat = new_chat or not History(self._harness).briefed(self._model) or self._crowded()
-        self.subject = "the prompt" if new_chat else subject
-        return self._workflow.prompt(task, new_chat=new_chat)
-
-    def _crowded(self) -> bool:
-        used, limit = History(self._harness).tokens(), self._harness.derive().setting(CHAT_TOKENS)
-        if crowded := used >= limit * _FULL:
-            self._screen.note(f"this chat is nearly full ({used:,} of {limit:,} tokens): on to a new chat")
-        return crowded
+    def _after(self, *argv: str) -> Move:
+        outcome = self._harness.invoke(*argv)
+        if outcome.code:
+            return outcome
+        self._report(outcome)
+        return self._advance(outcome.next)
 
     def _report(self, outcome: Outcome) -> None:
         for text in filter(None, (outcome.text.rstrip("\n"), outcome.error and f"error: {outcome.error}")):
             self._screen.note(text)
 
 
-def _complete(phase: Phase) -> bool:
-    return not phase.open and bool(phase.tasks) and all(task.id in phase.outcomes for task in phase.tasks)
-
-
-def _with(answers: Prompt | None, move: Move) -> Move:
-    """The results of a reply's calls and scripts ride along with whatever is sent next."""
-    if answers and isinstance(move, Prompt):
-        return replace(move, sections=(*answers.sections, *move.sections))
-    return move
+def _all_closed(phase: Phase) -> bool:
+    return bool(phase.tasks) and all(task.id in phase.outcomes for task in phase.tasks)

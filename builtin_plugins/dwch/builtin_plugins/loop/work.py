@@ -28,9 +28,10 @@ class Work(Channel):
         self._shown = ""
 
     def run(self, first: Prompt | None, limits: Limits) -> Outcome:
-        move = self._steps.begin(first, self._attendant.offer if self._attendant else lambda _: True)
+        move = first or self._steps.resume(self._attendant.offer if self._attendant else lambda _: True)
         outcome = take_turns(self._base.derive, self, move, self._step, limits)
-        self._screen.console.bell()
+        if self._shown and not outcome.code:
+            self._show(self._base.chat)
         return outcome
 
     def send(self, message: Message) -> Delivery:
@@ -45,30 +46,45 @@ class Work(Channel):
     def _step(self, answer: Answer) -> Move:
         if not isinstance(answer, Interruption):
             return self._steps.take(answer)
-        if answer.key == "q":
-            return Outcome(code=_INTERRUPTED, next="dwch watch resumes from here")
-        if answer.key == "s":
-            return self._steps.say() or self._steps.follow()
-        if answer.key:
-            copied = self._base.invoke("part", *(["1"] if answer.key == "c" else []))
-            for text in filter(None, (copied.text, copied.error)):
-                self._screen.note(text)
-        return self._steps.follow()
+        return self._obey(answer.key) or self._steps.follow()
+
+    def _obey(self, key: str) -> Move | None:
+        match key:
+            case "q":
+                return Outcome(code=_INTERRUPTED, next="dwch watch resumes from here")
+            case "s":
+                return self._steps.say()
+            case "v":
+                if move := self._steps.verify():
+                    return move
+                self._screen.note("there is nothing to verify yet")
+            case "c" | "n":
+                copied = self._base.invoke("part", *(["1"] if key == "c" else []))
+                for text in filter(None, (copied.text, copied.error)):
+                    self._screen.note(text)
+        return None
 
     def _show(self, chat: str) -> None:
         harness = self._base.derive()
         workflow, history = harness.get(Workflow), History(harness, chat)
         phase = workflow.phase()
         assert phase
-        if not self._attendant:
-            now = f"Waiting for {self.model}."
-        elif chat != harness.chat:
-            now = "Paste the answers into the question's chat, then copy the reply."
-        elif history.fresh:
-            now = f"Open a new chat, paste {self._steps.subject}, then copy the reply."
+        tokens = history.tokens(), harness.setting(CHAT_TOKENS)
+        if phase.open:
+            keys = KEYS if self._attendant and self._screen.keyboard else {}
+            legend = " · ".join(f"{key} {meaning}" for key, meaning in keys.items())
+            self._dashboard.show(phase, workflow.current(), tokens, self._advice(history), legend)
         else:
-            now = f"Paste {self._steps.subject} into the same chat, then copy the reply."
-        keys = KEYS if self._attendant and self._screen.keyboard else ""
-        self._dashboard.show(phase, workflow.current(), (history.tokens(), harness.setting(CHAT_TOKENS)), now, keys)
+            self._dashboard.show(phase, None, tokens, "The work is finished.")
         if self._attendant:
             self._screen.console.bell()
+
+    def _advice(self, history: History) -> str:
+        subject = self._steps.handover.subject
+        if not self._attendant:
+            return f"Waiting for {self.model}."
+        if history.chat != self._base.chat:
+            return "Paste the answers into the question's chat, then copy the reply."
+        if history.fresh:
+            return f"Open a new chat, paste {subject}, then copy the reply."
+        return f"Paste {subject} into the same chat, then copy the reply."

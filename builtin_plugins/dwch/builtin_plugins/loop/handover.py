@@ -1,0 +1,50 @@
+"""Choosing between the same chat and a new one."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from dwch.builtin_plugins.loop.conversation import Move
+from dwch.builtin_plugins.loop.history import History
+from dwch.builtin_plugins.loop.settings import CHAT_TOKENS
+from dwch.hookspecs import Harness, Prompt, Task, Workflow
+
+_FULL = 0.8  # the rest is left for the next prompt and its reply
+
+
+class Handover:
+    def __init__(self, harness: Harness, model: str) -> None:
+        self.subject = "the prompt"
+        """What was last handed over, for the line that says what to do now."""
+        self._harness = harness
+        self._model = model
+
+    def brief(self, task: Task, subject: str = "the prompt", *, new_chat: bool = False) -> Prompt:
+        """What this chat has not seen of a task, or all of it for a new chat."""
+        new_chat = new_chat or not self._can_go_on()
+        self.subject = "the prompt" if new_chat else subject
+        return self._harness.derive().get(Workflow).prompt(task, new_chat=new_chat)
+
+    def follow_up(self, task: Task, paste: Prompt, subject: str, *, keep: bool = False) -> Move:
+        """A paste for this chat. If it takes a new one, the paste goes along only with `keep`."""
+        if paste.new_chat or self._can_go_on():
+            self.subject = subject
+            return paste
+        return along_with(self.brief(task, new_chat=True), paste if keep else None)
+
+    def _can_go_on(self) -> bool:
+        harness = self._harness.derive()
+        history = History(harness)
+        if not history.briefed(self._model):
+            return False
+        used, limit = history.tokens(), harness.setting(CHAT_TOKENS)
+        if used >= limit * _FULL:
+            harness.ui.note(f"this chat is nearly full ({used:,} of {limit:,} tokens), so a new chat takes over")
+        return used < limit * _FULL
+
+
+def along_with(move: Move, answers: Prompt | None) -> Move:
+    """The results of a reply's calls and scripts ride along with whatever is sent next."""
+    if answers and isinstance(move, Prompt):
+        return replace(move, sections=(*answers.sections, *move.sections))
+    return move
