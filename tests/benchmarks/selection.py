@@ -21,6 +21,7 @@ from dwch.testing import Project
 
 SOURCE = re.compile(r"\.(py|[jt]sx?|go|rs|java|[ch]|cc|[ch]pp|sh)$")
 TEST = re.compile(r"(^|/)(tests?|__tests__)/|(^|/)test_|[_.](test|spec)\.")
+MODIFIED = re.compile(r":100\d+ .* M\t(.+)")  # a regular file, and no submodule
 MOST_FILES = 10
 FIRST = 3
 
@@ -31,11 +32,11 @@ def is_source(path: str) -> bool:
 
 def commits(project: Project) -> Iterator[tuple[str, str, set[str]]]:
     """The parent, subject and modified source files of each small commit, newest first."""
-    log = project.git("log", "--no-merges", "--no-renames", "--name-status", "--format=%x00%P %s", "FETCH_HEAD")
+    log = project.git("log", "--no-merges", "--no-renames", "--raw", "--format=%x00%P %s", "FETCH_HEAD")
     for record in log.split("\0")[1:]:
         heading, *lines = filter(None, record.split("\n"))
         parent, _, subject = heading.partition(" ")
-        changed = {line[2:] for line in lines if line.startswith("M\t") and is_source(line[2:])}
+        changed = {found[1] for line in lines if (found := MODIFIED.fullmatch(line)) and is_source(found[1])}
         if parent and subject and changed and len(lines) <= MOST_FILES:
             yield parent, subject, changed
 

@@ -2,29 +2,42 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from dwch.hookspecs import Section, Tokens, digest
 
+CHARACTERS_PER_TOKEN = 3.7  # a little less than is usual in code
 HEADING_TOKENS = 20  # the most that the kernel's line above a section takes
 
 
 def most_that_fit(tokens: Tokens, render: Callable[[int], str], total: int, limit: int) -> int:
-    """The largest number of items, give or take 3%, whose text has at most `limit` tokens. It may be 0."""
+    """A number of items whose text has nearly `limit` tokens, and no more. It may be 0.
 
-    def fits(number: int) -> bool:
-        text = render(number)
-        return len(text) <= limit * 12 and tokens.count([text])[0] <= limit
+    Counting is dear, so the search goes by characters, and each count corrects the rate of exchange.
+    """
+    render = cache(render)
+    best, characters = 0, limit * CHARACTERS_PER_TOKEN
+    for _ in range(6):
+        number = _most_within(render, total, characters)
+        if number <= best:
+            break
+        (used,) = tokens.count([render(number)])
+        if used <= limit:
+            best = number
+        if 0.85 * limit < used <= limit:
+            break
+        characters = 0.97 * len(render(number)) * limit / used
+    return best
 
-    # Doubling comes first, because rendering an item may mean parsing a file.
-    low, high = 0, min(total, 1 + limit // 100)
-    while low < high and fits(high):
-        low, high = high, min(total, high * 2)
-    while high - low > 1 + low // 32:
-        middle = (low + high) // 2
-        low, high = (middle, high) if fits(middle) else (low, middle)
-    return low
+
+def _most_within(render: Callable[[int], str], total: int, characters: float) -> int:
+    high = 4
+    while high < total and len(render(high)) <= characters:  # rendering an item may mean parsing a file
+        high *= 2
+    return bisect_right(range(1, min(high, total) + 1), characters, key=lambda number: len(render(number)))
 
 
 def key(name: str, text: str) -> str:

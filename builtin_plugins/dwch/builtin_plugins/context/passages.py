@@ -8,9 +8,10 @@ from functools import partial
 from itertools import accumulate, chain
 
 from dwch.builtin_plugins.context import content, words
+from dwch.builtin_plugins.context.fitting import CHARACTERS_PER_TOKEN
 from dwch.builtin_plugins.context.mentions import Mention
 from dwch.builtin_plugins.context.module_map import relevance
-from dwch.hookspecs import DwchError, Excerpts, Harness, Outlines, Section, Symbol, Tokens
+from dwch.hookspecs import DwchError, Excerpts, Harness, Outlines, Section, Symbol
 
 Span = tuple[int, int]
 
@@ -29,14 +30,14 @@ class Passages:
         """About `limit` tokens at most. Nothing, if the file cannot be shown."""
         try:
             whole = self.harness.get(Excerpts).section(path)
-            (size,) = self.harness.get(Tokens).count([whole.text])
+            size = len(whole.text.encode()) / CHARACTERS_PER_TOKEN  # the kernel counts exactly
             if size <= limit:
                 return [replace(whole, shrink=partial(self._best_part, path, mentions, size))]
             return self._parts(path, mentions, limit / size, _MOST_PARTS)
         except DwchError:
             return []
 
-    def _best_part(self, path: str, mentions: Sequence[Mention], size: int, room: int) -> Section | None:
+    def _best_part(self, path: str, mentions: Sequence[Mention], size: float, room: int) -> Section | None:
         try:
             return next(iter(self._parts(path, mentions, 0.8 * room / size, 1)), None)
         except DwchError:
