@@ -10,6 +10,8 @@ import pytest
 
 from dwch.testing.project import Project
 
+pytest.register_assert_rewrite("dwch.testing.backends")
+
 
 @pytest.fixture
 def dwch_project(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Callable[..., Project]:

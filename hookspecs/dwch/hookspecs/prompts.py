@@ -62,6 +62,8 @@ class Brief:
     """The person's own words for this prompt."""
     failure: str = ""
     """The output of what went wrong last."""
+    until: str = ""
+    """For a rewind: the layers leave out what was said or found after this time."""
     budget: int = 0
     model: str = WEB
     ticket: str = ""

@@ -61,16 +61,17 @@ The type is `assumption` if you filled a gap and the task is still done; `blocke
 queued again at the end); `plan-correction` if the plan is wrong (planning comes next)."""
 
 
-def bootstrap(workspace: Workspace, task: Task, *, new_chat: bool, said: str = "") -> Prompt:
+def bootstrap(workspace: Workspace, task: Task, *, new_chat: bool, said: str = "", until: str = "") -> Prompt:
     harness, work, failure = workspace.harness, Work(workspace, task), workspace.state.failure
     last_commit = next((entry for entry in reversed(work.history) if entry.kind == "commit"), None)
     wanted = [*task.files, *(end for move in task.moves for end in move), *work.paths]
     wanted += last_commit.data["rewritten"] if last_commit else []
     wanted += [workspace.plan_path] if task.kind is PhaseKind.PLANNING and workspace.state.plan.revising else []
     paths = tuple(path for path in dict.fromkeys(wanted) if (harness.project / path).is_file())
-    failed = failure.task_id == task.id
-    brief = Brief(goal=task.goal or task.title, task=task, paths=paths, said=said, failure=failure.excerpt * failed)
-    earlier = [entry.data["text"] for entry in work.entries if entry.kind == "said"] if new_chat else []
+    excerpt = failure.excerpt if failure.task_id == task.id and not until else ""
+    brief = Brief(goal=task.goal or task.title, task=task, paths=paths, said=said, failure=excerpt, until=until)
+    remarks = (entry for entry in work.entries if entry.kind == "said" and (not until or entry.at <= until))
+    earlier = [entry.data["text"] for entry in remarks] if new_chat else []
     words = "\n\n".join(dict.fromkeys(filter(None, [*earlier, said])))
     sections = [Section("said", f"## The person says, about the task `{task.id}`\n\n{words}", layer=7)] if words else []
     return Prompt(tuple(sections), brief=brief, new_chat=new_chat)
@@ -85,7 +86,8 @@ def sections(harness: Harness, brief: Brief) -> Iterator[Section]:
     yield Section("session", _session(workspace), layer=3)
     if task.kind is not PhaseKind.ASK:
         yield Section("deviations", _recent_deviations(workspace), layer=4, rank=45)
-    yield Section("reports", _reports(workspace, task), layer=4, rank=50)
+    if not brief.until:
+        yield Section("reports", _reports(workspace, task), layer=4, rank=50)
     if task.kind is PhaseKind.PLANNING:
         yield Section("task", _planning(workspace))
     elif task.kind is PhaseKind.ASK:
@@ -93,7 +95,7 @@ def sections(harness: Harness, brief: Brief) -> Iterator[Section]:
     else:
         yield Section("plan", _design(workspace), layer=4, rank=60)
         yield Section("task", _task(workspace, task))
-    if workspace.state.failure.task_id == task.id:
+    if workspace.state.failure.task_id == task.id and not brief.until:
         yield Section("failure", failure_text(workspace.state.failure))
 
 

@@ -66,8 +66,8 @@ class FileWorkflow(Workflow):
     def folder(self, task: Task | None = None) -> Path:
         return Workspace(self._harness).folder(task)
 
-    def prompt(self, task: Task, *, new_chat: bool = True, said: str = "") -> Prompt:
-        return prompts.bootstrap(Workspace(self._harness), task, new_chat=new_chat, said=said)
+    def prompt(self, task: Task, *, new_chat: bool = True, said: str = "", until: str = "") -> Prompt:
+        return prompts.bootstrap(Workspace(self._harness), task, new_chat=new_chat, said=said, until=until)
 
     def route(self, reply: Reply) -> Harness:
         harness = self._harness

@@ -84,8 +84,8 @@ class Workflow(Protocol):
     def folder(self, task: Task | None = None) -> Path:
         """Where a task's messages, logs and reports go; with no task, the folder that holds all of those."""
 
-    def prompt(self, task: Task, *, new_chat: bool = True, said: str = "") -> Prompt:
-        """A task's bootstrap, with its latest failure if there is one."""
+    def prompt(self, task: Task, *, new_chat: bool = True, said: str = "", until: str = "") -> Prompt:
+        """A task's bootstrap, with its latest failure if there is one. For `until`, see `Brief`."""
 
     def route(self, reply: Reply) -> Harness:
         """The harness in which to apply a reply: its task's, or a read-only one if it answers a question."""
