@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import check_command, develop, file
+from support import block, check_command, develop, file
 
 NO_WRONG_WAY = check_command(
     "direction", "import sys; text = open('a.py').read(); print(text); sys.exit('WRONG' in text)"
@@ -106,3 +106,11 @@ def test_a_closed_phase_can_still_be_discussed(dwch_project):
         project.run(command).expect(0)
     project.run("rewind", "good").expect(0, "has no task")
     assert "A sound first step." in project.clipboard
+
+
+def test_a_model_can_suggest_it(dwch_project):
+    project = start(dwch_project, "a")
+    chat = project.harness().chat
+    project.apply(block("CALL", "rewind good\n"), "--yes").expect(0)
+    assert project.harness().chat != chat
+    assert "Current task: a" in project.clipboard.partition("section: conversation")[0]

@@ -26,5 +26,5 @@ def exercise(harness: Harness) -> ProbeResult:
         snapshots = backend.open(folder)
         state = snapshots.restore(snapshots.save(root, ["sample"]), ["sample"]).get("sample")
     if state and state.content == content:
-        return ProbeResult(True, f"{backend.name} saved a file and gave it back")
+        return ProbeResult(True, "it saved a file and gave it back")
     return ProbeResult(False, f"{backend.name} did not give back the bytes that it was given")

@@ -26,7 +26,7 @@ from dwch.hookspecs import (
     printable,
 )
 
-_CONFIG = ".harness/config.toml"
+_MADE_BY_INIT = (".harness/config.toml", ".harness/state.toml")
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Keeper(Checkpoints):
         with self._harness.lock():
             later = [each for each in self.ledger.all() if each.at > point.at and each.root == point.root]
             files = Comparison(self._harness, point).to_restore(later)
-        if any(file.path == _CONFIG and not file.before for file in files):  # going back must not undo `init`
+        if any(file.path in _MADE_BY_INIT and not file.before for file in files):  # going back must not undo `init`
             return [file for file in files if not file.path.startswith(".harness/")]
         state = () if position else state_files(self._harness)
         return [file for file in files if file.path not in state]
