@@ -47,7 +47,7 @@ def _bootstrap(harness: Harness, point: Checkpoint) -> Prompt:
     workflow = harness.find(Workflow)
     try:
         if workflow:
-            return workflow.prompt(workflow.current())
+            return workflow.prompt(workflow.current(), until=point.at)
     except DwchError as error:
         harness.ui.warn(f"the new chat has no task, so it can read and discuss but not write: {error}")
-    return Prompt(brief=Brief(), new_chat=True)
+    return Prompt(brief=Brief(until=point.at), new_chat=True)
