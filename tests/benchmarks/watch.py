@@ -27,7 +27,8 @@ from support import edit
 TARGETS = [f"django/utils/{name}.py" for name in ("text", "html", "http", "dates", "timesince", "duration", "crypto")]
 IDLE_SECONDS = 15
 AIDER_FLAGS = """--no-analytics --no-check-update --no-show-release-notes --no-show-model-warnings --no-gitignore
-    --no-auto-commits --no-auto-lint --no-pretty --yes-always --model gpt-4o --weak-model gpt-4o --editor-model gpt-4o"""
+    --no-auto-commits --no-auto-lint --no-pretty --yes-always --model gpt-4o
+    --weak-model gpt-4o --editor-model gpt-4o"""
 
 
 def one_edit(root, path):
