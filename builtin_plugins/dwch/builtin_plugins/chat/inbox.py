@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from dwch.builtin_plugins.chat import parts
-from dwch.builtin_plugins.chat.boards import BY_FILE, why_none
+from dwch.builtin_plugins.chat.boards import BY_FILE, TerminalBoard, why_none
 from dwch.builtin_plugins.chat.outbox import Outbox
 from dwch.hookspecs import MAX_REPLY_BYTES, Clipboard, DwchError, Harness, Reply, decode
 
@@ -47,7 +47,7 @@ class Inbox(Clipboard):
         return True
 
     def wait(self, wanted: Callable[[str], bool], pause: Callable[[float], str | None]) -> str:
-        if not self._outbox.boards and not self._harness.ui.interactive:
+        if not self._harness.ui.interactive and all(isinstance(each, TerminalBoard) for each in self._outbox.boards):
             self.read()  # nothing can ever arrive: this says why
         pace = _Pace()
         while True:
@@ -61,7 +61,8 @@ class Inbox(Clipboard):
             content = self.read()
         except DwchError as error:
             if str(error) != self._fault:
-                self._harness.ui.note(f"warning: {error}; still waiting")
+                meanwhile = ", and in watch you can paste the reply right here" * self._harness.ui.interactive
+                self._harness.ui.note(f"warning: {error}; still waiting{meanwhile}")
             self._fault = str(error)
             return b""
         self._fault = ""

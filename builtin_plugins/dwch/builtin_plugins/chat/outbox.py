@@ -71,7 +71,7 @@ class Outbox:
             if confirmed:
                 return Delivery(True, f"copied {what} to the clipboard (also {saved}){more}")
             unsure = f"sent {what} to your terminal's clipboard ({board.name}), which cannot confirm it"
-            return Delivery(True, f"{unsure} (also {saved}){more}")
+            return Delivery(True, "; ".join([*faults, f"{unsure} (also {saved}){more}"]))
         return Delivery(False, f"{'; '.join(faults) or why_none(self._harness)}: the prompt is printed, and {saved}")
 
     def _file(self, ticket: str) -> Path:
