@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 
@@ -116,6 +117,22 @@ def test_a_cold_map_of_many_files_equals_a_warm_one_and_survives_a_damaged_cache
     (database,) = project.home.glob("cache/*.sqlite")
     database.write_bytes(b"junk" * 1000)
     assert project.run("map").stdout == cold
+
+
+def test_worker_processes_import_nothing_from_the_project(dwch_project, monkeypatch):
+    files = {f"m{n}.txt": "" for n in range(320)} | {"pickle.py": "open('imported', 'w').close()\n"}
+    project = dwch_project(files)
+    monkeypatch.chdir(project.root)
+    project.run("map").expect(0, "pickle.py")
+    assert not (project.root / "imported").exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other file systems refuse these names")
+def test_odd_names_stay_on_one_line(dwch_project):
+    project = dwch_project({"a\n### b.py": "x = 1\n", os.fsdecode(b"caf\xe9.py"): "y = 1\n"})
+    project.commit()
+    for command in (["map", "--for", "caf\udce9"], ["tree"]):
+        project.run(*command).expect(0, r"'a\n### b.py'", r"'caf\udce9.py'")
 
 
 def test_an_edit_of_the_same_size_is_noticed(dwch_project):

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from dwch.builtin_plugins.context.content import on_one_line
 from dwch.builtin_plugins.context.fitting import key, most_that_fit, shrinkable
 from dwch.builtin_plugins.context.index import visible
 from dwch.builtin_plugins.context.settings import map_root
@@ -56,7 +57,7 @@ class Tree:
         entries = sorted(children[folder], key=lambda path: (path not in self._sizes, path))
         for path in entries:
             branch, trunk = self._marks[2:] if path == entries[-1] else self._marks[:2]
-            name = path.rpartition("/")[2]
+            name = on_one_line(path.rpartition("/")[2])
             if path in self._sizes:
                 yield indent + branch + self._label(children, path, name)
                 yield from self._lines(children, path, indent + trunk)

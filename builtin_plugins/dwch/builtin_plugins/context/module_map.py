@@ -41,12 +41,13 @@ class ModuleMap:
 
     def fit(self, limit: int) -> tuple[int, int | None]:
         """How many files fit, and how many symbols each may show."""
-        tokens, total = self.harness.get(Tokens), len(self.paths)
-        if total * 10 <= limit and most_that_fit(tokens, self.text, total, limit) == total:
-            return total, None
-        detail = min(24, max(3, limit // 100))
-        for each in (detail, 1, 0):
-            if (files := most_that_fit(tokens, partial(self.text, detail=each), total, limit)) >= min(total, 3):
+        total = len(self.paths)
+        usual = min(24, max(3, limit // 100))
+        for each in (None, 4 * usual, 2 * usual) if total * 10 <= limit else ():  # a small project: all of its files
+            if self._files_within(limit, each) == total:
+                return total, each
+        for each in (usual, 1, 0):
+            if (files := self._files_within(limit, each)) >= min(total, 3):
                 break
         return files, each
 
@@ -72,6 +73,9 @@ class ModuleMap:
             return {path: self._outlines[path] for path in paths}
         return {path: self._best(path, -(-detail * 4 // (4 + min(place, 12)))) for place, path in enumerate(paths)}
 
+    def _files_within(self, limit: int, detail: int | None) -> int:
+        return most_that_fit(self.harness.get(Tokens), partial(self.text, detail=detail), len(self.paths), limit)
+
     def _listed(self, symbol: Symbol) -> bool:
         hidden = any(
             part.startswith(("_", "#")) and part not in ("__init__", "__call__") for part in symbol.name.split(".")
@@ -90,7 +94,8 @@ class ModuleMap:
         return [each for each in symbols if each in chosen or each.name in owners]
 
     def _block(self, path: str, symbols: Sequence[Symbol]) -> str:
-        lines = [f"### {path} ({self.index.documents[path].lines} lines)" if self.sized else f"### {path}"]
+        size = f" ({self.index.documents[path].lines} lines)" if self.sized else ""
+        lines = [f"### {content.on_one_line(path)}{size}"]
         if self.described and (found := _DESCRIPTION.match(content.load(f"{self.harness.root}/{path}") or b"")):
             lines.append("  # " + _clipped((found[1] or found[2] or b"").decode(errors="replace").strip()))
         holders: dict[str, tuple[int, int]] = {}  # by name: its last line and its depth

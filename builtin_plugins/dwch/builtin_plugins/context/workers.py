@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from typing import TypeVar
 
 from dwch.hookspecs import Terminal
@@ -35,17 +36,30 @@ def _in_processes(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterato
     """It stops early where processes cannot be had, and leaves the rest to the caller."""
     import signal
     from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
-    from contextlib import suppress
     from multiprocessing import get_context
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(cores, len(jobs) // _WORTH_A_PROCESS, 61)  # Windows can wait for no more than 61
     if count < 2:
         return
-    with suppress(BrokenExecutor, NotImplementedError, OSError):
-        # Forking is unsafe once threads run. Ctrl-C is the parent's to handle.
-        pool = ProcessPoolExecutor(count, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
-        try:
-            yield from pool.map(work, jobs, chunksize=_BATCH)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    with suppress(BrokenExecutor, NotImplementedError, OSError), ExitStack() as stack:
+        with _without_the_current_folder():
+            # Forking is unsafe once threads run. Ctrl-C is the parent's to handle.
+            pool = ProcessPoolExecutor(count, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+            stack.callback(pool.shutdown, cancel_futures=True)
+            results = pool.map(work, jobs, chunksize=_BATCH)  # this starts all the processes
+        yield from results
+
+
+@contextmanager
+def _without_the_current_folder() -> Iterator[None]:
+    """A new Python would import the project's own `pickle.py`, say, and multiprocessing takes no flags."""
+    before = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        if before is None:
+            os.environ.pop("PYTHONSAFEPATH", None)
+        else:
+            os.environ["PYTHONSAFEPATH"] = before
