@@ -22,12 +22,12 @@ def plan(*tasks: str, version: int = 1) -> str:
     tables = [f"[meta]\nversion = {version}\n"]
     for name, *after in map(str.split, tasks):
         lists = f'files = ["src/{name}.py"]\nacceptance = ["{name} is set"]\ndepends_on = {json.dumps(after)}'
-        tables.append(f'[[tasks]]\nid = "{name}"\ntitle = "Build <{name}>"\ngoal = "Set {name}."\n{lists}\n')
+        tables.append(f'[[tasks]]\nid = "{name}"\ntitle = "Build {name}"\ngoal = "Set {name}."\n{lists}\n')
     return block("FILE:.harness/plan.toml", "\n".join(tables))
 
 
 def task_of(request) -> str:
-    return re.search(r"Build <(\w+)>", request.body["messages"][0]["content"])[1]
+    return re.search(r"Current task: (\w+)", request.body["messages"][0]["content"])[1]
 
 
 def build(request, value: str = "done") -> str:
@@ -56,7 +56,9 @@ def start(project, *args: str) -> subprocess.Popen:
 
 
 def task_commits(project) -> list[str]:
-    return re.findall(r"^task (\w+): applied and verified$", project.git("log", "--reverse", "--format=%s"), re.M)
+    return re.findall(
+        r"^task (?!planning)(\w+): applied and verified$", project.git("log", "--reverse", "--format=%s"), re.M
+    )
 
 
 def leftovers(project) -> list:

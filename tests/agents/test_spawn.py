@@ -114,7 +114,7 @@ def test_a_failure_names_its_cause(project, server):
 
 def test_a_truncated_reply_writes_nothing(project, server):
     server.script("coder", lambda request: request.stream(*events(EDIT, "length")), "gave up")
-    project.run(*SPAWN).expect(0, "truncated")
+    project.run(*SPAWN).expect(0, "cut off")
     assert "cut off" in server.requests[1].prompt
     assert project.read("a.py") == "x = 1\n"
 

@@ -22,6 +22,17 @@ def project(dwch_project, server):
     return prepare(dwch_project(), server, "[team]\nmax_attempts = 2\nmax_plans = 2\n")
 
 
+class Interrupter:
+    """A plugin that presses Ctrl-C at an event."""
+
+    def __init__(self, when):
+        self.when = when
+
+    def dwch_observe(self, entry):
+        if self.when(entry):
+            raise KeyboardInterrupt
+
+
 def openings(server, task):
     """The first prompt of each executor that had this task."""
     return [each.prompt for each in server.to("executor") if each.turn == 1 and task_of(each) == task]
@@ -59,7 +70,7 @@ def test_six_tasks_with_a_failure_a_stray_write_a_concern_and_a_kill(project, se
 
     with start(project, *GO, "--yes") as process:
         try:
-            assert reached.wait(300)
+            assert reached.wait(120)
             project.run("team").expect(2, "already at work")
         finally:
             process.kill()
@@ -75,7 +86,7 @@ def test_six_tasks_with_a_failure_a_stray_write_a_concern_and_a_kill(project, se
 
 
 def test_disjoint_tasks_run_together_and_the_merged_tree_decides(project, server):
-    together = threading.Barrier(2, timeout=120)
+    together = threading.Barrier(2, timeout=30)
 
     def executor(request):
         if len(openings(server, task_of(request))) > 1:
@@ -107,6 +118,17 @@ def test_a_task_that_keeps_failing_goes_back_to_the_planner(project, server):
     assert len(openings(server, "b")) == 2
     assert "too hard" in server.to("planner")[1].prompt
     assert_finished(project, "ac")
+
+
+@pytest.mark.parametrize("kind", ["blocker", "plan-correction"])
+def test_a_declared_obstacle_goes_straight_to_the_planner(project, server, kind):
+    deviation = block("FILE:.harness/deviations/a.toml", f'[[deviation]]\ntype = "{kind}"\nreason = "no such API"\n')
+    server.script("planner", plan("a", "b a"), plan("c", version=2))
+    server.script("executor", deviation, "blocked", build)
+    project.run(*GO, "--yes").expect(0)
+    assert "no such API" in server.to("planner")[1].prompt
+    assert not openings(server, "b")
+    assert_finished(project, "c")
 
 
 def test_no_opinion_outranks_a_check(project, server):
@@ -160,7 +182,7 @@ def test_a_model_reviewer_briefs_rejects_and_hears_only_concerns(project, server
 def test_with_no_terminal_the_plan_waits_for_approval(project, server):
     project.run(*GO).expect(1, "the plan was not approved")
     assert not server.to("executor")
-    project.run("team", answers=["y", "y"]).expect(0, "Build <a>", "Accept the milestone?")
+    project.run("team", answers=["y", "y"]).expect(0, "Build a", "Accept the milestone?")
     assert len(server.to("planner")) == 1
     project.run("team").expect(2, "no run to resume")
 
@@ -176,14 +198,9 @@ def test_planner_and_supervisor_cannot_write_code(project, server):
 
 @pytest.mark.parametrize(("value", "executors"), [("done", 1), ("RIGHT", 2)])
 def test_an_interrupted_merge_is_settled_on_resuming(project, server, value, executors):
-    class Interrupter:
-        def dwch_observe(self, entry):
-            if entry.kind == "change" and entry.data["origin"] == "executor" and entry.task == "b":
-                raise KeyboardInterrupt
-
     server.script("planner", plan("a", "b"))
     server.script("executor", lambda request: build(request, "LEFT" if task_of(request) == "a" else value))
-    project.plugins = [Interrupter()]
+    project.plugins = [Interrupter(lambda entry: (entry.data.get("origin"), entry.task) == ("executor", "b"))]
     project.run(*GO, "--yes").expect(130)
     project.plugins = []
     server.script("executor", build)
@@ -192,13 +209,23 @@ def test_an_interrupted_merge_is_settled_on_resuming(project, server, value, exe
     assert len(openings(server, "b")) == executors
 
 
+@pytest.mark.parametrize("task", ["planning", "a", "b"])
+def test_an_interruption_right_after_a_commit_repeats_no_work(project, server, task):
+    project.plugins = [Interrupter(lambda entry: (entry.kind, entry.task) == ("commit", task))]
+    project.run(*GO, "--yes").expect(130)
+    project.plugins = []
+    project.run("team", "--yes").expect(0)
+    assert_finished(project, "ab")
+    assert [len(server.to(role)) for role in ("planner", "executor", "supervisor")] == [1, 4, 2]
+
+
 @pytest.mark.skipif(os.name == "nt", reason="it sends SIGINT")
 def test_ctrl_c_ends_the_executors_and_removes_their_worktrees(project, server):
     waiting = threading.Event()
     server.script("executor", lambda request: waiting.set() or request.hang())
     with start(project, *GO, "--yes") as process:
         try:
-            assert waiting.wait(300)
+            assert waiting.wait(120)
             process.send_signal(signal.SIGINT)
             assert process.wait(60) == 130
         finally:

@@ -5,9 +5,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import DWCH, once, report
+sys.path.insert(0, str(Path(__file__).parents[1]))
 
-sys.path[0] = str(Path(__file__).parents[1])
+from measure import DWCH, once, report
 
 from agents.scripts import TEAM, build, plan, prepare, task_commits
 from dwch.testing import Project

@@ -32,6 +32,6 @@ def test_a_whole_reply_arrives_with_its_usage(dwch_project):
 def test_a_truncated_reply_writes_nothing(dwch_project):
     project = served(dwch_project, 3)
     job = ("Explain at length what a.py does.", "--provider", "real", "--model", MODEL, "--strict")
-    project.run("spawn", *job).expect(1, "truncated", "[executor-session: ")
+    project.run("spawn", *job).expect(1, "cut off", "[executor-session: ")
     assert [spent["output"] for spent in usage(project.harness())] == [3]
     assert project.git("status", "--porcelain") == ""

@@ -15,6 +15,7 @@ from dwch.hookspecs import (
     Applier,
     Change,
     DwchError,
+    Entry,
     FileChange,
     Harness,
     Origin,
@@ -122,9 +123,9 @@ class Executor:
         self._cancelled = True
         self._harness.deadline = 0
 
-    def merge(self, report: Report) -> None:
+    def merge(self, report: Report) -> Entry | None:
         """Land its work in the project, through the policies, the approval and a checkpoint."""
-        self._parent.land(report.change)
+        return self._parent.land(report.change)
 
     def _step(self, reply: Reply) -> Prompt | Outcome:
         harness = self._harness

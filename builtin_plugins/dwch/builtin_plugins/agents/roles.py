@@ -8,7 +8,6 @@ from importlib.resources import files
 from dwch.builtin_plugins.agents.settings import PRESET, ROLE_PROMPTS, limits
 from dwch.hookspecs import (
     WEB,
-    Answer,
     Applied,
     Change,
     DwchError,
@@ -24,8 +23,6 @@ from dwch.hookspecs import (
     Turns,
     decode,
 )
-
-_CUT_OFF = "Your reply was cut off at the length limit, so none of it was used. Send it again in smaller steps."
 
 
 def reachable(harness: Harness, model: str) -> str:
@@ -62,17 +59,10 @@ def export(harness: Harness, *, force: bool) -> Outcome:
 
 
 def talk(harness: Harness, model: str, prompt: Prompt, step: Callable[[Reply], Prompt | Outcome]) -> Outcome:
-    """Hold the harness's side chat under the caps, then close it. `step` gets complete replies only."""
-
-    def answered(answer: Answer) -> Prompt | Outcome:
-        if answer.complete:
-            return step(harness.parse(answer.text))
-        harness.journal.add("reply", text=answer.text, ticket="")
-        harness.journal.add("turn", ok=False, error="a reply was truncated at the length limit", changed=[])
-        return saying(_CUT_OFF)
-
+    """Hold the harness's side chat under the caps, then close it."""
     try:
-        return harness.get(Turns).converse(harness.connect(model), prompt, answered, limits(harness))
+        turns, channel = harness.get(Turns), harness.connect(model)
+        return turns.converse(channel, prompt, lambda answer: step(harness.parse(answer.text)), limits(harness))
     finally:
         harness.journal.close(harness.chat)
 

@@ -39,8 +39,7 @@ def dwch_providers(harness: Harness) -> list[Provider]:
 
 @hookimpl
 def dwch_probes(harness: Harness) -> list[Probe]:
-    exercise = partial(_reachable, harness) if harness.setting(PROVIDERS) else None
-    return [Probe("providers", partial(_configured, harness), exercise, required=False)]
+    return [Probe("providers", partial(_configured, harness), partial(_reachable, harness), required=False)]
 
 
 class ProviderKeys(Credentials):
@@ -48,7 +47,11 @@ class ProviderKeys(Credentials):
         self._harness = harness
 
     def variables(self) -> frozenset[str]:
-        return frozenset(filter(None, (server.api_key_env for server in self._harness.setting(PROVIDERS).values())))
+        try:
+            servers = self._harness.setting(PROVIDERS)
+        except DwchError:  # then no prompt is made and no check runs, but `health` must still reach git
+            return frozenset()
+        return frozenset(filter(None, (server.api_key_env for server in servers.values())))
 
 
 def _client_installed() -> bool:
@@ -78,8 +81,8 @@ def _configured(harness: Harness) -> ProbeResult:
 
 def _reachable(harness: Harness) -> ProbeResult:
     """Ask each server for its list of models, which sends no text and costs no tokens."""
-    if not _client_installed():
-        return ProbeResult(False, _NEEDS_EXTRA)
+    if not harness.setting(PROVIDERS) or not _client_installed():
+        return _configured(harness)
     from dwch.builtin_plugins.models.endpoint import Endpoint
 
     results = []

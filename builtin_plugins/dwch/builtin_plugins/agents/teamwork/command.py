@@ -41,9 +41,9 @@ def team(
             ledger = None
         if not ledger and not goal.strip():
             raise DwchError("there is no run to resume, and no goal for a new one", hint='dwch team "GOAL"')
-        models = _cast(harness, named, ledger.models if ledger else {})
+        models = _cast(harness, named, ledger.models() if ledger else {})
         harness.get(Checkpoints)  # without them a failed merge could not be taken back
-        ledger = ledger or _begin(harness, goal.strip(), models)
+        ledger = ledger or _begin(harness, goal.strip())
         with Board(harness.ui) as board:
             crew = Team(
                 harness=harness.derive(chat=ledger.chat, looping=True, ui=board),
@@ -52,6 +52,7 @@ def team(
                 models=models,
                 jobs=1 if models["executor"] == WEB else jobs or harness.setting(JOBS),
             )
+            crew.harness.journal.add("team.started", models=models)
             for role in ("reviewer", "planner", "supervisor"):
                 crew.show(role, "waiting")
             phase = carry_out(crew, said=say.strip(), overrule=overrule)
@@ -82,11 +83,11 @@ def _cast(harness: Harness, named: Mapping[str, str], earlier: Mapping[str, str]
     return {role: roles.reachable(harness, model) for role, model in models.items() if model}
 
 
-def _begin(harness: Harness, goal: str, models: Mapping[str, str]) -> Ledger:
+def _begin(harness: Harness, goal: str) -> Ledger:
     if not (harness.project / ".harness").is_dir() and (outcome := harness.invoke("init", "--local")).code:
         raise DwchError(outcome.error, hint=outcome.next)
     phase = harness.derive().get(Workflow).phase()
     if phase and phase.open:
         hint = "finish it (`dwch team` resumes a team's), or: dwch abandon"
         raise DwchError(f"the phase {phase.name} is still open", hint=hint)
-    return Ledger.open(harness, goal, models)
+    return Ledger.open(harness, goal)

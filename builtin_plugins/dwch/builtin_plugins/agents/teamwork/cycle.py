@@ -10,8 +10,8 @@ from dwch.builtin_plugins.agents.confinement import writing_paths
 from dwch.builtin_plugins.agents.executor import Assignment, Executor, Report, Status
 from dwch.builtin_plugins.agents.settings import VERIFY_WORKTREES
 from dwch.builtin_plugins.agents.teamwork import evidence
-from dwch.builtin_plugins.agents.teamwork.team import RESUME, Team
-from dwch.hookspecs import Checkpoints, DwchError, Harness, Origin, Phase, RefusedError, Section, Task, Verifier
+from dwch.builtin_plugins.agents.teamwork.team import Team
+from dwch.hookspecs import Checkpoints, Entry, Harness, Origin, Phase, RefusedError, Section, Task, Verifier
 
 ROLE = "executor"
 
@@ -41,28 +41,35 @@ def run(team: Team, phase: Phase, tasks: Sequence[Task]) -> None:
                 attempt.executor.cancel()
             team.board.attend(jobs, refuse=True)
     for attempt, job in zip(attempts, jobs, strict=True):
-        attempt.deliver(job.result())
+        if (now := team.workflow().phase()) and now.open:  # a plan-correction closes it
+            attempt.deliver(job.result())
 
 
 def recover(team: Team, phase: Phase) -> None:
     """Settle a task that an interrupted run had merged, but neither committed nor taken back."""
+    entries = team.ledger.entries("change", "commit", since=phase.opened_at)
+    latest = {entry.task: entry for entry in entries if entry.data.get("origin") != Origin.HARNESS}
     for task in phase.tasks:
-        if task.id not in phase.outcomes and _unsettled(team, task, phase):
-            _settle(team, task, phase)
+        if (
+            task.id in latest
+            and task.id not in phase.outcomes
+            and latest[task.id].data.get("origin") == Origin.EXECUTOR
+        ):
+            _settle(team, task, latest[task.id])
 
 
 class _Attempt:
     def __init__(self, team: Team, task: Task, phase: Phase) -> None:
-        self._team, self._task, self._phase = team, task, phase
-        self._gap = ""
-        prompt = team.workflow(task.id).prompt(task, new_chat=False)
-        gaps = [
-            Section("gap", f"# An earlier attempt failed\n\nNone of its work was kept.\n\n{failure.data['gap']}")
+        self._team, self._task = team, task
+        self._failed_checks = ""
+        workflow = team.workflow(task.id)
+        prompt = workflow.prompt(task, new_chat=False)
+        gaps = [  # in place of the workflow's section, which says that the failed work is still there
+            Section("failure", f"# An earlier attempt failed\n\nNone of its work was kept.\n\n{failure.data['gap']}")
             for failure in team.ledger.failures(task.id, phase.opened_at)[-1:]
         ]
-        brief = prompt.brief and replace(prompt.brief, failure="")
-        prompt = replace(prompt, sections=(*team.aims(), *prompt.sections, *gaps), brief=brief)
-        policies = (writing_paths(task.paths),)
+        prompt = replace(prompt, sections=(*team.aims(), *prompt.sections, *gaps))
+        policies = (writing_paths([*task.paths, workflow.deviation_path(task)]),)
         assignment = Assignment(model=team.models[ROLE], prompt=prompt, task=task.id, policies=policies)
         self.executor = Executor(team.harness, assignment, team.board)
 
@@ -72,29 +79,32 @@ class _Attempt:
     def deliver(self, report: Report) -> None:
         team, task = self._team, self._task
         team.harness.derive(task=task.id).journal.add("team.report", text=report.render())
-        if report.status is not Status.COMPLETED:
-            self._gap = f"The executor ended with: {report.text}"
-        elif not report.change.files:
-            self._gap = "\n".join([f"The executor changed nothing, and reported: {report.text}", *report.refused])
-        if not self._gap:
-            try:
-                self.executor.merge(report)
-            except RefusedError as error:
-                if not all(refusal.mendable for refusal in error.refusals):
-                    raise
-                self._gap = f"Its changes were refused:\n{error}"
-        if self._gap:
-            _fail(team, task, self._gap)
+        merge = self._merge(report)
+        if isinstance(merge, Entry):
+            _settle(team, task, merge)
         else:
-            _settle(team, task, self._phase)
+            _fail(team, task, "\n".join([merge, *(f"refused: {reason}" for reason in report.refused)]))
+
+    def _merge(self, report: Report) -> Entry | str:
+        """The record of the merge, or the gap that stands in its way."""
+        if report.status is not Status.COMPLETED:
+            return f"The executor ended with: {report.text}"
+        if self._failed_checks:
+            return self._failed_checks
+        try:
+            return self.executor.merge(report) or f"The executor changed nothing, and reported: {report.text}"
+        except RefusedError as error:
+            if not all(refusal.mendable for refusal in error.refusals):  # another executor would fare no better
+                raise
+            return f"Its changes were refused:\n{error}"
 
     def _verify(self, worktree: Harness, report: Report) -> None:
         if report.change.files and worktree.setting(VERIFY_WORKTREES):
             failures = worktree.get(Verifier).run(self._task, report.change).failures
-            self._gap = evidence.checks(map(asdict, failures))
+            self._failed_checks = evidence.checks(map(asdict, failures))
 
 
-def _settle(team: Team, task: Task, phase: Phase) -> None:
+def _settle(team: Team, task: Task, merge: Entry) -> None:
     """Commit merged work if it passes, and otherwise take it back out."""
     workflow = team.workflow(task.id)
     _show(team, task, "verifying the merged tree")
@@ -104,23 +114,9 @@ def _settle(team: Team, task: Task, phase: Phase) -> None:
     if not outcome.code:
         _show(team, task, "committed")
         return
-    told = "\n".join(section.text for section in outcome.paste.sections) if outcome.paste else outcome.error
-    checkpoint, paths = _unsettled(team, task, phase) or ("", [])
-    if not checkpoint:
-        raise DwchError(f"{task.id} failed, and there is no checkpoint to go back to:\n{told}", hint=RESUME)
-    team.harness.derive(task=task.id).get(Checkpoints).restore(checkpoint, paths, ask=False)
-    _fail(team, task, f"It failed once merged with the other tasks' work:\n{told}")
-
-
-def _unsettled(team: Team, task: Task, phase: Phase) -> tuple[str, list[str]] | None:
-    """The checkpoint and paths of a task's merge, if that is the last thing to have happened to the task."""
-    entries = [
-        entry for entry in team.ledger.entries("change", "commit", since=phase.opened_at) if entry.task == task.id
-    ]
-    last = [entry for entry in entries if entry.data.get("origin") != Origin.HARNESS][-1:]
-    if last and last[0].data.get("origin") == Origin.EXECUTOR:
-        return last[0].data["checkpoint"], [file["path"] for file in last[0].data["files"]]
-    return None
+    paths = [file["path"] for file in merge.data["files"]]
+    team.harness.derive(task=task.id).get(Checkpoints).restore(merge.data["checkpoint"], paths, ask=False)
+    _fail(team, task, f"It failed once merged with the other tasks' work:\n{outcome.error}")
 
 
 def _fail(team: Team, task: Task, gap: str) -> None:

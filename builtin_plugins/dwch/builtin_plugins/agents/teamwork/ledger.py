@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 from dwch.hookspecs import Entry, Git, Harness
 
 
@@ -11,15 +9,14 @@ class Ledger:
     def __init__(self, harness: Harness, opening: Entry) -> None:
         self.chat = opening.chat
         self.goal: str = opening.data["goal"]
-        self.models: dict[str, str] = opening.data["models"]
         self.base: str = opening.data["head"]
-        self._opened_at = opening.at
+        self.opened_at = opening.at
         self._journal = harness.journal
 
     @classmethod
-    def open(cls, harness: Harness, goal: str, models: Mapping[str, str]) -> Ledger:
-        journal = harness.derive(chat=harness.journal.open("team", models["planner"])).journal
-        return cls(harness, journal.add("team.opened", goal=goal, models=models, head=harness.get(Git).head()))
+    def open(cls, harness: Harness, goal: str) -> Ledger:
+        journal = harness.derive(chat=harness.journal.open("team", "")).journal
+        return cls(harness, journal.add("team.opened", goal=goal, head=harness.get(Git).head()))
 
     @classmethod
     def unfinished(cls, harness: Harness) -> Ledger | None:
@@ -28,16 +25,16 @@ class Ledger:
         if not openings:
             return None
         ledger = cls(harness, openings[-1])
-        phases = ledger.phases()
+        phases = harness.journal.entries("phase.opened", "phase.closed", since=ledger.opened_at)
         abandoned = phases and phases[-1].data.get("status") == "abandoned"
         return None if abandoned or ledger.entries("team.closed") else ledger
 
     def entries(self, *kinds: str, since: str = "") -> list[Entry]:
         return [entry for entry in self._journal.entries(*kinds, chat=self.chat) if entry.at > since]
 
-    def phases(self) -> list[Entry]:
-        """The phases that have opened and closed since the run began, by hand or not."""
-        return self._journal.entries("phase.opened", "phase.closed", since=self._opened_at)
+    def models(self) -> dict[str, str]:
+        """Each role's model when the run was last started."""
+        return next((entry.data["models"] for entry in reversed(self.entries("team.started"))), {})
 
     def brief(self) -> str:
         """The reviewer's own words, if it has written any."""

@@ -8,13 +8,16 @@ from dwch.builtin_plugins.agents import roles
 from dwch.builtin_plugins.agents.confinement import writing_paths
 from dwch.builtin_plugins.agents.teamwork import reviewing
 from dwch.builtin_plugins.agents.teamwork.team import RESUME, Team
-from dwch.hookspecs import Applier, Outcome, Prompt, RefusedError, Reply, Section, Task, decode
+from dwch.hookspecs import Applier, DwchError, Outcome, Phase, Prompt, RefusedError, Reply, Section, Task, decode
 
 ROLE = "planner"
 _SEND_PLAN = "Send the plan file once you know enough."
 
 
-def plan(team: Team, said: str) -> None:
+def plan(team: Team, phase: Phase, said: str) -> None:
+    if team.ledger.entries("commit", since=phase.opened_at):  # a kill came between the plan's commit and its freeze
+        team.invoke("done")
+        return
     reviewing.write_brief(team)
     workflow = team.workflow()
     task = workflow.current()
@@ -36,7 +39,11 @@ def plan(team: Team, said: str) -> None:
     team.show(ROLE, "planning")
     prompt = workflow.prompt(task, new_chat=False)
     sections: tuple[Section, ...] = (*team.aims(), *prompt.sections, *remarks.sections)
-    roles.talk(harness, team.models[ROLE], replace(prompt, sections=sections), step)
+    try:
+        roles.talk(harness, team.models[ROLE], replace(prompt, sections=sections), step)
+    except DwchError as error:
+        error.hint = error.hint or f"{RESUME} has the planner try again"
+        raise
 
 
 def _freeze(team: Team, task: Task) -> Prompt | None:
@@ -45,8 +52,8 @@ def _freeze(team: Team, task: Task) -> Prompt | None:
     outcome = workflow.verify(task)
     if outcome.code:
         return Prompt(outcome.paste.sections) if outcome.paste else roles.saying(outcome.error)
-    written = (file for file in workflow.changes(task).files if file.after)
-    text = "\n".join(f"# {file.path}\n{decode(file.after.content, file.path)}" for file in written if file.after)
+    files = workflow.changes(task).files
+    text = "\n".join(f"# {file.path}\n{decode(file.after.content, file.path)}" for file in files if file.after)
     if objection := reviewing.object_to_plan(team, text):
         return roles.saying(f"The reviewer sent the plan back:\n\n{objection}")
     outcome = workflow.commit(task)

@@ -11,7 +11,8 @@ from dwch.hookspecs import DwchError, Phase, PhaseKind, RefusedError
 
 def carry_out(team: Team, *, said: str, overrule: bool) -> Phase:
     """Return the finished phase, once the reviewer has accepted it."""
-    if not team.ledger.phases():
+    phase = team.workflow().phase()
+    if not phase or phase.opened_at < team.ledger.opened_at:
         team.invoke("start", "--kind", "planning", "--", team.ledger.goal)
     phase = _phase(team)
     if phase.kind is PhaseKind.DEVELOPMENT:
@@ -29,31 +30,37 @@ def carry_out(team: Team, *, said: str, overrule: bool) -> Phase:
 def _plan(team: Team, said: str) -> None:
     """Get to a development phase, by way of the planner if there is no plan yet, or something to say."""
     phase = _phase(team)
-    if said and phase.open and phase.kind is PhaseKind.DEVELOPMENT:
+    if said and not (phase.open and phase.kind is PhaseKind.PLANNING):
         team.invoke("replan", "--", said)
-    elif said and not phase.open:
-        team.invoke("start", "--kind", "planning", "--", team.ledger.goal)
+        said = ""  # it is the goal of the new phase
     phase = _phase(team)
     if phase.kind is PhaseKind.PLANNING:
         if phase.open:
-            planning.plan(team, said)
+            planning.plan(team, phase, said)
         team.invoke("start", "--kind", "development", "--", team.ledger.goal)
 
 
 def _build(team: Team) -> str:
     """Run cycles until the plan is done, or give the reason why it has to go back to the planner."""
-    while (phase := _phase(team)).open:
-        for task in (task for task in phase.tasks if task.id not in phase.outcomes):
-            failures = team.ledger.failures(task.id, phase.opened_at)
-            if len(failures) >= team.harness.setting(MAX_ATTEMPTS):
-                return f"The task {task.id} failed {len(failures)} times. The last time: {failures[-1].data['gap']}"
+    while not (obstacle := _obstacle(team, phase := _phase(team))) and phase.open:
         if not (tasks := cycle.choose(phase, team.jobs)):
-            return "No open task has its dependencies done."
+            team.invoke("done")  # a kill came between the last task's commit and the phase's
+            continue
         team.harness.admit(team.models[cycle.ROLE])  # a revoked model is no fault of a task
         cycle.run(team, phase, tasks)
         supervise(team, _phase(team))
         for task in tasks:
             team.board.drop(f"{cycle.ROLE} {task.id}")
+    return obstacle
+
+
+def _obstacle(team: Team, phase: Phase) -> str:
+    for task in phase.tasks:
+        if phase.outcomes.get(task.id) == "deviated":
+            return f"The task {task.id} could not be done as planned; its deviation says why."
+        failures = [] if task.id in phase.outcomes else team.ledger.failures(task.id, phase.opened_at)
+        if len(failures) >= team.harness.setting(MAX_ATTEMPTS):
+            return f"The task {task.id} failed {len(failures)} times. The last time: {failures[-1].data['gap']}"
     return ""
 
 

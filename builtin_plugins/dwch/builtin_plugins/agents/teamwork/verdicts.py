@@ -13,7 +13,7 @@ _VERDICT = re.compile(
     r"|(?P<bare>PASS|ACCEPT|FAIL|REJECT|CONCERN)(?:ED)?(?=[*_`]*(?:[ \t]*$|[.:]| [-–—] )))",
     re.MULTILINE,
 )
-_LEVEL = re.compile(r"(?:\A|\b(?:level|severity))\W*(info|warn|block)", re.IGNORECASE)
+_LEVEL = re.compile(r"(?:\A|\b(?:level|severity))\W*(info|warn|block)(?:ing|er)?\b", re.IGNORECASE)
 
 
 class Level(IntEnum):
