@@ -56,7 +56,12 @@ def spawn(
 
 def run(harness: Harness, provider: _Provider, model: _Model) -> Outcome:
     harness = harness.derive(looping=True)
-    return harness.get(Turns).work(harness.connect(_named(harness, provider, model)), limits(harness))
+    channel = harness.connect(_named(harness, provider, model))
+    try:
+        return harness.get(Turns).work(channel, limits(harness))
+    except DwchError as error:
+        error.hint = error.hint or "the same command goes on from here"
+        raise
 
 
 def _named(harness: Harness, provider: str, model: str) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 from dwch.builtin_plugins.agents.confinement import writing_paths
@@ -32,7 +32,7 @@ def choose(phase: Phase, jobs: int) -> list[Task]:
 def run(team: Team, phase: Phase, tasks: Sequence[Task]) -> None:
     attempts = [_Attempt(team, task, phase) for task in tasks]
     with ThreadPoolExecutor(len(attempts)) as pool:
-        jobs = []
+        jobs: list[Future[Report]] = []
         try:
             jobs += (pool.submit(attempt.work) for attempt in attempts)
             team.board.attend(jobs)
@@ -99,7 +99,7 @@ class _Attempt:
             return f"Its changes were refused:\n{error}"
 
     def _verify(self, worktree: Harness, report: Report) -> None:
-        if report.change.files and worktree.setting(VERIFY_WORKTREES):
+        if worktree.setting(VERIFY_WORKTREES) and report.change.files:
             failures = worktree.get(Verifier).run(self._task, report.change).failures
             self._failed_checks = evidence.checks(map(asdict, failures))
 
