@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from io import BytesIO
 from pathlib import Path
@@ -21,7 +22,7 @@ FORMAT = 1
 BEFORE_ANY_CHAT = "0-workspace"
 _HEAD = b'{"v":%d,"kind":"' % FORMAT
 _CHUNK = 2**20
-_PACKED_CHUNK = 2**15
+_PACKED_CHUNK = 2**17
 _CLOCK_SLACK = 3  # seconds; some file systems round modification times
 
 
@@ -85,12 +86,13 @@ class FileJournal(Journal):
             return sorted({file.name.partition(".")[0] for file in files if file.stat().st_mtime >= oldest})
 
     def stream(self, chat: str) -> Iterator[bytes]:
-        rest = b""
+        held: list[bytes] = []
         for chunk in self._chunks(chat):
-            lines, newline, rest = (rest + chunk).rpartition(b"\n")
-            if newline:
-                yield lines + newline
-        if rest:
+            if end := chunk.rfind(b"\n") + 1:
+                yield b"".join([*held, memoryview(chunk)[:end]])
+                held = []
+            held.append(chunk[end:])
+        if rest := b"".join(held):
             yield rest + b"\n"
 
     def open(self, role: str, model: str) -> str:
@@ -128,11 +130,11 @@ class FileJournal(Journal):
         return self._plain(chat).with_suffix(".jsonl.zst")
 
     def _chunks(self, chat: str) -> Iterator[bytes]:
-        if not self._folder.is_dir():
-            return
-        with self._harness.lock():  # so that the chat cannot move from one file to the other in between
-            packed = self._packed(chat).read_bytes() if self._packed(chat).exists() else b""
-            plain = self._plain(chat).open("rb") if self._plain(chat).exists() else BytesIO()
+        plain_path, packed_path = self._plain(chat), self._packed(chat)
+        is_open = plain_path.exists()
+        with self._harness.lock() if is_open else nullcontext():  # an open chat could be packed in between
+            packed = packed_path.read_bytes() if packed_path.exists() else b""
+            plain = plain_path.open("rb") if is_open and plain_path.exists() else BytesIO()
             size = plain.seek(0, os.SEEK_END)
         with plain:
             yield from self._unpack(packed, chat)

@@ -169,6 +169,24 @@ class Closing:
         return "\n\n".join(filter(None, [headline, *notes]))
 
 
+def settle(workspace: Workspace) -> Outcome | None:
+    """What `done` does when there is no work to commit: after an interrupted `done`, or a `say` that led to nothing."""
+    workspace.require_open()
+    commits.require_branch(workspace)
+    phase = workspace.state.phase
+    if phase.kind == "planning":
+        return finish_phase(workspace) if Work(workspace, workspace.current()).committed else None
+    if phase.kind == "ask" or (phase.reopened and Work(workspace, workspace.current()).paths):
+        return None
+    if not workspace.pending(workspace.frozen_plan()):
+        return finish_phase(workspace)
+    if not phase.reopened:
+        return None
+    with workspace.editing() as state:
+        state.phase.reopened = ""
+    return Outcome(f"task {phase.reopened} stays as it was committed", next="dwch next")
+
+
 def finish_phase(workspace: Workspace) -> Outcome:
     """The commit after a phase's last task. After planning, it carries the freeze."""
     phase, lines = workspace.state.phase, []

@@ -27,7 +27,7 @@ def task_changes(ctx: CheckContext) -> CheckResult:
     workspace, task = Workspace(ctx.harness), ctx.task
     work, deviation_file = Work(workspace, task), workspace.deviation_path(task.id)
     try:
-        declared = work.deviations()
+        declared = deviations.declared(ctx.change, deviation_file)
     except DwchError as error:
         return CheckResult(False, str(error))
     excused = {normalise(path) for deviation in declared for path in deviation.affected}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dwch.hookspecs import DwchError, convert, parse_toml, unknown_keys
+from dwch.hookspecs import Change, DwchError, convert, parse_toml, unknown_keys
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ def load(content: bytes, name: str) -> list[Deviation]:
     if not deviations and (unknown := list(unknown_keys(tables, _DeviationFile))):
         raise DwchError(f"{name}: {unknown[0]} Write each entry as [[deviation]].")
     return deviations
+
+
+def declared(change: Change, path: str) -> list[Deviation]:
+    """What a task's own work declares. A file left from an earlier attempt does not count."""
+    written = next((file.after for file in change.files if file.path == path), None)
+    return load(written.content, path) if written else []
 
 
 def decisive(deviations: Iterable[Deviation]) -> Deviation | None:

@@ -38,23 +38,8 @@ def done(
         list[str] | None, typer.Option(metavar="CHECK", help="Commit although this check fails.")
     ] = None,
 ) -> Outcome:
-    from dwch.builtin_plugins.workflow import closing, commits
-    from dwch.builtin_plugins.workflow.work import Work
+    from dwch.builtin_plugins.workflow import closing
     from dwch.builtin_plugins.workflow.workspace import Workspace
 
     workspace = Workspace(harness)
-    workspace.require_open()
-    commits.require_branch(workspace)
-    phase = workspace.state.phase
-    if phase.reopened and not Work(workspace, workspace.current()).paths:  # the person's words led to no change
-        with workspace.editing() as state:
-            state.phase.reopened = ""
-        if workspace.pending(workspace.frozen_plan()):
-            return Outcome(f"task {phase.reopened} stays as it was committed", next="dwch next")
-    if (
-        phase.kind == "development"
-        and not workspace.state.phase.reopened
-        and not workspace.pending(workspace.frozen_plan())
-    ):
-        return closing.finish_phase(workspace)
-    return closing.Closing(workspace, workspace.current(), message, accept_failing or ()).run()
+    return closing.settle(workspace) or closing.Closing(workspace, workspace.current(), message, accept_failing or ()).run()

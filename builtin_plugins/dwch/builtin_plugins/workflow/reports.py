@@ -16,6 +16,7 @@ _FULL_OUTPUT = "\nverify commands:\n"
 
 def status_line(report: CheckReport) -> str:
     status = "OK" if report.ok else f"FAIL({report.code or 1})"
+    status += f" (failures that the baseline excuses: {report.excused})" if report.excused else ""
     return f"{report.name}: {status}" + ("" if report.required else " optional")
 
 

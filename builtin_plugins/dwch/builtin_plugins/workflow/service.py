@@ -66,6 +66,9 @@ class FileWorkflow(Workflow):
     def folder(self, task: Task | None = None) -> Path:
         return Workspace(self._harness).folder(task)
 
+    def deviation_path(self, task: Task) -> str:
+        return Workspace(self._harness).deviation_path(task.id)
+
     def prompt(self, task: Task, *, new_chat: bool = True, said: str = "", until: str = "") -> Prompt:
         return prompts.bootstrap(Workspace(self._harness), task, new_chat=new_chat, said=said, until=until)
 

@@ -79,10 +79,13 @@ class Work:
         return {file["path"] for entry in runs for file in entry.data["files"]}
 
     def deviations(self) -> list[deviations.Deviation]:
-        """A file left from an earlier attempt at the task does not count."""
-        path = self._workspace.deviation_path(self._task.id)
-        written = next((file.after for file in self.change.files if file.path == path), None)
-        return deviations.load(written.content, path) if written else []
+        return deviations.declared(self.change, self._workspace.deviation_path(self._task.id))
+
+    @property
+    def committed(self) -> bool:
+        """Whether the task was committed, and nothing has been said or applied since."""
+        reopened = any(entry.kind in ("said", "reply") for entry in self.entries)
+        return not reopened and any(entry.kind == "commit" and entry.task == self._task.id for entry in self.history)
 
     def predating(self) -> list[str]:
         """The task's files that held the person's uncommitted edits when it began."""

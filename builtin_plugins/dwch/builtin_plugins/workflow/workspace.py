@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from dwch.builtin_plugins.workflow import state as state_file
 from dwch.builtin_plugins.workflow.settings import CONFIG, DEVIATIONS, PLAN, STATE, STEPS
 from dwch.builtin_plugins.workflow.state import State
-from dwch.hookspecs import Change, DwchError, FileChange, FileState, Git, Harness, Origin, PhaseKind, Task
+from dwch.hookspecs import Change, DwchError, FileChange, FileState, Git, Harness, Origin, PhaseKind, Service, Task, Workflow
 
 if TYPE_CHECKING:
     from dwch.builtin_plugins.workflow.plan import Plan
@@ -43,6 +43,8 @@ class Workspace:
     def __init__(self, harness: Harness) -> None:
         if not exists(harness.project):
             raise DwchError(f"{harness.project} has no dwch workspace", hint='dwch ask "GOAL", or dwch init')
+        if not any(service.protocol is Workflow for service in harness.records(Service)):
+            harness.get(Workflow)  # raises, saying what is missing
         self.harness = harness if harness.root == harness.project else harness.derive(root=harness.project)
         self.plan_path = harness.setting(PLAN)
         self.state = self._read_state()

@@ -84,6 +84,9 @@ class Workflow(Protocol):
     def folder(self, task: Task | None = None) -> Path:
         """Where a task's messages, logs and reports go; with no task, the folder that holds all of those."""
 
+    def deviation_path(self, task: Task) -> str:
+        """The file in which a task's deviations are declared."""
+
     def prompt(self, task: Task, *, new_chat: bool = True, said: str = "", until: str = "") -> Prompt:
         """A task's bootstrap, with its latest failure if there is one. For `until`, see `Brief`."""
 
