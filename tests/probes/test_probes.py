@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
 import pytest
-from checks.helpers import posix, script
 
+from checks.helpers import posix, script
 from dwch.hookspecs import Actor, Probe, ProbeResult
 
 
