@@ -2,19 +2,117 @@
 
 from __future__ import annotations
 
+import codecs
+import re
+from dataclasses import replace
 from typing import Annotated
 
 import typer
 
-from dwch.hookspecs import Applier, Clipboard, Harness, Outcome, Workflow, decode
+from dwch.builtin_plugins.replies.kept import Kept
+from dwch.builtin_plugins.replies.turn import completed, is_reply
+from dwch.builtin_plugins.replies.verdicts import verdicts
+from dwch.hookspecs import (
+    MAX_REPLY_BYTES,
+    Applied,
+    Applier,
+    Clipboard,
+    DwchError,
+    FileChange,
+    Harness,
+    Outcome,
+    RefusedError,
+    Reply,
+    Workflow,
+    decode,
+)
+
+_MARKS = {
+    codecs.BOM_UTF8: "removed a BOM from the start of the reply",
+    codecs.BOM_UTF16_LE: "read the reply as UTF-16",
+    codecs.BOM_UTF16_BE: "read the reply as UTF-16",
+}
+_RECEIPT = re.compile(r".+p\d+")
 
 
 def apply(
     harness: Harness,
-    from_file: Annotated[str, typer.Option(metavar="PATH")] = "",
-    force: Annotated[bool, typer.Option("--force")] = False,
+    from_file: Annotated[str, typer.Option(metavar="PATH", help="Read the reply from a file; - is stdin.")] = "",
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the diff, and write nothing.")] = False,
+    resume: Annotated[bool, typer.Option("--continue", help="Add the blocks kept from the refused reply.")] = False,
+    force: Annotated[bool, typer.Option("--force", help="Override the doubt guards, never a path policy.")] = False,
 ) -> Outcome:
-    raw = (harness.cwd / from_file).read_bytes() if from_file else harness.get(Clipboard).read()
-    reply = harness.parse(decode(raw, "the reply"))
+    text, repairs = _read(harness, from_file)
+    reply = harness.parse(text)
+    reply = replace(reply, repairs=(*repairs, *reply.repairs))
+    if not reply.blocks and not reply.faults and _RECEIPT.fullmatch(reply.ticket):
+        raise RefusedError(
+            "the reply holds no block: the model is waiting for the prompt's next part", hint="dwch part"
+        )
     workflow = harness.find(Workflow)
-    return (workflow.route(reply) if workflow else harness).get(Applier).apply(reply, force=force).outcome
+    routed = workflow.route(reply) if workflow else harness
+    if dry_run:
+        return _preview(routed, reply, force=force, resume=resume)
+    applied = routed.get(Applier).apply(reply, force=force, resume=resume)
+    if workflow and routed.task and is_reply(reply) and (reply.blocks or reply.faults) and reply.text:
+        try:
+            _keep_artifacts(routed, workflow, reply, applied)
+        except (DwchError, OSError) as error:  # the exit code must tell what became of the reply
+            harness.ui.warn(f"could not save message.txt and apply.log: {error}")
+    return applied.outcome
+
+
+def _read(harness: Harness, source: str) -> tuple[str, list[str]]:
+    if source == "-":
+        raw, name = harness.ui.stdin(MAX_REPLY_BYTES + 1), "standard input"
+    elif source:
+        with (harness.cwd / source).open("rb") as file:
+            raw, name = file.read(MAX_REPLY_BYTES + 1), source
+    else:
+        raw, name = harness.get(Clipboard).read(), "the clipboard"
+    if len(raw) > MAX_REPLY_BYTES:
+        raise RefusedError(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MiB", hint="ask for less at a time")
+    if not raw or raw.isspace():
+        raise DwchError(f"{name} is empty", hint="copy the model's reply with the chat's copy button, then try again")
+    try:
+        return decode(raw, name), [repair for mark, repair in _MARKS.items() if raw.startswith(mark)]
+    except DwchError as error:
+        raise RefusedError(str(error), hint=error.hint) from None
+
+
+def _preview(harness: Harness, reply: Reply, *, force: bool, resume: bool) -> Outcome:
+    reply = completed(harness, reply, Kept.load(harness), resume=resume)
+    proposal = harness.resolve(reply, force=force)
+    refusals, questions = verdicts(harness, reply, proposal)
+    for warning in (*reply.repairs, *(f"needs approval: {question.reason}" for question in questions)):
+        harness.ui.warn(warning)
+    if refusals:
+        raise RefusedError(*refusals, hint="dwch apply, which refuses it too and writes the paste-back")
+    for action in proposal.actions:
+        harness.ui.note(f"would then {action.summary}")
+    diff = proposal.change.diff()
+    data = {"ok": True, "changed": [file.path for file in proposal.change.files], "diff": diff}
+    return Outcome(diff, data=data, style="diff", next="the same command without --dry-run")
+
+
+def _keep_artifacts(harness: Harness, workflow: Workflow, reply: Reply, applied: Applied) -> None:
+    phase = workflow.phase()
+    task = next((task for task in phase.tasks if task.id == harness.task), None) if phase else None
+    if not phase or not task:
+        return
+    folder = workflow.folder(task)
+    harness.save(folder / "message.txt", reply.text.encode(errors="replace"))
+    files = applied.change.files if applied.change else ()
+    sources = {file.moved_from for file in files}
+    operations = [f"  {_operation(file)}" for file in files if file.path not in sources]
+    lines = [f"task: {task.id}", f"phase: {phase.name}", f"saved: {folder / 'message.txt'}", f"ops: {len(operations)}"]
+    lines += [f"refused: {applied.outcome.error}"] if applied.refused else operations
+    harness.save(folder / "apply.log", "\n".join([*lines, ""]).encode(errors="replace"))
+
+
+def _operation(file: FileChange) -> str:
+    if file.moved_from:
+        return f"moved {file.moved_from} → {file.path}"
+    if not file.after:
+        return f"deleted {file.path}"
+    return f"{'overwrote' if file.replaced else 'edited' if file.before else 'wrote'} {file.path}"

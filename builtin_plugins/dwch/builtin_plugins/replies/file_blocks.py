@@ -5,7 +5,7 @@ from __future__ import annotations
 from dwch.hookspecs import Block, BlockKind, Delete, Move, RefusedError, Write, hookimpl
 
 _FILE = """\
-Create a file, or rewrite a short one. The body is its whole content:
+Create a file with FILE. The body is its whole content:
 <<<FILE:src/new.py>>>
 every line of the file
 <<<END>>>"""
@@ -29,7 +29,9 @@ def dwch_block_kinds() -> list[BlockKind]:
 
 
 def _write(block: Block) -> list[Write]:
-    return [Write(block.argument, lambda old: block.body.encode())]
+    from dwch.builtin_plugins.replies.textfile import TextFile, encode
+
+    return [Write(block.argument, lambda old: TextFile(old).rewritten(block.body) if old else encode(block.body))]
 
 
 def _delete(block: Block) -> list[Delete]:

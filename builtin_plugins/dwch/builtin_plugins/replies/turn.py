@@ -2,7 +2,27 @@
 
 from __future__ import annotations
 
-from dwch.hookspecs import Applied, Applier, Harness, Outcome, Prompt, RefusedError, Reply, Section
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from dwch.builtin_plugins.replies import actions
+from dwch.builtin_plugins.replies.grammar import title
+from dwch.builtin_plugins.replies.kept import Kept
+from dwch.builtin_plugins.replies.pasteback import paste_back
+from dwch.builtin_plugins.replies.verdicts import verdicts
+from dwch.hookspecs import (
+    Applied,
+    Applier,
+    DwchError,
+    Harness,
+    Outcome,
+    Prompt,
+    Proposal,
+    Refusal,
+    RefusedError,
+    Reply,
+)
 
 
 class TurnTaker(Applier):
@@ -11,18 +31,80 @@ class TurnTaker(Applier):
 
     def apply(self, reply: Reply, *, force: bool = False, resume: bool = False) -> Applied:
         harness = self._harness
+        for repair in reply.repairs:
+            harness.ui.warn(repair)
+        if not is_reply(reply):  # a clipboard holds passwords too, so it is not stored
+            return self._refused(verdicts(harness, reply, harness.resolve(reply))[0], Kept())
         harness.journal.add("reply", text=reply.text, ticket=reply.ticket)
-        proposal = harness.resolve(reply, force=force)
+        kept = Kept.load(harness)
+        concerned = kept.concerns(harness, reply)
+        reply = completed(harness, reply, kept, resume=resume)
         try:
+            proposal = harness.resolve(reply, force=force)
             if proposal.refusals or not reply.blocks:
-                raise RefusedError(*proposal.refusals or ["the reply holds no block"])
+                raise RefusedError(*verdicts(harness, reply, proposal)[0])
             harness.land(proposal.change)
         except RefusedError as error:
-            harness.journal.add("turn", ok=False, error=str(error), changed=[])
-            paste = Prompt((Section("refusal", f"Nothing was written:\n{error}"),))
-            return Applied(outcome=Outcome(code=1, error=str(error), paste=paste), refused=True)
-        results = [action.run() for action in proposal.actions]
-        sections = tuple(section for result in results if result.paste for section in result.paste.sections)
-        harness.journal.add("turn", ok=True, error="", changed=[file.path for file in proposal.change.files])
-        outcome = Outcome(proposal.change.summary(), paste=Prompt(sections) if sections else None, next="dwch verify")
+            fresh = Kept.of(reply, error.refusals)
+            # A stray or repeated paste must not cost the blocks that are waiting.
+            replaces = concerned and (fresh.blocks or any(each.mendable for each in error.refusals))
+            self._record(str(error), [], fresh if replaces else None)
+            return self._refused(error.refusals, fresh if replaces else kept, error.hint)
+        except (DwchError, OSError) as error:
+            self._record(str(error), [], None)
+            raise
+        outcome = self._landed(reply, proposal)
+        self._record(outcome.error, outcome.data["changed"], Kept() if concerned and kept.blocks else None, ok=True)
         return Applied(outcome=outcome, change=proposal.change if proposal.change.files else None)
+
+    def _landed(self, reply: Reply, proposal: Proposal) -> Outcome:
+        change, taken = proposal.change, actions.take(proposal.actions)
+        text = "\n".join(filter(None, [change.summary(), taken.text]))
+        return replace(
+            taken,
+            text=text or ("" if proposal.actions else "the files already hold this, so nothing changed"),
+            data={"ok": True, "changed": [file.path for file in change.files], "repairs": reply.repairs, **taken.data},
+            paste=self._addressed(taken.paste),
+            next="paste the results into the chat, copy its reply, then: dwch apply" if taken.paste else "dwch verify",
+        )
+
+    def _refused(self, refusals: Sequence[Refusal], kept: Kept, hint: str = "") -> Applied:
+        paste = self._addressed(paste_back(refusals, kept.blocks))
+        if paste:
+            hint = f"paste that into the chat, copy its reply, then: dwch apply{' --continue' if kept.blocks else ''}"
+        faults = [str(refusal) for refusal in refusals]
+        outcome = Outcome(
+            data={"ok": False, "changed": [], "faults": faults, "kept": [title(block) for block in kept.blocks]},
+            paste=paste,
+            next=hint or "copy the model's latest reply, then: dwch apply",
+            code=1,
+            error="\n  ".join(["nothing was written:", *faults]) if len(faults) > 1 else faults[0],
+        )
+        return Applied(outcome=outcome, refused=True)
+
+    def _addressed(self, paste: Prompt | None) -> Prompt | None:
+        """The caller may send it with a harness of another chat."""
+        return replace(paste, chat=self._harness.chat) if paste and not paste.brief else paste
+
+    def _record(self, error: str, changed: list[str], kept: Kept | None, *, ok: bool = False) -> None:
+        waiting: dict[str, Any] = {"kept": kept.record()} if kept else {}
+        self._harness.journal.add("turn", ok=ok, error=error, changed=changed, **waiting)
+
+
+def is_reply(reply: Reply) -> bool:
+    """False for a stray text, and for dwch's own."""
+    return bool(reply.blocks or reply.ticket or any(fault.mendable for fault in reply.faults))
+
+
+def completed(harness: Harness, reply: Reply, kept: Kept, *, resume: bool) -> Reply:
+    """A reply with the kept blocks, if it is the rest that was asked for."""
+    if not kept.blocks or not kept.concerns(harness, reply):
+        return reply
+    whole = kept.joined(reply)
+    if resume or reply.ticket in kept.tickets or whole == reply:
+        return whole
+    names = ", ".join(title(block) for block in whole.blocks[: len(whole.blocks) - len(reply.blocks)])
+    if not harness.yes and harness.ui.confirm("Add the blocks kept from the refused reply?", detail=names):
+        return whole
+    harness.ui.warn(f"left out what was kept from the refused reply, which `apply --continue` adds: {names}")
+    return reply

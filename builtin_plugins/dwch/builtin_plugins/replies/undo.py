@@ -1,0 +1,11 @@
+"""`dwch undo`: taking back the last apply."""
+
+from __future__ import annotations
+
+from dwch.hookspecs import Command, hookimpl
+
+
+@hookimpl
+def dwch_commands() -> list[Command]:
+    target = "dwch.builtin_plugins.replies.undoing:undo"
+    return [Command("undo", "Take back the last apply.", target, panel="Going back", order=60)]

@@ -1,0 +1,73 @@
+"""The sound blocks of a refused reply, which wait in the journal for the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from dwch.builtin_plugins.replies.grammar import paths_of
+from dwch.builtin_plugins.replies.pairs import sound_pairs
+from dwch.builtin_plugins.replies.pasteback import KEY as PASTE_BACK
+from dwch.hookspecs import Block, BlockKind, Harness, Refusal, Reply
+
+
+@dataclass(frozen=True)
+class Kept:
+    blocks: tuple[Block, ...] = ()
+    awaited: tuple[str, ...] = ()
+    """The keywords of the blocks that were refused."""
+    tickets: tuple[str, ...] = ()
+    """Those of the paste-back and of all that was sent after it."""
+
+    @classmethod
+    def load(cls, harness: Harness) -> Kept:
+        data: dict[str, Any] = {}
+        tickets: list[str] = []
+        for entry in harness.journal.entries("turn", "sent", chat=harness.chat):
+            if "kept" in entry.data:
+                data, tickets = (entry.data["kept"] if entry.task == harness.task else {}), []
+            elif entry.kind == "sent" and (
+                tickets or any(each["key"] == PASTE_BACK for each in entry.data["sections"])
+            ):
+                tickets.append(entry.data["ticket"])
+        blocks = tuple(Block(**fields) for fields in data.get("blocks", ()))
+        return cls(blocks, tuple(data.get("awaited", ())), tuple(filter(None, tickets)))
+
+    @classmethod
+    def of(cls, reply: Reply, refusals: Sequence[Refusal]) -> Kept:
+        if any(not (each.mendable or each.path or each.block) for each in refusals):
+            return cls()
+        faulty = {each.block for each in refusals if each.block}
+        # A failed EDIT leaves the file's other edits sound. Any other fault taints all the blocks for its path.
+        tainted = {path for block in faulty if block.keyword != "EDIT" for path in paths_of(block)}
+        tainted |= {each.path for each in refusals if not each.block}
+        sound = (block for block in reply.blocks if block not in faulty and tainted.isdisjoint(paths_of(block)))
+        return cls(tuple(sound), tuple(sorted({block.keyword for block in faulty})))
+
+    def record(self) -> dict[str, Any]:
+        return {"blocks": [asdict(block) for block in self.blocks], "awaited": self.awaited} if self.blocks else {}
+
+    def concerns(self, harness: Harness, reply: Reply) -> bool:
+        """False for a reply that only asks for something on the way to its answer."""
+        harmless = {kind.name for kind in harness.records(BlockKind) if not kind.writes}.difference(self.awaited)
+        blocks = (*reply.blocks, *(fault.block for fault in reply.faults if fault.block))
+        return any(block.keyword not in harmless for block in blocks)
+
+    def joined(self, reply: Reply) -> Reply:
+        """The reply after the kept blocks, less those that it sends again."""
+        same = {(block.keyword, block.argument, block.body) for block in reply.blocks}
+        rewritten = {path for block in reply.blocks if block.keyword != "EDIT" for path in paths_of(block)}
+        quoted = {find for block in reply.blocks for find in _finds(block)}
+        earlier = (
+            block
+            for block in self.blocks
+            if (block.keyword, block.argument, block.body) not in same
+            and rewritten.isdisjoint(paths_of(block))
+            and not (_finds(block) and quoted.issuperset(_finds(block)))
+        )
+        return replace(reply, blocks=(*earlier, *reply.blocks))
+
+
+def _finds(block: Block) -> list[tuple[str, tuple[str, ...]]]:
+    return [(paths_of(block)[0], pair.find) for pair in sound_pairs(block)]

@@ -1,0 +1,102 @@
+"""The body of an EDIT block: FIND and REPLACE pairs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from dwch.builtin_plugins.replies import grammar
+from dwch.builtin_plugins.replies.grammar import END, FENCE, FIND, REPLACE, WIDTH, body_of, title
+from dwch.hookspecs import MAX_BLOCKS, Block, RefusedError, Reply
+
+_SHAPE = "an EDIT block holds <<<FIND>>>, the old lines, <<<REPLACE>>>, the new lines, and so on in pairs"
+
+
+@dataclass(frozen=True)
+class Pair:
+    find: tuple[str, ...]
+    replacement: tuple[str, ...]
+
+
+def read_pairs(block: Block) -> list[Pair]:
+    lines = unfenced(grammar.lines_of(block.body))
+    first = grammar.read_marker(lines[0]) if lines else None
+    if not first or first.keyword != FIND:
+        raise RefusedError(f"the block does not begin with <<<FIND>>>: {_SHAPE}")
+    parts: list[list[str]] = []
+    for line in lines:
+        marker = grammar.read_marker(line) if "<" in line else None
+        if marker and marker.style == first.style and marker.keyword in (FIND, REPLACE):
+            if marker.keyword != (REPLACE if len(parts) % 2 else FIND) or marker.argument:
+                raise RefusedError(f"{line.strip()} is out of turn: {_SHAPE}")
+            parts.append([])
+        else:
+            parts[-1].append(line)
+    if len(parts) % 2:
+        raise RefusedError(f"a FIND has no <<<REPLACE>>>: {_SHAPE}")
+    if len(parts) > 2 * MAX_BLOCKS:
+        raise RefusedError(f"the block is over the limit of {MAX_BLOCKS} pairs")
+    pairs = [Pair(tuple(old), tuple(new)) for old, new in zip(parts[::2], parts[1::2], strict=True)]
+    for pair in pairs if block.width == WIDTH else ():
+        _refuse_damaged_markers(pair)
+    return pairs
+
+
+def edit_block(path: str, pairs: Iterable[Pair], line: int = 0) -> Block:
+    texts = [(body_of(pair.find), body_of(pair.replacement)) for pair in pairs]
+    width = grammar.width_for("".join(old + new for old, new in texts))
+    find, replacement = (grammar.marker(keyword, width=width) for keyword in (FIND, REPLACE))
+    body = "".join(f"{find}\n{old}{replacement}\n{new}" for old, new in texts)
+    return Block("EDIT", path, body, line=line, width=width)
+
+
+def sound_pairs(block: Block) -> list[Pair]:
+    """The pairs of a well-formed EDIT block, and none for any other block."""
+    with suppress(RefusedError):
+        return read_pairs(block) if block.keyword == "EDIT" else []
+    return []
+
+
+def unfenced(lines: list[str]) -> list[str]:
+    """A body from its first marker on. A fence that opens before that cannot be content, nor can its other end."""
+    filled = [index for index, line in enumerate(lines) if line.strip()]
+    opening = FENCE.fullmatch(lines[filled[0]].strip()) if len(filled) > 2 else None
+    if opening and lines[filled[-1]].strip() == opening[1]:
+        return lines[filled[1] : filled[-1]]
+    return lines[filled[0] :] if filled else []
+
+
+def tidy_edits(reply: Reply) -> Reply:
+    """Join a file's EDIT blocks if they repeat a pair, as N identical pairs are judged together against N matches."""
+    by_path: dict[str, list[tuple[int, list[Pair]]]] = {}
+    repairs = list(reply.repairs)
+    for index, block in enumerate(reply.blocks):
+        if pairs := sound_pairs(block):
+            by_path.setdefault(grammar.paths_of(block)[0], []).append((index, pairs))
+            if block.body.lstrip().startswith(("```", "~~~")):
+                repairs.append(f"removed a code fence from {title(block)}")
+    blocks = dict(enumerate(reply.blocks))
+    for edits in by_path.values():
+        joined = [pair for _, pairs in edits for pair in pairs]
+        if len(set(joined)) < sum(len(set(pairs)) for _, pairs in edits):
+            first, *_ = (blocks.pop(index) for index, _ in edits)
+            blocks[edits[0][0]] = edit_block(first.argument, joined, first.line)
+    return replace(reply, blocks=tuple(blocks[index] for index in sorted(blocks)), repairs=tuple(repairs))
+
+
+def _refuse_damaged_markers(pair: Pair) -> None:
+    """One that is taken for a new line would be written into the file, with all that follows it."""
+    opened = any(line.startswith("<<<<<<<") for line in pair.replacement)
+    for line in pair.replacement:
+        if line.startswith(">>>>>>> REPLACE"):
+            damaged = not opened
+        elif line.startswith(("<", "**<")):
+            marker = grammar.read_marker(line)
+            damaged = (
+                marker.keyword in (FIND, REPLACE) if marker else grammar.is_damaged_marker(line, (FIND, REPLACE, END))
+            )
+        else:
+            continue
+        if damaged and line not in pair.find:
+            raise RefusedError(f"{line.strip()[:200]} is a damaged marker; if it is content, use wider markers")

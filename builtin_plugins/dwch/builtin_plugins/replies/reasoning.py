@@ -1,0 +1,39 @@
+"""The tags around a model's reasoning, whose drafts are not part of its answer."""
+
+from __future__ import annotations
+
+import re
+from enum import Enum, auto
+
+TAG = r"[<◁]/?(?i:think|thinking|thought|thoughts|reasoning)[>▷]"
+
+_OPENING = re.compile(rf"\s*(?!./){TAG}")
+_CLOSING = re.compile(rf"(?<![`'\"])(?=./){TAG}(?![`'\"](?!``))")
+
+
+class Tag(Enum):
+    OPENS = auto()
+    CLOSES = auto()
+    MAY_CLOSE = auto()
+    """It stands in a sentence, which may only be about the tag."""
+
+
+def find_tag(line: str, *, reasoning: bool) -> tuple[Tag, int] | None:
+    """The tag in a line of prose, and where it ends. Some chats drop the opening tag, so a closing one can be alone."""
+    if not reasoning and (opening := _OPENING.match(line)):
+        return Tag.OPENS, opening.end()
+    closing = _CLOSING.search(line)
+    if not closing:
+        return None
+    before, after = line[: closing.start()], line[closing.end() :]
+    if reasoning or (not before.strip() and not re.match(" +[a-z]", after)):
+        return Tag.CLOSES, closing.end()
+    if re.search(TAG, before):
+        return None
+    return Tag.CLOSES if before.endswith((".", "!", "?", "。")) else Tag.MAY_CLOSE, closing.end()
+
+
+def find_end(text: str, start: int, stop: int) -> int | None:
+    """Where reasoning ends inside a draft that was never closed."""
+    closing = _CLOSING.search(text, start, stop)
+    return closing.end() if closing else None

@@ -1,0 +1,125 @@
+"""The guards against changing what the chat has not seen."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from os import fsdecode
+from typing import Any
+
+from dwch.builtin_plugins.replies.history import History, wrote
+from dwch.builtin_plugins.replies.pasteback import KEY as PASTE_BACK
+from dwch.hookspecs import Change, DwchError, Excerpts, FileChange, Git, Harness, Origin, Refusal, Section, digest
+
+Version = tuple[str, str]
+"""A path, and the digest of its content."""
+
+_UNSEEN = "has uncommitted content that this chat was not shown"
+_CHANGED = "has changed since this chat saw it, so replacing or deleting it would lose that work"
+_PARTIAL = "was shown to this chat only in part, so it can be changed only with EDIT"
+
+
+def judge(harness: Harness, change: Change) -> Iterator[Refusal]:
+    guard = _Guard(harness, change.reply.text if change.reply else "")
+    return filter(None, map(guard.judge, change.files))
+
+
+class Sight:
+    """The versions of files that a chat knows: those it was shown, and what its own replies made of them."""
+
+    def __init__(self, harness: Harness, reply: str) -> None:
+        self._whole: set[Version] = set()
+        self._parts: dict[Version, list[tuple[int, int]]] = defaultdict(list)
+        self.paths: set[str] = set()
+        written = False
+        for entry in harness.journal.entries("sent", "change", "reply", chat=harness.chat):
+            if entry.kind == "reply":
+                written |= entry.data["text"] == reply
+            elif entry.kind == "change":
+                if entry.data["origin"] == Origin.REPLY and entry.data["reply"]:
+                    self._follow(entry.data["files"])
+            # A reply that is tried again is older than its own paste-back, and cannot have heeded it.
+            elif not (written and any(section["key"] == PASTE_BACK for section in entry.data["sections"])):
+                for source in filter(None, (section["source"] for section in entry.data["sections"])):
+                    self._see(source)
+
+    def saw(self, version: Version) -> bool:
+        return version in self._whole or version in self._parts
+
+    def saw_all(self, version: Version, content: bytes) -> bool:
+        reached = 0
+        for first, last in sorted(self._parts.get(version, ())):
+            reached = max(reached, last) if first <= reached + 1 else reached
+        return version in self._whole or reached > content.removesuffix(b"\n").count(b"\n")
+
+    def _see(self, source: Mapping[str, Any]) -> None:
+        self.paths.add(source["path"])
+        if source["lines"]:
+            self._parts[source["path"], source["digest"]].append(tuple(source["lines"]))
+        else:
+            self._whole.add((source["path"], source["digest"]))
+
+    def _follow(self, files: list[Mapping[str, Any]]) -> None:
+        before = {file["path"]: file["before"] for file in files}
+        for file in (file for file in files if file["after"]):
+            source = file["moved_from"] or file["path"]
+            old, new = (source, before[source]), (file["path"], file["after"])
+            if not old[1] or file.get("replaced") or old in self._whole or source not in self.paths:
+                self._whole.add(new)
+                if old[1] and source not in self.paths:  # so that it is no stranger after an undo
+                    self._whole.add(old)
+            elif old in self._parts:
+                self._parts[new] = []
+        self.paths.update(file["path"] for file in files if file["after"])
+
+
+class _Guard:
+    def __init__(self, harness: Harness, reply: str) -> None:
+        self._harness = harness
+        self._reply = reply
+        self._history = History(harness)
+
+    def judge(self, file: FileChange) -> Refusal | None:
+        if not file.before or not file.before.content:
+            return None
+        version = (file.path, digest(file.before.content))
+        seen = self._sight.saw(version)
+        if file.replaced and file.path in self._sight.paths and not self._sight.saw_all(version, file.before.content):
+            reason = _PARTIAL if seen else _CHANGED
+        elif seen or file.path in self._committed or version in self._recently_written or version in self._ever_written:
+            return None
+        else:
+            reason = _UNSEEN
+        return Refusal(reason, path=file.path, evidence=self._evidence(file.path))
+
+    @cached_property
+    def _sight(self) -> Sight:
+        return Sight(self._harness, self._reply)
+
+    @cached_property
+    def _recently_written(self) -> set[tuple[str, str | None]]:
+        return wrote(self._history.recent)
+
+    @cached_property
+    def _ever_written(self) -> set[tuple[str, str | None]]:
+        return wrote(self._history.all)
+
+    @cached_property
+    def _committed(self) -> set[str]:
+        """Git's status says nothing of ignored files, or of those that it was told to assume unchanged."""
+        git = self._harness.get(Git)
+        tagged = fsdecode(git.run("ls-files", "-z", "-v")).split("\0")
+        return {item[2:] for item in tagged if item.startswith("H")} - set(git.dirty())
+
+    @cached_property
+    def _unignored(self) -> set[str]:
+        return set(self._harness.get(Git).files())
+
+    def _evidence(self, path: str) -> tuple[Section, ...]:
+        """The file as it stands. One that git ignores may be private, and is sent only if the model asks."""
+        excerpts = self._harness.find(Excerpts)
+        with suppress(DwchError):
+            return (excerpts.section(path),) if excerpts and path in self._unignored else ()
+        return ()
