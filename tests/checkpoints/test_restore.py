@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from random import Random
 
 import pytest
 
@@ -173,3 +174,27 @@ def test_the_task_position_and_the_workspace_stay(dwch_project, initialised):
     project.run("checkpoint", "restore", "here", "--yes").expect(0)
     assert (project.read("a"), project.read(".harness/state.toml")) == ("1", state)
     assert tree(project.root / ".harness").keys() == own
+
+
+@posix
+def test_any_series_of_edits_can_be_retraced_in_any_order(dwch_project):
+    project, random = dwch_project({f"ballast/{number}": "x" for number in range(110)}), Random(5)
+    states = {}
+    for label in "012345":
+        for _ in range(6):
+            place = project.root.joinpath(*random.choices("abc", k=random.randint(1, 3)))
+            for blocker in (*reversed(place.parents), place):
+                if blocker.is_relative_to(project.root) and (blocker.is_symlink() or blocker.is_file()):
+                    blocker.unlink()
+            shutil.rmtree(place, ignore_errors=True)
+            place.parent.mkdir(parents=True, exist_ok=True)
+            if random.random() < 0.3:
+                place.symlink_to(random.choice(["ballast", "nowhere"]))
+            else:
+                place.write_bytes(random.randbytes(4))
+                place.chmod(random.choice([0o600, 0o644, 0o755]))
+        project.run("checkpoint", "create", label).expect(0)
+        states[label] = tree(project.root)
+    for label in random.sample(sorted(states), len(states)):
+        project.run("checkpoint", "restore", label, "--yes").expect(0)
+        assert tree(project.root) == states[label]
