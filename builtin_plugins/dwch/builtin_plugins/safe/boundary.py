@@ -17,6 +17,7 @@ class Boundary:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._seal = str(contracts.seal_path(harness) or "")
+        self._loaded: tuple[int, int] | None = None
         self._load(self._stamp())
 
     def judge(self, path: str, access: Access) -> Refusal | None:
@@ -37,9 +38,12 @@ class Boundary:
         return Refusal(f"outside the contract, which allows writing only to: {', '.join(self._contract.allow)}")
 
     def _stamp(self) -> tuple[int, int] | None:
-        if not os.access(self._seal, os.F_OK):  # far cheaper than a failing `stat`
+        if self._loaded is None and not os.access(self._seal, os.F_OK):  # the usual case, and cheaper than an exception
             return None
-        status = os.stat(self._seal)
+        try:
+            status = os.stat(self._seal)
+        except FileNotFoundError:
+            return None
         return status.st_ino, status.st_mtime_ns
 
     def _load(self, stamp: tuple[int, int] | None) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import count
 from typing import Any
 
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, MUTATING_TOOLS, STATE_DIR
@@ -31,9 +32,13 @@ def dwch_settings() -> list[Setting[Any]]:
 
 @hookimpl
 def dwch_commands() -> list[Command]:
+    places = count(71)
+
     def command(target: str, summary: str, category: Category = Category.SUGGEST, **more: Any) -> Command:
         name = target.partition(":")[2]
-        return Command(f"safe {name}", summary, f"{_PACKAGE}.{target}", category, panel="Safety", order=70, **more)
+        return Command(
+            f"safe {name}", summary, f"{_PACKAGE}.{target}", category, panel="Safety", order=next(places), **more
+        )
 
     return [
         Command("safe", "Hold the work to a contract: paths, approval and evidence.", panel="Safety", order=70),

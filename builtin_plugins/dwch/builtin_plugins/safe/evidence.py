@@ -33,14 +33,16 @@ def standings(harness: Harness, contract: Contract) -> dict[str, str]:
     """How each command stands. Its latest run on the present files decides."""
     runs = [entry.data for entry in harness.journal.entries("safe.verify", since=contract.created_at)]
     present = harness.get(Git).fingerprint() if runs else ""
-    found = {run["command"]: "stale, as files have changed" for run in runs}
+    found = {run["command"]: "stale, as files have changed" if run["ok"] else "failed" for run in runs}
     found |= {run["command"]: PASSED if run["ok"] else "failed" for run in runs if run["fingerprint"] == present}
     return {command: found.get(command, "not run") for command in contract.accept}
 
 
 def verify(
     harness: Harness,
-    command: Annotated[str | None, typer.Argument(help="A shell command; by default all of the contract's.")] = None,
+    command: Annotated[
+        str | None, typer.Argument(metavar="[COMMAND]", help="A shell command; by default all of the contract's.")
+    ] = None,
 ) -> Outcome:
     """Run commands, and record each result with its output and the files that it judged."""
     contract = required(harness)

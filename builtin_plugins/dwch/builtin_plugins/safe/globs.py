@@ -18,9 +18,8 @@ class Globs:
 
     def match(self, path: str) -> str | None:
         """The glob that covers a path, if any."""
-        path = unicodedata.normalize("NFC", path)
         for glob, pattern in self._rules:
-            if pattern.search(path):
+            if pattern.search(unicodedata.normalize("NFC", path)):
                 return None if glob.startswith("!") else glob
         return None
 

@@ -32,7 +32,7 @@ Many = list[str] | None
 
 def start(
     harness: Harness,
-    title: Annotated[str, typer.Argument(help="A short name for the work.")],
+    title: Annotated[str, typer.Argument(metavar="TITLE", help="A short name for the work.")],
     goal: Annotated[str, typer.Option(metavar="TEXT", help="What the work is to achieve.")],
     accept: Annotated[Many, typer.Option(metavar="COMMAND", help="A shell command that must pass.")] = None,
     criterion: Annotated[Many, typer.Option(metavar="TEXT", help="Something that you will confirm.")] = None,

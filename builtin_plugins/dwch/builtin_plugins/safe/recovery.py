@@ -10,7 +10,9 @@ import typer
 from dwch.hookspecs import Category, Checkpoints, Command, Harness, Outcome
 
 
-def checkpoint(harness: Harness, label: Annotated[str, typer.Argument(help="A name for it.")] = "manual") -> Outcome:
+def checkpoint(
+    harness: Harness, label: Annotated[str, typer.Argument(metavar="[LABEL]", help="A name for it.")] = "manual"
+) -> Outcome:
     """The same as `dwch checkpoint create`."""
     return _delegate(harness, "checkpoint create", label)
 
