@@ -1,4 +1,6 @@
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -67,3 +69,12 @@ def test_threads_can_share_it(project):
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda key: cache.put("space", {key: b"x"}), keys))
     assert len(cache.get("space", keys)) == 20
+
+
+def test_a_locked_file_is_a_miss_and_is_kept(project, monkeypatch):
+    monkeypatch.setattr("dwch.builtin_plugins.cache.database._BUSY_SECONDS", 0)
+    project.harness().get(Cache).put("space", {"key": b"value"})
+    with closing(sqlite3.connect(database_of(project))) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert project.harness().get(Cache).get("space", ["key"]) == {}
+    assert project.harness().get(Cache).get("space", ["key"]) == {"key": b"value"}

@@ -23,13 +23,14 @@ class Database(Cache):
     def __init__(self, harness: Harness, max_bytes: int = 256 * 2**20) -> None:
         self._harness = harness
         self._max_bytes = max_bytes
+        self._unavailable = False
 
     def get(self, space: str, keys: Iterable[str]) -> dict[str, bytes]:
         wanted = {_encoded(key): key for key in keys}
         found: dict[str, bytes] = {}
         path, ordered = self._folder() / _FILE, sorted(wanted)
-        with _forgiving(path):
-            if wanted and path.exists():
+        with self._forgiving(path):
+            if wanted and not self._unavailable and path.exists():
                 with closing(_connect(path)) as database:
                     for key, value, crc in _rows(database, space, ordered):
                         # SQLite notices damage to its structure, but not to a value.
@@ -38,11 +39,11 @@ class Database(Cache):
         return found
 
     def put(self, space: str, values: Mapping[str, bytes]) -> None:
-        if not values:
+        if not values or self._unavailable:
             return
         rows = [(space, _encoded(key), value, zlib.crc32(value)) for key, value in values.items()]
         path = self._folder() / _FILE
-        with _forgiving(path):
+        with self._forgiving(path):
             if not (ignore := path.with_name(".gitignore")).exists():
                 self._harness.save(ignore, b"*\n")
             with closing(_connect(path)) as database, database:
@@ -56,18 +57,19 @@ class Database(Cache):
         linked = any(path.is_symlink() for path in (data.parent, data, data / _FILE))
         return data if data.parent.is_dir() and not linked else self._harness.home / "cache"
 
-
-@contextmanager
-def _forgiving(path: Path) -> Iterator[None]:
-    """A failure is a miss, and a damaged file makes way for a new one."""
-    try:
-        yield
-    except (sqlite3.Error, UnicodeError) as error:
-        if not getattr(error, "sqlite_errorname", "").startswith(_PASSING_FAULTS):
-            with suppress(OSError):
-                path.unlink()
-    except OSError:
-        pass
+    @contextmanager
+    def _forgiving(self, path: Path) -> Iterator[None]:
+        """A failure is a miss, and a damaged file makes way for a new one."""
+        try:
+            yield
+        except (sqlite3.Error, UnicodeError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(_PASSING_FAULTS):
+                self._unavailable = True  # so that a command waits for a lock only once
+            else:
+                with suppress(OSError):
+                    path.unlink()
+        except OSError:
+            pass
 
 
 def _connect(path: Path) -> sqlite3.Connection:

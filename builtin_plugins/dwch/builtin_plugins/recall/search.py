@@ -5,8 +5,7 @@ from __future__ import annotations
 import heapq
 import json
 import re
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +17,7 @@ _ROLES = {"sent": "user", "reply": "assistant"}
 _HEAD = re.compile(rb'\{"v":(\d+),"kind":"([^"]*)","at":"([^"]*)"')
 _TASK_LAYER = 5
 _PERSONS_WORDS = ("said", "session")  # outside that layer; the session holds the goal of a phase
-_OWN_CALL = re.compile(r"^[ \t]*(dwch )?recall .*", re.MULTILINE)
+_OWN_CALL = re.compile(r"^[ \t$]*(dwch )?recall .*", re.MULTILINE)
 
 
 @dataclass(frozen=True, order=True)
@@ -35,19 +34,17 @@ class Search:
         self._query = query
         self._limit = limit
         self._newest: list[Hit] = []  # a heap, with the oldest on top
+        self._seen: set[Hit] = set()  # a kill can leave a chat in both of its files
 
     def run(self, chats: Sequence[str]) -> list[Hit]:
         """Up to `limit` hits, newest first. Chats can overlap in time, so each is looked at."""
-        for chat, chunk in _read_ahead(self._chunks(chats)):
-            if not _is_sound(chunk):
-                self._report(chat)
-            for line in self._query.candidates(chunk):
-                self._consider(chat, line)
+        for chat in reversed(chats):
+            for chunk in self._harness.journal.stream(chat):
+                if not _is_sound(chunk):
+                    self._report(chat)
+                for line in self._query.candidates(chunk):
+                    self._consider(chat, line)
         return sorted(self._newest, reverse=True)
-
-    def _chunks(self, chats: Sequence[str]) -> Iterator[tuple[str, bytes]]:
-        journal = self._harness.journal
-        return ((chat, chunk) for chat in reversed(chats) for chunk in journal.stream(chat))
 
     def _consider(self, chat: str, line: bytes) -> None:
         try:
@@ -63,7 +60,8 @@ class Search:
         except (ValueError, KeyError, TypeError, AttributeError):
             self._report(chat)
             return
-        if text and hit not in self._newest:  # a kill can leave a chat in both of its files
+        if text and hit not in self._seen:
+            self._seen.add(hit)
             (heapq.heappushpop if len(self._newest) == self._limit else heapq.heappush)(self._newest, hit)
 
     def _report(self, chat: str) -> None:
@@ -73,7 +71,8 @@ class Search:
 def _conversation(entry: dict[str, Any]) -> list[str]:
     """What was said: not the contract, background and files that prompts repeat, nor the echo of a search."""
     if entry["kind"] == "reply":
-        return [_OWN_CALL.sub("", entry["data"]["text"])]
+        prose, marker, calls = entry["data"]["text"].partition("<<<CALL")
+        return [prose + marker + _OWN_CALL.sub("", calls)]
     sections = entry["data"]["sections"] if entry["kind"] == "sent" else ()
     asked = [section["text"] for section in sections if section["layer"] == _TASK_LAYER and not section["source"]]
     asked += (section["text"] for section in reversed(sections) if section["key"] in _PERSONS_WORDS)
@@ -88,12 +87,3 @@ def _is_sound(chunk: bytes) -> bool:
             return False
         start = end + 1
     return True
-
-
-def _read_ahead(chunks: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
-    """Decompress the next chunk on another core while this one is searched."""
-    with ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, chunks, None)
-        while chunk := coming.result():
-            coming = pool.submit(next, chunks, None)
-            yield chunk
