@@ -16,7 +16,7 @@ MAP_ROOT = Setting(
     "context.map_root",
     str,
     "src",
-    "The folder that the map and the tree show. If it is empty or absent, they show the whole project.",
+    "The folder that `map`, `tree` and a bootstrap's map show. Empty, or one that does not exist, means all.",
     validate=_inside_the_project,
 )
 INCLUDE_MAP = Setting("bootstrap.include_module_map", bool, True, "Whether a bootstrap holds the map and the tree.")

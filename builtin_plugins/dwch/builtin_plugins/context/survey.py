@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
+from typing import cast
 
 from dwch.builtin_plugins.context import content, history, index, mentions
 from dwch.builtin_plugins.context.ranking import Ranking, rank
@@ -41,7 +42,7 @@ class Survey:
 
 
 # Each prompt's brief has a ticket of its own, so a survey serves that prompt alone.
-survey: Callable[[Harness, Brief], Survey] = lru_cache(maxsize=1)(Survey)
+survey = cast(Callable[[Harness, Brief], Survey], lru_cache(maxsize=1)(Survey))
 
 
 def follows_up(brief: Brief) -> bool:
