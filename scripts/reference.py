@@ -5,6 +5,7 @@ import inspect
 import itertools
 import json
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 from dwch.hookspecs import Command, Setting
@@ -45,8 +46,8 @@ Later places win:
 3. The project's `.harness/config.toml`.
 4. A table for one project in your own file, such as `[projects."/home/me/shop".safe]`.
 
-A project's file arrives with a clone, so it cannot grant a power or loosen a guard. It is ignored, with a warning, for a
-key of scope **user**, and can only tighten one of scope **tighten**. The exception is check commands, which run on
+A project's file arrives with a clone, so it cannot grant a power or loosen a guard. It is ignored, with a warning, for
+a key of scope **user**, and can only tighten one of scope **tighten**. The exception is check commands, which run on
 `verify` as a Makefile's would. A misspelt key gets a warning with a suggestion.
 
 | Variable | Meaning |
@@ -71,12 +72,15 @@ def synopsis(project, command):
     lines = text.partition("Options:\n")[2].splitlines()
     options = [next(word for word in line.split() if word.startswith("--")) for line in lines if line.startswith("  -")]
     own = [option for option in options if option not in ("--json", "--yes", "--out", "--help")]
-    return f"`{cell(usage)}`", " ".join(f"`{option}`" for option in own)
+    name, arguments = usage[: len(command.name)], usage[len(command.name) :].upper().replace("{", "").replace("}", "")
+    return f"`{cell(name + arguments)}`", " ".join(f"`{option}`" for option in own)
 
 
 def commands_page(project):
-    commands = [command for command in project.harness().records(Command) if command.target]
-    panels = list(dict.fromkeys(command.panel for command in commands))
+    records = project.harness().records(Command)
+    panel_of = {record.name: record.panel for record in records if " " not in record.name}
+    commands = [replace(record, panel=panel_of[record.name.split()[0]]) for record in records if record.target]
+    panels = list(dict.fromkeys(panel_of.values()))
     commands.sort(key=lambda command: panels.index(command.panel))
     lines = [COMMANDS]
     for panel, members in itertools.groupby(commands, lambda command: command.panel):

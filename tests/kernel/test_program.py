@@ -6,7 +6,18 @@ import pytest
 
 from dwch.hookspecs import Command, Outcome
 
-HEAVY = {"git", "tokenizers", "huggingface_hub", "openai", "rich", "tomlkit", "tree_sitter", "psutil", "sqlite3", "yaml"}
+HEAVY = {
+    "git",
+    "tokenizers",
+    "huggingface_hub",
+    "openai",
+    "rich",
+    "tomlkit",
+    "tree_sitter",
+    "psutil",
+    "sqlite3",
+    "yaml",
+}
 
 
 class Commands:
@@ -24,8 +35,12 @@ def test_no_root_hides_the_others():
 @pytest.mark.parametrize("command", ["--help", "status"])
 def test_start_up_imports_nothing_heavy(dwch_project, command):
     project = dwch_project({".harness/config.toml": ""})
-    script = f"import sys; from dwch.core.cli import main; sys.argv = ['dwch', {command!r}]; main(); print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", script], cwd=project.root, env=project.env, capture_output=True, text=True)
+    script = (
+        f"import sys; from dwch.core.cli import main; sys.argv = ['dwch', {command!r}]; main(); print(*sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", script], cwd=project.root, env=project.env, capture_output=True, text=True
+    )
     modules = set(done.stdout.splitlines()[-1].split())
     assert "dwch.builtin_plugins.git" in modules
     assert modules & HEAVY == set()

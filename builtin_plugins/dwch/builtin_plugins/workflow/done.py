@@ -42,4 +42,7 @@ def done(
     from dwch.builtin_plugins.workflow.workspace import Workspace
 
     workspace = Workspace(harness)
-    return closing.settle(workspace) or closing.Closing(workspace, workspace.current(), message, accept_failing or ()).run()
+    return (
+        closing.settle(workspace)
+        or closing.Closing(workspace, workspace.current(), message, accept_failing or ()).run()
+    )

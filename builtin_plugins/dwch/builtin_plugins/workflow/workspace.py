@@ -13,7 +13,19 @@ from typing import TYPE_CHECKING
 from dwch.builtin_plugins.workflow import state as state_file
 from dwch.builtin_plugins.workflow.settings import CONFIG, DEVIATIONS, PLAN, STATE, STEPS
 from dwch.builtin_plugins.workflow.state import State
-from dwch.hookspecs import Change, DwchError, FileChange, FileState, Git, Harness, Origin, PhaseKind, Service, Task, Workflow
+from dwch.hookspecs import (
+    Change,
+    DwchError,
+    FileChange,
+    FileState,
+    Git,
+    Harness,
+    Origin,
+    PhaseKind,
+    Service,
+    Task,
+    Workflow,
+)
 
 if TYPE_CHECKING:
     from dwch.builtin_plugins.workflow.plan import Plan
