@@ -74,6 +74,7 @@ def describe(harness: Harness, change: Change, checkpoint: str) -> dict[str, Any
             "after": transaction.digest_of(file.after),
             "mode": file.before.mode if file.before else 0,
             "moved_from": file.moved_from,
+            "replaced": file.replaced,
         }
         for file in change.files
     ]
