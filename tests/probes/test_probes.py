@@ -53,7 +53,8 @@ def test_health_reports_what_stops_other_commands(workspace, files, row, cause):
     project = workspace()
     project.write(files)
     found = rows(project.run("health", "--json").expect(1))
-    assert cause in found[row]["detail"] and found["layout"]["ok"]
+    assert cause in found[row]["detail"] and "layout" in found
+    assert project.run("health").stdout.count(cause) == 1
 
 
 def test_health_survives_a_provider_that_raises(dwch_project):

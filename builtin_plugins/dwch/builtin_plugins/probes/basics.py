@@ -13,9 +13,9 @@ from dwch.hookspecs import Git, Harness, Probe, ProbeResult, Processes, Setting
 def basic_probes(harness: Harness) -> list[Probe]:
     return [
         Probe("python", lambda: ProbeResult(True, f"{platform.python_version()} ({sys.executable})"), order=10),
+        Probe("config", partial(_settings, harness), order=15),
         Probe("venv", partial(_venv, harness), required=False, order=20),
         Probe("git", partial(_repository, harness), partial(_trial_commit, harness), order=30),
-        Probe("config", partial(_settings, harness), order=45),
     ]
 
 

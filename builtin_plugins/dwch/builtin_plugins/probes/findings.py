@@ -31,9 +31,11 @@ def health(harness: Harness) -> Outcome:
     failed = [probe.name for probe, result in results if probe.required and not (result.ok or result.harmless)]
     width = max(len(probe.name) for probe, _ in results)
     lines, rows = [], []
+    first_with: dict[str, str] = {}  # one cause, such as a broken configuration, can fail many rows
     for probe, result in results:
         harmless = not result.ok and probe.name not in failed
-        detail = f"{result.detail} (harmless)" if harmless else result.detail
+        first = first_with.setdefault(result.detail, probe.name) if result.detail and not result.ok else probe.name
+        detail = (result.detail if first == probe.name else f"see {first}") + (" (harmless)" if harmless else "")
         lines.append(f"{probe.name:<{width}}  {'OK' if result.ok else 'FAIL':<4}  {detail}".rstrip())
         rows.append({"name": probe.name, "ok": result.ok, "harmless": harmless, "detail": result.detail})
     return Outcome(
