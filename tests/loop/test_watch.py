@@ -61,6 +61,19 @@ def test_a_reply_that_changes_nothing_does_not_end_the_watch(workspace, attend):
     assert "changed no file" in prompts[1]
 
 
+def test_the_sound_blocks_of_a_cut_off_reply_need_not_be_sent_again(workspace, attend):
+    project = workspace()
+
+    def person():
+        project.clipboard = f"{ticket_line(project.clipboard)}\n{solution('a')}<<<FILE:b.py>>>\nx ="
+        yield
+        assert not (project.root / "a.py").exists()
+        yield from replying(project, block("CALL", "read notes.txt\n"), solution("b"))
+
+    attend(project, person(), "ask", "Write both", "--watch").expect(0)
+    assert project.git("show", "--format=", "--name-only", "--", "*.py").split() == ["a.py", "b.py"]
+
+
 def test_answers_ride_along_with_the_next_task(workspace, attend):
     project, prompts = workspace("a", "b"), []
     attend(project, replying(project, solution("a") + block("CALL", "grep answer notes.txt\n"), prompts=prompts))

@@ -90,7 +90,7 @@ class Inbox(Clipboard):
         return None
 
     def _takes(self, reply: Reply, wanted: Callable[[str], bool]) -> bool:
-        has_blocks = bool(reply.blocks or reply.faults)
+        has_blocks = bool(reply.blocks) or any(fault.mendable for fault in reply.faults)
         ticket, number = parts.receipt(reply.ticket) or (reply.ticket, 0)
         if ticket and not wanted(ticket):
             time.sleep(_GRACE)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dwch.hookspecs import Entry, Harness, Origin, Task, Tokens
 
-_KINDS = ("sent", "reply", "turn", "change", "commit", "phase.opened")
+_KINDS = ("sent", "reply", "change", "commit", "phase.opened")
 _CONTRACT_LAYER = 1
 
 
@@ -23,12 +23,6 @@ class History:
     def fresh(self) -> bool:
         """Nothing but its first prompt has passed."""
         return len(self._prompts) <= 1 and not any(entry.kind == "reply" for entry in self._entries)
-
-    @property
-    def refused(self) -> bool:
-        """Whether the latest reply was."""
-        turns = [entry for entry in self._entries if entry.kind == "turn"]
-        return bool(turns) and not turns[-1].data["ok"] and not turns[-1].data["changed"]
 
     @property
     def outdated(self) -> bool:

@@ -81,7 +81,7 @@ class Steps:
         self._nudged = False
         routed = self._workflow.route(reply)
         on_the_side = routed.chat != self._harness.chat
-        applied = routed.get(Applier).apply(reply, resume=History(routed).refused)
+        applied = routed.get(Applier).apply(reply, resume=True)
         self._report(applied.outcome)
         paste = applied.outcome.paste
         if on_the_side:
