@@ -1,7 +1,7 @@
 import pytest
-from support import file
 
 from dwch.hookspecs import Category, Change, Command, FileChange, FileState, Origin, Outcome, Question
+from support import file
 
 CHANGE = file("src/a.txt", "new\n")
 DELETE = "<<<DELETE:docs/d.txt>>>\n<<<END>>>\n"

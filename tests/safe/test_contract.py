@@ -2,9 +2,9 @@ import json
 import os
 
 import pytest
-from support import file
 
 from dwch.hookspecs import Access
+from support import file, plan
 
 SRC_DONE, TEST_DONE = "git grep -q done -- src", "git grep -q done -- test"
 CONTRACT = ".git/dwch/contract.json"
@@ -29,7 +29,7 @@ def test_from_start_to_audit(project, start):
     events = {line.split()[2] for line in log.splitlines() if not line.startswith(" ")}
     assert events >= {"started", "refused", "approved", "checkpoint", "changed", "passed", "failed", "closed"}
     stored = [json.loads(line)["at"] for line in project.read(".git/dwch/audit.jsonl").splitlines()]
-    assert stored == [entry["at"] for entry in project.run("safe", "audit", "--json").json["entries"]]
+    assert sorted(stored) == [entry["at"] for entry in project.run("safe", "audit", "--json").json["entries"]]
 
 
 def test_it_is_in_every_prompt_however_small_the_budget(project, start):
@@ -55,7 +55,17 @@ def test_both_ends_of_a_move_count(project, start, ends):
     project.apply(f"<<<MOVE:{ends}>>>\n<<<END>>>\n", "--yes", "--force").expect(1, "outside the contract")
 
 
-def test_the_plan_stays_writable(project, start):
+def test_planning_is_not_held_to_the_paths_or_the_commands(dwch_project):
+    project = dwch_project({"src/a.txt": "old\n"})
+    project.run("init").expect(0)
+    project.run("safe", "start", "T", "--goal", "g", "--allow", "src/", "--accept", SRC_DONE).expect(0)
+    project.run("start", "Build it").expect(0)
+    project.run("next").expect(0)
+    project.apply(file(".harness/plan.toml", plan("one")), "--yes").expect(0)
+    project.run("verify").expect(0)
+
+
+def test_deviations_stay_writable_but_not_the_notes(project, start):
     start("--allow", "src/")
     harness = project.harness()
     assert not harness.judge(".harness/deviations/ask.toml", Access.WRITE)

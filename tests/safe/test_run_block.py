@@ -1,9 +1,9 @@
 import os
 
 import pytest
-from support import file
 
 from dwch.hookspecs import BlockKind, Processes, Tokens
+from support import file
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the scripts are for a POSIX shell")
 

@@ -38,10 +38,13 @@ def review(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
 def checkpoint_for_tools(harness: Harness, text: str) -> None:
     """Files are checkpointed as they land, but nobody knows what a mutating tool will touch: save them all."""
     tools = harness.setting(MUTATING_TOOLS)
-    if not tools or declared(harness, "safe.auto_checkpoint") is False or current(harness) is None:
-        return
-    if _uses(harness.parse(text), tools) and (checkpoints := harness.find(Checkpoints)):
-        checkpoints.create("before-tool", automatic=True)
+    if tools and current(harness) and _uses(harness.parse(text), tools):
+        auto_checkpoint(harness, "before-tool")
+
+
+def auto_checkpoint(harness: Harness, label: str) -> None:
+    if declared(harness, "safe.auto_checkpoint"):
+        harness.get(Checkpoints).create(label, automatic=True)
 
 
 def _uses(reply: Reply | None, tools: Iterable[str]) -> list[str]:

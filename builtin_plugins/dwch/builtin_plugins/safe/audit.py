@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
+from datetime import datetime
 from typing import Annotated
 
 import typer
@@ -27,17 +28,21 @@ def audit(
     if markdown:
         # It is meant to leave the machine, so it goes through the gates, which mask credentials.
         summary = Section("audit", "\n".join(_summary(harness, contract, entries)))
-        text = "\n".join(section.text for section in harness.compose(Prompt((summary,))).sections)
+        text = "".join(each.text for each in harness.compose(Prompt((summary,))).sections if each.key == summary.key)
     else:
-        text = "\n".join(line for entry in entries for line in _logged(entry))
+        text = "\n".join(_log(entries))
     data = {"contract": asdict(contract), "entries": [asdict(entry) for entry in entries]}
     return Outcome(text, data=data, next="dwch safe status" if contract.status == "open" else "dwch status")
 
 
-def _logged(entry: Entry) -> Iterator[str]:
-    event, subject, detail = _told(entry)
-    yield f"{entry.at[:19].replace('T', ' ')}  {event:<10}  {one_line(subject)}"
-    yield from (f"{'':33}| {line}" for line in detail.splitlines())
+def _log(entries: Sequence[Entry]) -> Iterator[str]:
+    previous = None
+    for entry in entries:
+        event, subject, detail = told = _told(entry)
+        if entry.kind != "turn" or told != previous:  # a turn repeats the refusal that ended it
+            yield f"{datetime.fromisoformat(entry.at).astimezone():%Y-%m-%d %H:%M:%S}  {event:<10}  {one_line(subject)}"
+            yield from (f"    | {line}" for line in detail.splitlines())
+        previous = told if entry.kind == "refusal" else None
 
 
 def _told(entry: Entry) -> tuple[str, str, str]:
@@ -54,14 +59,15 @@ def _told(entry: Entry) -> tuple[str, str, str]:
         case "approval":
             return "approved" if data["granted"] else "declined", f"{data['question']} ({data['by']})", data["detail"]
         case "refusal":
-            return "refused", "; ".join(data["reasons"]), ""
+            return "refused", "\n".join(data["reasons"]).replace("\n", "; "), ""
+        case "turn":
+            return "refused", data["error"].replace("\n", "; "), ""
         case "change":
             return "changed", f"{', '.join(file['path'] for file in data['files'])} ({data['label']})", ""
         case "verify":
             failures = (f"{check['name']}: {check['excerpt']}" for check in data["checks"] if not check["ok"])
             return verdict, "dwch verify", "\n".join(failures)
     event, *keys = {
-        "turn": ("sent back", "error"),
         "checkpoint": ("checkpoint", "id", "label"),
         "commit": ("committed", "hash", "subject"),
         "safe.criterion": ("confirmed", "text"),
@@ -71,8 +77,8 @@ def _told(entry: Entry) -> tuple[str, str, str]:
 
 
 def _summary(harness: Harness, contract: Contract, entries: Sequence[Entry]) -> Iterator[str]:
-    def of(kind: str) -> list[Entry]:
-        return [entry for entry in entries if entry.kind == kind]
+    def of(*kinds: str) -> list[Entry]:
+        return [entry for entry in entries if entry.kind in kinds]
 
     yield from (f"## {_escaped(contract.title)}", "", f"- **Contract:** `{contract.id}`, {contract.status}")
     yield from (f"- **{label}:** {_escaped(text)}" for label, text in contract.terms())
@@ -94,7 +100,7 @@ def _summary(harness: Harness, contract: Contract, entries: Sequence[Entry]) -> 
 
     granted = sum(entry.data["granted"] for entry in of("approval"))
     tally = f"{granted} approved, {len(of('approval')) - granted} declined; checkpoints: {len(of('checkpoint'))}"
-    refusals = dict.fromkeys(f"Refused: {_escaped(_told(entry)[1])}" for entry in of("refusal"))
+    refusals = dict.fromkeys(f"Refused: {_escaped(_told(entry)[1])}" for entry in of("refusal", "turn"))
     yield from _part("Decisions", [tally, *refusals])
 
     for command, run in runs.items():

@@ -85,7 +85,7 @@ def dwch_verify_checks(harness: Harness) -> list[Check]:
     return checks(harness)
 
 
-@hookimpl
+@hookimpl(tryfirst=True)  # other observers add entries of their own, which must come after this one
 def dwch_observe(harness: Harness, entry: Entry) -> None:
     from dwch.builtin_plugins.safe import approval, trail
 

@@ -8,14 +8,13 @@ from typing import Annotated, Any
 import typer
 
 from dwch.builtin_plugins.safe import scripts
-from dwch.builtin_plugins.safe.approval import DENIED
+from dwch.builtin_plugins.safe.approval import DENIED, auto_checkpoint
 from dwch.builtin_plugins.safe.contract import Contract, current, one_line, required
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, Mode
 from dwch.hookspecs import (
     Actor,
     Check,
     CheckContext,
-    Checkpoints,
     CheckResult,
     DwchError,
     Git,
@@ -51,8 +50,7 @@ def verify(
     commands = contract.accept if command is None else (command,)
     if not commands:
         raise DwchError("the contract has no --accept command", hint="dwch safe verify COMMAND, or dwch safe close")
-    if checkpoints := harness.find(Checkpoints):
-        checkpoints.create("before-verify", automatic=True)
+    auto_checkpoint(harness, "before-verify")
     runs = [_prove(harness, contract, each) for each in commands]
     lines = []
     for run in runs:
