@@ -28,21 +28,24 @@ class Board(Terminal):
         self._rows: dict[str, tuple[str, str]] = {}
         self._owner = threading.current_thread()
         self._questions: queue.SimpleQueue[tuple[Callable[[], bool], Future[bool]]] = queue.SimpleQueue()
-        self._live = Live(
-            console=terminal.console,
-            get_renderable=self._table,
-            transient=True,
-            redirect_stdout=False,
-            redirect_stderr=False,
-        )
+        self._live: Live | None = None
 
     def __enter__(self) -> Self:
         if self.console.is_terminal:
+            # A new one each time: one that is started again erases as many lines as it had before.
+            self._live = Live(
+                console=self.console,
+                get_renderable=self._table,
+                transient=True,
+                redirect_stdout=False,
+                redirect_stderr=False,
+            )
             self._live.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._live.stop()
+        if self._live:
+            self._live.stop()
 
     def show(self, role: str, model: str, status: str) -> None:
         self._rows[role] = model, status

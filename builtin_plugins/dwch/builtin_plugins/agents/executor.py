@@ -91,12 +91,12 @@ class Executor:
         )
         self._cancelled = False
         self._turns = 0
+        self._show("starting")
 
     def run(self, inspect: Callable[[Harness, Report], None] | None = None) -> Report:
         """`inspect` sees completed work while its worktree still stands."""
         timeout_ms = self._assignment.timeout_ms or self._harness.setting(TIMEOUT_MS)
         deadline = time.monotonic() + timeout_ms / 1000
-        self._show("starting")
         with worktree.temporary(self._harness) as root:
             harness = self._harness = self._harness.derive(root=root, deadline=deadline)
             if self._cancelled:
@@ -133,7 +133,7 @@ class Executor:
         self._show(f"turn {self._turns}")
         if (text := roles.words(harness, reply)) is not None:
             return Outcome(text)
-        return roles.results(harness.get(Applier).apply(reply), _GO_ON)
+        return roles.results(harness.get(Applier).apply(reply, resume=True), _GO_ON)
 
     def _work(self) -> Change:
         """The sum of the changes in its chat, against the project as it stands now."""

@@ -31,7 +31,7 @@ def plan(team: Team, phase: Phase, said: str) -> None:
     def step(reply: Reply) -> Prompt | Outcome:
         if roles.words(harness, reply) is not None:
             return roles.saying(f"Nobody can answer here, so decide for yourself. {_SEND_PLAN}")
-        applied = harness.get(Applier).apply(reply)
+        applied = harness.get(Applier).apply(reply, resume=True)
         if not applied.change:
             return roles.results(applied, _SEND_PLAN)
         return _freeze(team, task) or Outcome()
