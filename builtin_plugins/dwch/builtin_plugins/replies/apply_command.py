@@ -23,6 +23,7 @@ from dwch.hookspecs import (
     Outcome,
     RefusedError,
     Reply,
+    ReplyFilter,
     Workflow,
     decode,
 )
@@ -45,6 +46,8 @@ def apply(
     text, repairs = _read(harness, from_file)
     reply = harness.parse(text)
     reply = replace(reply, repairs=(*repairs, *reply.repairs))
+    if not is_reply(reply) and all(step.name != "markers" for step in harness.records(ReplyFilter)):
+        raise DwchError("no plugin reads the markers of blocks", hint="enable the plugin `markers`")
     if not reply.blocks and not reply.faults and _RECEIPT.fullmatch(reply.ticket):
         raise RefusedError(
             "the reply holds no block: the model is waiting for the prompt's next part", hint="dwch part"

@@ -90,7 +90,7 @@ def _count_labels(lines: list[str], language: Language, *, whole: bool) -> int:
         if any(not rest or _BUTTONS.fullmatch(rest) for rest in rests):
             named, buttons = True, int(all(rests))
         elif _BUTTONS.fullmatch(line):
-            buttons += len(re.findall(rf"{BUTTON}| ", line))
+            buttons += max(len(re.findall(BUTTON, line)), len(line.split()))
         elif line:
             break
         count = index + 1 if line else count

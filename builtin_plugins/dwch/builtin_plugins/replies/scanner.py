@@ -61,6 +61,8 @@ class _Scanner:
         if _RENDERED in faults or (faults and re.search(r"<<>>[ \t]*$", self._text, re.MULTILINE)):
             self._found, faults = [], [_RENDERED]
         repairs = [f"removed {what} from the markers of {', '.join(where)}" for what, where in self._repairs.items()]
+        if self._found and not faults and self._leaves_a_fence_open():
+            repairs.append("the code fence around the blocks never closes: was the reply cut off between two of them?")
         return replace(
             self._reply,
             prose=prose,
@@ -169,6 +171,12 @@ class _Scanner:
             self._found = [Refusal("a closing reasoning tag stands between the blocks, so some may be only drafts")]
         elif self._found and not self._damaged and grammar.ends_in_half_a_marker(prose):
             self._found.append(Refusal("the reply is cut off in the middle of a marker"))
+
+    def _leaves_a_fence_open(self) -> bool:
+        if not self._taken:
+            return False
+        head, tail = self._text[: self._taken[0][0]], self._text[self._taken[-1][1] :]
+        return not tail.strip() and head.rstrip().rpartition("\n")[2].startswith("````")
 
     def _prose(self) -> str:
         """The text that is left, on the lines where it stood."""

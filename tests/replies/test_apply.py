@@ -1,0 +1,125 @@
+import re
+
+import pytest
+from support import block, edit, file
+
+from dwch.hookspecs import MAX_REPLY_BYTES, Action, BlockKind, DwchError, Outcome
+
+X1, X2, X3 = "x = 1\n", "x = 2\n", "x = 3\n"
+A = {"a.py": X1}
+BAD = edit("a.py", "y = 9\n", X2)
+GOOD = edit("a.py", X1, X2)
+
+
+def artifact(project, name):
+    return next(project.root.rglob(name)).read_text(encoding="utf-8")
+
+
+def exists(project, name):
+    return (project.root / name).exists()
+
+
+def test_a_reply_lands_and_leaves_its_artifacts(asked):
+    project = asked(A | {"b.py": X1, "c.py": X1, "d.py": X1})
+    reply = GOOD + file("b.py", X2) + file("n.py", X3) + block("DELETE:c.py") + block("MOVE:d.py:pkg/e.py")
+    project.apply(reply).expect(0, "changed a.py", "moved d.py → pkg/e.py", "next: dwch verify")
+    assert [project.read(name) for name in ("a.py", "b.py", "n.py", "pkg/e.py")] == [X2, X2, X3, X1]
+    project.apply("hunter2").expect(1, "no block")
+    assert artifact(project, "message.txt") == reply
+    log = "ops: 5\n  edited a.py\n  overwrote b.py\n  wrote n.py\n  deleted c.py\n  moved d.py → pkg/e.py\n"
+    assert artifact(project, "apply.log").endswith(log)
+    assert [entry.data["text"] for entry in project.harness().journal.entries("reply")] == [reply]
+
+
+def test_sources(asked):
+    project = asked(A)
+    project.apply(project.clipboard).expect(1, "own prompt")
+    project.apply(" \n").expect(2, "the clipboard is empty")
+    project.apply(b"<<<FILE:a.py>>>\n\xe9\n").expect(1, "not UTF-8")
+    project.apply("<<<REPLY:7f3a9c01p2>>>").expect(1, "dwch part")
+    project.run("apply", "--from-file", "none.txt").expect(2, "none.txt")
+    project.run("apply", "--from-file", "-", stdin=b"x" * (MAX_REPLY_BYTES + 1)).expect(1, "50 MiB")
+    project.run("apply", "--from-file", "-", stdin=GOOD.encode("utf-16")).expect(0, "UTF-16")
+    project.write({"sub/reply.txt": "\ufeff" + file("a.py", X3)})
+    assert project.run("apply", "--from-file", "reply.txt", "--json", cwd="sub").json["changed"] == ["a.py"]
+    assert project.read("a.py") == X3
+    project.clipboard = GOOD
+    project.run("-p", "no:markers", "apply").expect(2, "markers")
+
+
+def test_it_needs_an_open_task(dwch_project):
+    project = dwch_project(A)
+    project.apply(GOOD).expect(2)
+    assert project.read("a.py") == X1
+
+
+def test_a_dry_run_leaves_no_trace(asked):
+    project = asked(A)
+    entries = len(project.harness().journal.entries())
+    project.apply(GOOD, "--dry-run").expect(0, "--- a/a.py", "-x = 1\n+x = 2")
+    project.apply(BAD, "--dry-run").expect(1, "a.py")
+    assert (project.read("a.py"), project.clipboard) == (X1, BAD)
+    assert len(project.harness().journal.entries()) == entries
+
+
+def test_the_paste_back_lists_every_fault(asked):
+    project = asked(A | {"src/util.py": X1, "b.py": "a()\nb()\n"})
+    reply = BAD + edit("util.py", X1, X2) + file("b.py", "# rest unchanged\n") + file("n.py", X1) + "<<<FILE:c.py>>>\n"
+    project.apply(reply).expect(1, "nothing was written", "dwch apply --continue")
+    for text in ("FIND matches no", X1, "did you mean src/util.py?", "placeholder", "cut off", "- FILE:n.py"):
+        assert text in project.clipboard
+    assert not exists(project, "n.py")
+
+
+def test_kept_blocks_outlast_other_pastes_and_land_with_the_rest(asked):
+    project = asked(A | {"b.py": "p\nq\n"})
+    project.apply(file("n.py", X1) + edit("b.py", "p\n", "P\n") + edit("b.py", "z\n", "Q\n") + BAD).expect(1)
+    project.apply(project.clipboard, "--continue").expect(1, "own prompt")
+    project.apply(block("CALL", "read a.py\n"), "--continue").expect(0)
+    project.apply(edit("b.py", "q\n", "Q\n") + BAD, "--continue").expect(1)
+    assert not exists(project, "n.py")
+    project.apply(GOOD, "--continue").expect(0)
+    assert [project.read(name) for name in ("n.py", "a.py", "b.py")] == [X1, X2, "P\nQ\n"]
+    project.apply(file("m.py", X1), "--continue").expect(0)
+
+
+def test_kept_blocks_are_checked_afresh_and_can_be_sent_again(asked):
+    project = asked(A | {"b.py": X1})
+    project.apply(file("b.py", X2) + file("n.py", X1) + BAD).expect(1)
+    project.write({"b.py": "mine\n"})
+    project.apply(GOOD, "--continue").expect(1, "b.py")
+    project.apply(file("n.py", X3) + GOOD, "--continue").expect(0)
+    assert [project.read(name) for name in ("n.py", "a.py", "b.py")] == [X3, X2, "mine\n"]
+
+
+@pytest.mark.parametrize("way", ["ticket", "terminal", "neither"])
+def test_without_the_flag(asked, way):
+    project = asked(A)
+    project.apply(file("n.py", X1) + BAD).expect(1)
+    ticket = re.search("<<<REPLY:.*>>>", project.clipboard)[0] if way == "ticket" else ""
+    result = project.apply(f"{ticket}\n{GOOD}", answers=["y"] if way == "terminal" else None).expect(0)
+    assert exists(project, "n.py") == (way != "neither")
+    assert ("left out" in result.stderr) == (way == "neither")
+
+
+def test_actions_follow_the_files_and_share_one_paste(asked):
+    def fail():
+        raise DwchError("it broke")
+
+    class Plugin:
+        def dwch_block_kinds(self):
+            actions = [Action("break", fail, order=1), Action("look", lambda: Outcome("looked"), order=2)]
+            return [BlockKind("TRY", "<<<TRY>>> tries.", lambda _: actions)]
+
+    project = asked(A, plugins=[Plugin()])
+    assert "<<<TRY>>> tries." in project.clipboard
+    project.apply(block("CALL", "read a.py\n") + block("TRY") + GOOD).expect(2, "it broke", "looked")
+    assert project.clipboard.index("it broke") < project.clipboard.index(X2)
+    assert project.read("a.py") == X2
+
+
+def test_the_contract_fits_its_budget(asked):
+    sections = asked().harness().journal.entries("sent")[0].data["sections"]
+    contract = next(section for section in sections if section["key"] == "contract")
+    assert contract["tokens"] < 1600
+    assert contract["text"].index("<<<EDIT:") < contract["text"].index("<<<FILE:")

@@ -1,0 +1,129 @@
+import codecs
+
+import pytest
+from support import block, edit, file
+
+TWINS = "def f():\n    return 0\n\n\ndef g():\n    return 0\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "texts", "after"),
+    [
+        ("max\nx\n", ["x\n", "y\n"], "max\ny\n"),
+        ("a\n", ["a\n", "b\n", "b\n", "c\n"], "c\n"),
+        ("a\nb\nc\n", ["b\n", ""], "a\nc\n"),
+        ("", ["", "a\n"], "a\n"),
+        ("a \na\n  a\n", ["a\n", "b\n"], "a \nb\n  a\n"),
+        ("a \t\n  a\n", ["a\n", "b\n"], "b\n  a\n"),
+        ("  a\n \n    b\n", ["a\n\n  b\n", "c\n\n  d\n"], "  c\n\n    d\n"),
+        ("\ta\n\t\tb\n", ["a\n\tb\n", "a\n\tc\n"], "\ta\n\t\tc\n"),
+        ("a\n  b\n", ["  a\n    b\n", "  c\n      d\n"], "c\n    d\n"),
+        ("a\nb\na\n", ["a\n", "a\nc\n"] * 2, "a\nc\nb\na\nc\n"),
+        (" a\nb\n  a\n", ["a\n", "c\n", "b\n", "d\n", "a\n", "c\n"], " c\nd\n  c\n"),
+        ("T\n=======\n", ["T\n=======\n", "U\n=======\n"], "U\n=======\n"),
+        ("a\x0cb\nb\n", ["b\n", "c\n"], "a\x0cb\nc\n"),
+        ("a\n", ["a\n", "`<<<FIND>>>`\n  <<<REPLACE>>>\n"], "`<<<FIND>>>`\n  <<<REPLACE>>>\n"),
+    ],
+)
+def test_matching(resolve, before, texts, after):
+    assert resolve(edit("a.txt", *texts), {"a.txt": before}).written == {"a.txt": after}
+
+
+@pytest.mark.parametrize(
+    ("before", "texts", "cause"),
+    [
+        (TWINS, ["    return 0\n", "    return 1\n"], "lines 2, 6"),
+        (TWINS, ["return 0\n", "return 1\n"], "lines 2, 6"),
+        (TWINS, ["    return 0\n", "a\n", "    return 0\n", "b\n"], "lines 2, 6"),
+        ("a\na\na\n", ["a\n", "b\n"] * 2, "lines 1, 2, 3"),
+        ("a\na\na\n", ["a\na\n", "b\n"] * 2, "lines 1, 2"),
+        ("a\n", ["a\n", "a\nb\n"] * 2, "comes 2 times"),
+        ("a\nb\n", ["a\n", "b\n", "b\n", "c\n"], "once the earlier pairs"),
+        ("a\nb\n", ["a\nb\n", "c\n", "b\n", "d\n"], "an earlier pair has changed"),
+        ("max = 1\n", ["x = 1\n", "x = 2\n"], "line 1 is 'max = 1', not 'x = 1'"),
+        ("  a\n  b\n", ["a\n  b\n", "c\n"], "no whole lines"),
+        ("\ta\n", ["    a\n", "    b\n"], "no whole lines"),
+        ("a\n", ["  a\n", " b\n"], "moved left"),
+        ("a\n\nb\n", ["a\nb\n", "c\n"], "no whole lines"),
+        ("b\n", ["a\n", "b\n"], "already applied"),
+        ("a\n", ["", "b\n"], "FIND is empty"),
+        ("a\0\n", ["a\n", "b\n"], "not a text file"),
+        ("a\n", ["a\n", "b\n<<FIND>>\nc\n<<REPLACE>>\nd\n"], "damaged marker"),
+        ("a\n", ["a\n", "b\n<<</REPLACE>>>\n"], "damaged marker"),
+        ("a\n", ["a\n", "b\n>>>>>>> REPLACE\n"], "damaged marker"),
+        ("a\n", ["a\n", "b\n<<<REPLACE>>>\nc\n"], "out of turn"),
+        (b"caf\xe9\na\n", ["a\n", "你\n"], "'你' cannot be written"),
+        ("你好\na\n".encode("gbk"), ["a\n", "é\n"], "'é' cannot be written"),
+    ],
+)
+def test_nothing_is_guessed(resolve, before, texts, cause):
+    assert cause in resolve(edit("a.txt", *texts), {"a.txt": before}).faults
+
+
+@pytest.mark.parametrize("body", ["", "a\n", "<<<FIND>>>\na\n", "now:\n<<<FIND>>>\na\n<<<REPLACE>>>\n"])
+def test_a_malformed_block_is_taught_its_shape(resolve, body):
+    assert "in pairs" in resolve(block("EDIT:a.txt", body), {"a.txt": "a\n"}).faults
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        edit("a.md", "a\n", "b\n") * 2,
+        block("EDIT:a.md", "```md\n<<<FIND>>>\na\nc\na\n<<<REPLACE>>>\nb\nc\nb\n```\n"),
+        "**<<<EDIT:a.md>>>**\n" + "**<<<FIND>>>**\na\n**<<<REPLACE>>>**\nb\n" * 2 + "**<<<END>>>**\n",
+    ],
+)
+def test_shapes_of_one_edit(resolve, reply):
+    assert resolve(reply, {"a.md": "a\nc\na\n"}).written == {"a.md": "b\nc\nb\n"}
+
+
+@pytest.mark.parametrize(
+    ("before", "texts", "after"),
+    [
+        (b"a\r\nb\r\n", ["a\n", "c\nd\n"], b"c\r\nd\r\nb\r\n"),
+        (b"a\rb\r", ["a\n", "c\n"], b"c\rb\r"),
+        (b"a\r\nb\nc\r\n", ["b\n", "d\ne\n"], b"a\r\nd\ne\nc\r\n"),
+        (b"a\r\nb\nc\r\n", ["a\nb\nc\n", "A\nB\nC\n"], b"A\r\nB\nC\r\n"),
+        (b"a\r\nb\nc\r\n", ["a\nb\nc\n", "n\na\nb\nc\n"], b"n\r\na\r\nb\nc\r\n"),
+        (b"a\r\nb", ["b\n", "b\nc\n"], b"a\r\nb\r\nc"),
+        (b"a\nb", ["b\n", ""], b"a"),
+        (b"\xef\xbb\xbfa\n", ["a\n", "b\n"], b"\xef\xbb\xbfb\n"),
+        ("é\r\na".encode("utf-16"), ["a\n", "你\n"], "é\r\n你".encode("utf-16")),
+        (b"caf\xe9 \x81\na\n", ["a\n", "thé\n"], b"caf\xe9 \x81\nth\xe9\n"),
+        (b"caf\xe9\n", ["café\n", "é\n"], b"\xe9\n"),
+        ("你好\na\n".encode("gbk"), ["a\n", "b\n"], "你好\nb\n".encode("gbk")),
+        (b"# coding: gbk\na\n", ["a\n", "你\n"], "# coding: gbk\n你\n".encode("gbk")),
+    ],
+)
+def test_every_other_byte_stays(resolve, before, texts, after):
+    assert resolve(edit("a.txt", *texts), {"a.txt": before}).raw == {"a.txt": after}
+
+
+@pytest.mark.parametrize(
+    ("before", "body", "after"),
+    [
+        (b"\xef\xbb\xbfa\r\n", "b\nc\n", b"\xef\xbb\xbfb\r\nc\r\n"),
+        (b"\xef\xbb\xbfa\n", "\ufeffb\n", b"\xef\xbb\xbfb\n"),
+        (b"a\r\nb\nc\r\n", "b\nd\n", b"b\nd\r\n"),
+        (codecs.BOM_UTF16_BE + "a\n".encode("utf-16-be"), "é\n", codecs.BOM_UTF16_BE + "é\n".encode("utf-16-be")),
+        (b"caf\xe9\r\n", "你\n", "你\r\n".encode()),
+        (b"# coding: latin-1\n\xe9\n", "# coding: latin-1\nï\n", b"# coding: latin-1\n\xef\n"),
+        (b"\x89PNG\r\n\0", "a\n", b"a\n"),
+    ],
+)
+def test_file_keeps_conventions(resolve, before, body, after):
+    assert resolve(file("a.txt", body), {"a.txt": before}).raw == {"a.txt": after}
+
+
+def test_file_does_not_write_the_characters_that_a_model_could_not_read(resolve):
+    assert "not UTF-8" in resolve(file("a.txt", "caf\ufffd!\n"), {"a.txt": b"caf\xe9\n"}).faults
+
+
+def test_each_bad_pair_comes_with_the_lines_most_like_it(resolve):
+    before = "".join(f"def f{n}(items):\n    return total(items, {n})\n" for n in range(200))
+    texts = ["def f50(items):\n    return sum(items)\n", "", "  return totl(things, 150)\n", ""]
+    first, second = resolve(edit("a.py", *texts), {"a.py": before}).refusals
+    assert "pair 1" in first.reason
+    assert "return total(items, 50)" in first.evidence[0].text
+    assert "def f150(items):" in second.evidence[0].text
+    assert second.evidence[0].source.lines == (296, 308)

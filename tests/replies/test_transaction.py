@@ -1,0 +1,132 @@
+"""All or nothing: a real process is killed, or its disk fails, at each step that changes the file system."""
+
+import errno
+import itertools
+import os
+import signal
+import sys
+
+import pytest
+from support import block, edit
+
+pytestmark = [
+    pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork"),
+    pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning"),
+]
+
+FILES = {"a.py": "x = 1\r\n", "old/b.py": "b\n", "c.py": "c\n"}
+REPLY = edit("a.py", "x = 1\n", "x = 2\n") + block("DELETE:c.py") + block("MOVE:old/b.py:new/deep/b.py")
+CHANGING = {"os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod"}
+UNREACHED = 99
+
+
+def tree(project):
+    paths = (path for path in project.root.rglob("*") if not {".git", ".harness", "steps"} & set(path.parts))
+    return {path: (path.is_file() and path.read_bytes(), path.stat().st_mode) for path in paths}
+
+
+def fork(work):
+    if not (child := os.fork()):
+        try:
+            os._exit(work())
+        finally:
+            os._exit(70)
+    return child
+
+
+def wait(child):
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def kill():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def fill_disk():
+    raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def interrupt():
+    raise KeyboardInterrupt
+
+
+def run_with(mishap, step, project, *args):
+    """The exit code of a command that meets the mishap at that step of its transaction."""
+    pending = project.harness().store / "pending.msgpack"
+
+    def work():
+        steps = itertools.count()
+
+        def audit(event, details):
+            writes = event in CHANGING or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR))
+            within = writes and (pending.exists() or pending.name in str(details))
+            if within and not str(details[0]).endswith("lock") and next(steps) == step:
+                mishap()
+
+        sys.addaudithook(audit)
+        code = project.run(*args).code
+        return code if next(steps) > step else UNREACHED
+
+    return wait(fork(work))
+
+
+@pytest.fixture
+def states(asked):
+    project = asked(FILES)
+    (project.root / "a.py").chmod(0o750)
+    before = tree(project)
+    project.apply(REPLY).expect(0)
+    after = tree(project)
+    project.run("undo").expect(0)
+    assert tree(project) == before != after
+    return project, before, after
+
+
+@pytest.mark.parametrize("mishap", [kill, fill_disk, interrupt])
+def test_a_mishap_at_any_step_leaves_all_or_nothing(states, mishap):
+    project, before, after = states
+    for step in itertools.count():
+        project.clipboard = REPLY
+        code = run_with(mishap, step, project, "apply")
+        if code == UNREACHED:
+            break
+        if mishap is fill_disk:
+            assert (code, tree(project)) in ((2, before), (0, after)), f"step {step}"
+        else:
+            assert code == (-signal.SIGKILL if mishap is kill else 130)
+        project.run("status").expect(0)
+        assert tree(project) in (before, after), f"step {step}"
+        if tree(project) == after:
+            project.run("undo").expect(0)
+    assert step > 10
+    assert tree(project) == after
+
+
+def test_the_recovery_can_itself_be_killed_at_any_step(states):
+    project, before, after = states
+    for step in itertools.count():  # up to the last moment before the commit point
+        project.clipboard = REPLY
+        run_with(kill, step, project, "apply")
+        if tree(project) == after:
+            break
+        project.run("status").expect(0)
+    for step in itertools.count():
+        if run_with(kill, step, project, "status") == UNREACHED:
+            break
+    project.run("status").expect(0)
+    assert step > 2
+    assert tree(project) == before
+
+
+def test_two_applies_never_interleave(asked):
+    names = [f"f{n}.txt" for n in range(30)]
+    project = asked(dict.fromkeys(names, "old\n"))
+    for turn in range(3):
+        old = project.read(names[0])
+        for word in ("left", "right"):
+            (project.home / word).write_text("".join(edit(name, old, f"{word} {turn}\n") for name in names))
+        commands = [["apply", "--from-file", str(project.home / word)] for word in ("left", "right")]
+        children = [fork(lambda command=command: project.run(*command).code) for command in commands]
+        codes = [wait(child) for child in children]
+        assert sorted(codes) == [0, 1]
+        assert {project.read(name) for name in names} == {f"{'right' if codes[0] else 'left'} {turn}\n"}
