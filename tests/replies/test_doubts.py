@@ -85,7 +85,9 @@ def test_own_work_is_known_through_moves_and_new_chats(asked):
     project.apply(edit("c.py", X2, X3)).expect(0)
 
 
-@pytest.mark.parametrize(("flags", "answers", "code"), [([], None, 1), ([], ["n"], 1), ([], ["y"], 0), (["-y"], None, 0)])
+@pytest.mark.parametrize(
+    ("flags", "answers", "code"), [([], None, 1), ([], ["n"], 1), ([], ["y"], 0), (["-y"], None, 0)]
+)
 def test_emptying_a_long_file_needs_approval(asked, flags, answers, code):
     project = asked({"a.py": LINES})
     project.apply(file("a.py", X1), *flags, answers=answers).expect(code, "a.py would lose most")

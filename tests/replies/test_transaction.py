@@ -22,7 +22,7 @@ UNREACHED = 99
 
 def tree(project):
     paths = (path for path in project.root.rglob("*") if not {".git", ".harness", "steps"} & set(path.parts))
-    return {path: (path.is_file() and path.read_bytes(), path.stat().st_mode) for path in paths}
+    return {path: (path.read_bytes(), path.stat().st_mode) for path in paths if path.is_file()}
 
 
 def fork(work):

@@ -66,7 +66,7 @@ class Sight:
         for file in (file for file in files if file["after"]):
             source = file["moved_from"] or file["path"]
             old, new = (source, before[source]), (file["path"], file["after"])
-            if not old[1] or file.get("replaced") or old in self._whole or source not in self.paths:
+            if not old[1] or file["replaced"] or old in self._whole or source not in self.paths:
                 self._whole.add(new)
                 if old[1] and source not in self.paths:  # so that it is no stranger after an undo
                     self._whole.add(old)
