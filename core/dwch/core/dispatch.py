@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -15,6 +15,7 @@ from typer.core import TyperCommand, TyperGroup
 
 from dwch.core.registry import load_target
 from dwch.hookspecs import Actor, Category, Command, DwchError, Outcome, RefusedError
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.core.harness import Kernel
@@ -27,8 +28,7 @@ _ADDED = {
 }
 
 
-@dataclass(frozen=True)
-class Call:
+class Call(Frozen):
     """A parsed command line."""
 
     command: Command

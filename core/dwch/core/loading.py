@@ -9,7 +9,7 @@ import sys
 import time
 import types
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from dwch.core.manager import Manager
 from dwch.core.settings import DISABLE, PROJECT_FILE, REQUIRE, Settings
 from dwch.core.trust import TrustStore
 from dwch.hookspecs import FOLDER_CONFTEST, PROJECT_CONFTEST, DwchError, PluginInfo, did_you_mean, digest
+from dwch.hookspecs._frozen import Frozen
 
 _FOLDER_HOOKS = ("dwch_verify_checks", "dwch_path_policies")
 # Whatever a guard could hide behind. The source is searched for these, since a disabled plugin is never imported.
@@ -28,8 +29,7 @@ _GUARD_SIGNS = (
 )
 
 
-@dataclass(frozen=True)
-class Switches:
+class Switches(Frozen):
     """What the command line says about plugins."""
 
     plugins: Sequence[str] = ()

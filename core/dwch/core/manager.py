@@ -30,7 +30,7 @@ class Manager(pluggy.PluginManager):
     def implementations(self, hook: str) -> list[pluggy.HookImpl]:
         """They are called one at a time, so that each record and each failure can be laid at a plugin's door."""
         caller: pluggy.HookCaller = getattr(self.hook, hook)
-        return caller.get_hookimpls()
+        return sorted(caller.get_hookimpls(), key=lambda each: each.trylast - each.tryfirst)
 
 
 def call(implementation: pluggy.HookImpl, **arguments: object) -> Any:

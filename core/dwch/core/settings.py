@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 from dwch.hookspecs import DwchError, Setting, convert, did_you_mean, parse_toml, unknown_keys
+from dwch.hookspecs._frozen import Frozen
 
 T = TypeVar("T")
 
@@ -30,8 +30,7 @@ REQUIRE = Setting(
 KERNEL_SETTINGS: tuple[Setting[Any], ...] = (VERSION, DISABLE, REQUIRE)
 
 
-@dataclass(frozen=True)
-class _Layer:
+class _Layer(Frozen):
     name: str
     tables: Mapping[str, Any]
     committed: bool = False

@@ -9,12 +9,12 @@ from __future__ import annotations
 import os
 import stat
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwch.core.places import save
 from dwch.hookspecs import Change, DwchError, Entry, FileState, digest
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.core.harness import Kernel
@@ -23,16 +23,14 @@ FORMAT = 1
 PENDING = "pending.msgpack"
 
 
-@dataclass(frozen=True)
-class _Step:
+class _Step(Frozen):
     path: bytes
     staged: bytes
     before: FileState | None
     after: str | None
 
 
-@dataclass(frozen=True)
-class _Pending:
+class _Pending(Frozen):
     version: int
     id: str
     chat: str

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import stat
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from dwch.hookspecs._diff import unified
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.hookspecs.replies import Block, Reply
@@ -29,8 +30,7 @@ class Origin(StrEnum):
     HARNESS = "harness"
 
 
-@dataclass(frozen=True)
-class FileState:
+class FileState(Frozen):
     """A file's bytes, or a symlink's target, and its `st_mode`. Mode 0 is an ordinary new file."""
 
     content: bytes
@@ -45,8 +45,7 @@ class FileState:
         return not self.symlink and bool(self.mode & stat.S_IXUSR)
 
 
-@dataclass(frozen=True)
-class FileChange:
+class FileChange(Frozen):
     """One path before and after. None means that there is no file."""
 
     path: str
@@ -59,8 +58,7 @@ class FileChange:
     blocks: tuple[Block, ...] = ()
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(Frozen):
     """Files that change together or not at all."""
 
     files: tuple[FileChange, ...]
@@ -89,8 +87,7 @@ class Change:
         return "".join(line + "\n" for file in self.files for line in unified(file))
 
 
-@dataclass(frozen=True)
-class Question:
+class Question(Frozen):
     """A review's wish that the person approve a change. All of them are asked at once."""
 
     reason: str

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING
+
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.hookspecs.prompts import Section
     from dwch.hookspecs.replies import Block
 
 
-@dataclass(frozen=True)
-class Refusal:
+class Refusal(Frozen):
     """One reason why something must not happen."""
 
     reason: str

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any, Protocol
 
+from dwch.hookspecs._frozen import Frozen
 
-@dataclass(frozen=True, kw_only=True)
-class Entry:
+
+class Entry(Frozen, kw_only=True):
     """One thing that happened. `docs/journal.md` lists the built-in kinds and their data."""
 
     kind: str

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, field
 from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.hookspecs.services.workflow import Task
@@ -13,8 +15,7 @@ WEB = "web"
 """The model that a person reaches by pasting. Any other is named `PROVIDER/MODEL`."""
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Frozen):
     """The version of a file that a section shows."""
 
     path: str
@@ -23,8 +24,7 @@ class Source:
     """First and last line, counted from 1, or None for the whole file."""
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(Frozen):
     """A part of a prompt. Its key stays the same from one prompt to the next."""
 
     key: str
@@ -50,8 +50,7 @@ class Section:
         return text.encode(errors="backslashreplace").decode()
 
 
-@dataclass(frozen=True, kw_only=True)
-class Brief:
+class Brief(Frozen, kw_only=True):
     """What a prompt is about. The layers build their sections from it."""
 
     goal: str = ""
@@ -71,8 +70,7 @@ class Brief:
     """The keys of the sections that the chat already holds. The kernel fills in these last four."""
 
 
-@dataclass(frozen=True)
-class Prompt:
+class Prompt(Frozen):
     """Something to send. With a brief it is a bootstrap: the layers add all that the chat has not seen."""
 
     sections: tuple[Section, ...] = ()
@@ -84,16 +82,14 @@ class Prompt:
     """A side chat to send it in, from `Journal.open`."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(Frozen):
     """What a gate sees: sections about to reach a model."""
 
     model: str
     sections: tuple[Section, ...]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Message:
+class Message(Frozen, kw_only=True):
     """A prompt that has passed the gates and the budget."""
 
     ticket: str
@@ -111,16 +107,14 @@ class Message:
         return sum(self.counts.values())
 
 
-@dataclass(frozen=True)
-class Delivery:
+class Delivery(Frozen):
     """What became of a message. One that was not delivered is printed instead."""
 
     delivered: bool
     note: str = ""
 
 
-@dataclass(frozen=True)
-class Answer:
+class Answer(Frozen):
     """A model's reply. One that is not complete must write nothing."""
 
     text: str
@@ -138,8 +132,7 @@ class Channel(Protocol):
         """Wait for the reply to a message, even one that an earlier process sent."""
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Frozen):
     """What a command returns. Only the outermost caller prints or copies."""
 
     text: str = ""

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, field
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+from dwch.hookspecs._frozen import Frozen
 from dwch.hookspecs.changes import Access, Change, Origin, Question
 
 if TYPE_CHECKING:
@@ -21,8 +22,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Record:
+class Record(Frozen):
     """Records of one kind are used in `order`, then by name. No two may share a name."""
 
     hook: ClassVar[str]
@@ -43,7 +43,6 @@ class Category(StrEnum):
     """The person's alone."""
 
 
-@dataclass(frozen=True)
 class Command(Record):
     """A command. A name with a space is a subcommand, and a record with no target describes their group.
 
@@ -69,7 +68,6 @@ class Command(Record):
     """It runs, with a warning, while a plugin is broken or a conftest is not trusted."""
 
 
-@dataclass(frozen=True)
 class Layer(Record):
     """Builds sections of a bootstrap."""
 
@@ -81,7 +79,6 @@ class Layer(Record):
     """It goes into every outgoing text, whether or not the chat has seen it."""
 
 
-@dataclass(frozen=True)
 class ReplyFilter(Record):
     """One step from a reply's text to its blocks. The built-in marker scanner has order 100."""
 
@@ -90,7 +87,6 @@ class ReplyFilter(Record):
     apply: Callable[[Reply], Reply]
 
 
-@dataclass(frozen=True)
 class BlockKind(Record):
     """A block, named by its upper-case keyword. `parse` raises `RefusedError` for one that is malformed."""
 
@@ -104,7 +100,6 @@ class BlockKind(Record):
     """False if it needs no open task, and may answer a mere question."""
 
 
-@dataclass(frozen=True)
 class PathPolicy(Record):
     """Judges a POSIX path that is relative to the project."""
 
@@ -116,7 +111,6 @@ class PathPolicy(Record):
     origins: frozenset[Origin] = frozenset({Origin.REPLY, Origin.EXECUTOR, Origin.RESTORE})
 
 
-@dataclass(frozen=True)
 class ChangeReview(Record):
     """Judges a whole change, content included, before it lands."""
 
@@ -129,7 +123,6 @@ class ChangeReview(Record):
     """It can be wrong, so `apply --force` overrides it."""
 
 
-@dataclass(frozen=True)
 class ModelGate(Record):
     """Passes (None), rewrites or refuses what is about to reach a model.
 
@@ -141,7 +134,6 @@ class ModelGate(Record):
     judge: Callable[[Request], Request | Refusal | None]
 
 
-@dataclass(frozen=True)
 class Provider(Record):
     """Opens a channel to one of its models, given the part after `PROVIDER/`. It must not connect yet."""
 
@@ -150,8 +142,7 @@ class Provider(Record):
     open: Callable[[str], Channel]
 
 
-@dataclass(frozen=True, kw_only=True)
-class CheckContext:
+class CheckContext(Frozen, kw_only=True):
     """What a check is to judge."""
 
     harness: Harness
@@ -165,8 +156,7 @@ class CheckContext:
     """A baseline is being made or applied, so do not stop at the first failure."""
 
 
-@dataclass(frozen=True)
-class CheckResult:
+class CheckResult(Frozen):
     ok: bool
     output: str = ""
     _: KW_ONLY
@@ -178,7 +168,6 @@ class CheckResult:
     """The ids of the tests that passed. A baseline stops excusing them."""
 
 
-@dataclass(frozen=True)
 class Check(Record):
     """A step of `dwch verify`. One that cannot start raises `DwchError`: that is not the model's problem."""
 
@@ -193,7 +182,6 @@ class Check(Record):
     when: Callable[[CheckContext], bool] | None = None
 
 
-@dataclass(frozen=True)
 class Setting(Record, Generic[T]):
     """A key of `config.toml`, named `table.key`. Its kind may nest lists, dicts, enums and dataclasses."""
 
@@ -211,7 +199,6 @@ class Setting(Record, Generic[T]):
     """Says what is wrong with a value, if anything."""
 
 
-@dataclass(frozen=True)
 class Service(Record):
     """Offers a protocol to `Harness.get`. The factory, or `"module:factory"`, is called with the harness."""
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, TypeAlias
+
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.hookspecs.changes import Change
@@ -16,8 +18,7 @@ MAX_FILE_BYTES = 10 * 2**20
 MAX_BLOCKS = 2000
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(Frozen):
     """`<<<KEYWORD:argument>>>` and its body, each line of which ends in LF."""
 
     keyword: str
@@ -29,8 +30,7 @@ class Block:
     """How many angle brackets its markers have."""
 
 
-@dataclass(frozen=True)
-class Reply:
+class Reply(Frozen):
     """A reply on its way through the filters, which move its text from `prose` to `blocks`."""
 
     text: str
@@ -43,35 +43,30 @@ class Reply:
     ticket: str = ""
 
 
-@dataclass(frozen=True)
-class Write:
+class Write(Frozen):
     """Create or replace a file. `render` gets the old bytes, if any, so that it can keep their conventions."""
 
     path: str
     render: Callable[[bytes | None], bytes]
 
 
-@dataclass(frozen=True)
-class Edit:
+class Edit(Frozen):
     """Change an existing file. `rewrite` raises `RefusedError` if it cannot."""
 
     path: str
     rewrite: Callable[[bytes], bytes]
 
 
-@dataclass(frozen=True)
-class Delete:
+class Delete(Frozen):
     path: str
 
 
-@dataclass(frozen=True)
-class Move:
+class Move(Frozen):
     source: str
     target: str
 
 
-@dataclass(frozen=True)
-class Action:
+class Action(Frozen):
     """A step to take once the files have landed, lowest order first. It gets its own approvals."""
 
     summary: str
@@ -82,8 +77,7 @@ class Action:
 Operation: TypeAlias = Write | Edit | Delete | Move | Action
 
 
-@dataclass(frozen=True)
-class Proposal:
+class Proposal(Frozen):
     """A reply resolved in memory: what its sound blocks would do, and what is wrong with the others."""
 
     change: Change

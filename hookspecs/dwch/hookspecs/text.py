@@ -78,7 +78,8 @@ def unknown_keys(value: object, kind: Any, place: str = "") -> Iterator[str]:
         for index, item in enumerate(value):
             yield from unknown_keys(item, arguments[0], f"{place}[{index}]")
     elif isinstance(value, dict):
-        fields = typing.get_type_hints(kind) if dataclasses.is_dataclass(kind) else None
+        has_fields = dataclasses.is_dataclass(kind) or hasattr(kind, "__struct_fields__")
+        fields = typing.get_type_hints(kind) if has_fields else None
         for key, item in value.items():
             inner = f"{place}.{key}" if place else key
             if fields is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict
+from msgspec import to_builtins
 
 from dwch.builtin_plugins.workflow.workspace import Workspace
 from dwch.hookspecs import DwchError, Outcome, Task
@@ -35,7 +35,7 @@ def overview(workspace: Workspace) -> Outcome:
         failure.task_id and f"failure: task={failure.task_id} check={failure.check_name} count={failure.count}",
         f"rollbacks: {state.rollback.count}",
     ]
-    return Outcome("\n".join(filter(None, rows)), data=asdict(state) | {"task": task and task.id}, next=step)
+    return Outcome("\n".join(filter(None, rows)), data=to_builtins(state) | {"task": task and task.id}, next=step)
 
 
 def _deviations(workspace: Workspace, task: Task) -> list[str]:

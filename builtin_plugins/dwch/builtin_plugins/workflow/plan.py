@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from dwch.hookspecs import (
     Access,
@@ -25,14 +26,12 @@ from dwch.hookspecs import (
 _ID = re.compile(r"[a-z][a-z0-9-]{0,39}")
 
 
-@dataclass(frozen=True)
-class _Meta:
+class _Meta(Struct):
     version: int | float | str
     note: str = ""
 
 
-@dataclass(frozen=True)
-class _TaskTable:
+class _TaskTable(Struct):
     id: str
     title: str
     goal: str = ""
@@ -44,8 +43,7 @@ class _TaskTable:
     moves: list[dict[str, str]] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _PlanFile:
+class _PlanFile(Struct):
     meta: _Meta
     tasks: list[_TaskTable]
     interfaces: list[Interface] = field(default_factory=list)

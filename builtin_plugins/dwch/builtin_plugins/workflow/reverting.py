@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import stat
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass
 
 from dwch.builtin_plugins.workflow import commits, consent, work
 from dwch.builtin_plugins.workflow import state as state_file
@@ -121,8 +121,8 @@ def _restore_state(workspace: Workspace, earlier: State) -> None:
     branch = workspace.git.branch()
     with workspace.editing() as state:
         count = state.rollback.count + 1
-        for table in fields(State):
-            setattr(state, table.name, getattr(earlier, table.name))
-        state.phase = replace(state.phase, reopened="", branch=branch)
+        for table in State.__struct_fields__:
+            setattr(state, table, getattr(earlier, table))
+        state.phase.reopened, state.phase.branch = "", branch
         state.rollback.count, state.session.last_commit_date = count, state_file.now()
         state.forget_verification()

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
+
+from msgspec import Struct, field, to_builtins
 
 from dwch.builtin_plugins.workflow.settings import STATE
 from dwch.hookspecs import DwchError, convert, parse_toml
@@ -16,8 +17,7 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-@dataclass
-class PhaseTable:
+class PhaseTable(Struct):
     name: str = "unset"
     kind: Literal["unset", "planning", "development", "ask"] = "unset"
     status: Literal["open", "closed", "abandoned"] = "closed"
@@ -31,8 +31,7 @@ class PhaseTable:
     """A committed task that the person has more to say about."""
 
 
-@dataclass
-class PlanTable:
+class PlanTable(Struct):
     version: int = 0
     sha256: str = ""
     position: int = 0
@@ -45,35 +44,30 @@ class PlanTable:
     """Uncommitted work that a replanning left for a later task."""
 
 
-@dataclass
-class VerifyTable:
+class VerifyTable(Struct):
     ok: bool = False
     task_id: str = ""
     at: str = ""
     fingerprint: str = ""
 
 
-@dataclass
-class FailureTable:
+class FailureTable(Struct):
     task_id: str = ""
     check_name: str = ""
     excerpt: str = ""
     count: int = 0
 
 
-@dataclass
-class RollbackTable:
+class RollbackTable(Struct):
     count: int = 0
 
 
-@dataclass
-class SessionTable:
+class SessionTable(Struct):
     last_commit: str = ""
     last_commit_date: str = ""
 
 
-@dataclass
-class State:
+class State(Struct):
     harness: dict[str, str] = field(default_factory=lambda: {"version": FORMAT})
     phase: PhaseTable = field(default_factory=PhaseTable)
     plan: PlanTable = field(default_factory=PlanTable)
@@ -111,4 +105,4 @@ def load(content: bytes) -> State:
 def dump(state: State) -> bytes:
     import tomlkit
 
-    return tomlkit.dumps({name: table for name, table in asdict(state).items() if table}).encode(errors="replace")
+    return tomlkit.dumps({name: table for name, table in to_builtins(state).items() if table}).encode(errors="replace")

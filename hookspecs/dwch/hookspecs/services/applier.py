@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
+
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.hookspecs.changes import Change
@@ -11,8 +12,7 @@ if TYPE_CHECKING:
     from dwch.hookspecs.replies import Reply
 
 
-@dataclass(frozen=True, kw_only=True)
-class Applied:
+class Applied(Frozen, kw_only=True):
     outcome: Outcome
     """Its paste is the paste-back of a refusal, or the results of the reply's actions."""
     change: Change | None = None

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY
 from typing import TYPE_CHECKING, Protocol
 
+from dwch.hookspecs._frozen import Frozen
 from dwch.hookspecs.records import Record
 
 if TYPE_CHECKING:
@@ -13,8 +14,7 @@ if TYPE_CHECKING:
     from dwch.hookspecs.services.workflow import Task
 
 
-@dataclass(frozen=True, kw_only=True)
-class CheckReport:
+class CheckReport(Frozen, kw_only=True):
     """How one check went."""
 
     name: str
@@ -28,8 +28,7 @@ class CheckReport:
     """How many failures the baseline excuses. They are left out of the output too."""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
+class Verdict(Frozen, kw_only=True):
     reports: tuple[CheckReport, ...]
     fingerprint: str
     """`Git.fingerprint` of the files that were judged."""
@@ -65,8 +64,7 @@ class Verifier(Protocol):
         """The test commands that suit this project, as entries of `verify.commands`."""
 
 
-@dataclass(frozen=True)
-class ProbeResult:
+class ProbeResult(Frozen):
     ok: bool
     detail: str = ""
     _: KW_ONLY
@@ -74,7 +72,6 @@ class ProbeResult:
     """Something is amiss, but the capability is there, and `dwch health` does not fail over it."""
 
 
-@dataclass(frozen=True)
 class Probe(Record):
     """A capability. `present` only looks; `exercise` really uses it, and leaves things as they were."""
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+
+from dwch.hookspecs._frozen import Frozen
 
 if TYPE_CHECKING:
     from dwch.hookspecs.changes import Change
@@ -21,8 +22,7 @@ class PhaseKind(StrEnum):
     ASK = "ask"
 
 
-@dataclass(frozen=True)
-class Interface:
+class Interface(Frozen):
     """A public name that the plan promises."""
 
     name: str
@@ -32,8 +32,7 @@ class Interface:
     doc: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Task:
+class Task(Frozen, kw_only=True):
     """A task of the plan, or the single task of a planning or `ask` phase."""
 
     id: str
@@ -53,8 +52,7 @@ class Task:
         return tuple(dict.fromkeys((*self.files, *self.removes, *(end for move in self.moves for end in move))))
 
 
-@dataclass(frozen=True, kw_only=True)
-class Phase:
+class Phase(Frozen, kw_only=True):
     """The latest phase."""
 
     name: str
