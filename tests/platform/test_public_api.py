@@ -30,19 +30,20 @@ def stable(value):
 
 
 def members(name, kind):
-    bases = [base.__name__ for base in kind.__bases__ if base is not object]
+    bases = [base.__name__ for base in kind.__bases__ if base.__name__ not in ("object", "Frozen")]
     yield f"{name} is a class" + (f" of {', '.join(bases)}" if bases else "")
     if issubclass(kind, enum.Enum):
         yield from (f"{name}.{member.name} = {member.value!r}" for member in kind)
         return
+    protocol = getattr(kind, "_is_protocol", False)
+    if dataclasses.is_dataclass(kind) or ("__init__" in vars(kind) and not protocol):
+        yield from (line.removesuffix(" -> None") for line in parameters(name, kind))
     if not dataclasses.is_dataclass(kind):
         for attribute, annotation in inspect.get_annotations(kind).items():
             yield f"{name}.{attribute}: {getattr(annotation, '__forward_arg__', annotation)}"
     for attribute, value in vars(kind).items():
         if isinstance(value, property) and not attribute.startswith("_"):
             yield f"{name}.{attribute}: {value.fget.__annotations__['return']}"
-        elif attribute == "__init__" and not getattr(kind, "_is_protocol", False):
-            yield from (line.removesuffix(" -> None") for line in parameters(name, value))
         elif inspect.isfunction(value) and not attribute.startswith("_"):
             yield from parameters(f"{name}.{attribute}", value)
 
@@ -63,6 +64,10 @@ def public_api():
 def test_nothing_public_has_gone_or_changed():
     gone = set(SNAPSHOT.read_text("utf-8").splitlines()).difference(public_api())
     assert not gone, "plugins may rely on:\n" + "\n".join(sorted(gone))
+
+
+def test_the_fields_of_records_are_part_of_it():
+    assert {"Check(name, run)", "Check[keyword] slow: bool = False"} <= set(public_api())
 
 
 def test_all_that_is_public_is_in_the_snapshot():
