@@ -61,7 +61,7 @@ def test_planning_is_not_held_to_the_paths_or_the_commands(dwch_project):
     project.run("safe", "start", "T", "--goal", "g", "--allow", "src/", "--accept", SRC_DONE).expect(0)
     project.run("start", "Build it").expect(0)
     project.run("next").expect(0)
-    project.apply(file(".harness/plan.toml", plan("one")), "--yes").expect(0)
+    project.apply(file(".harness/plan.toml", plan("one").replace("one.py", "src/one.py")), "--yes").expect(0)
     project.run("verify").expect(0)
 
 
