@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-GOAL = "Split a bill fairly among friends"
+GOAL = "Split a bill fairly"
 
 FILES = {
     ".gitignore": "__pycache__/\n",
