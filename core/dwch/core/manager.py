@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+from types import ModuleType
 from typing import Any
 
 import pluggy
@@ -18,8 +19,8 @@ class Manager(pluggy.PluginManager):
         self.add_hookspecs(specs)
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
-        if name.startswith("__"):  # most of a module's names, and looking at them costs start-up time
-            return None
+        if isinstance(plugin, ModuleType) and not inspect.isroutine(vars(plugin).get(name)):
+            return None  # most of a module's names; pluggy's closer look at each costs start-up time
         options: Any = super().parse_hookimpl_opts(plugin, name)
         if options is None and name.startswith("dwch_") and inspect.isroutine(getattr(plugin, name)):
             options = {}
@@ -45,6 +46,8 @@ def _validate(hook: str, function: Any, options: Any) -> None:
     if options.get("wrapper") or options.get("hookwrapper"):
         raise DwchError(f"{hook} cannot be wrapped; return records with an `order` instead")
     offered = HOOKS[hook].__code__.co_varnames
+    if not set(function.__code__.co_varnames[: function.__code__.co_argcount]).difference(offered, ["self"]):
+        return
     parameters = inspect.signature(function).parameters.values()
     if extra := [each.name for each in parameters if each.name not in offered and each.default is each.empty]:
         raise DwchError(f"{hook} has no argument '{extra[0]}'; write `def {hook}({', '.join(offered)})`")

@@ -13,6 +13,17 @@ from typing import Any, dataclass_transform
 
 
 @cache
+def _shape(cls: Any) -> tuple[list[str], dict[str, Any], dict[str, Any], set[str]]:
+    """A class's positional fields, defaults, default factories and all its arguments' names."""
+    arguments = [each for each in fields(cls) if each.init]
+    return (
+        [each.name for each in arguments if not each.kw_only],
+        {each.name: each.default for each in arguments if each.default is not MISSING},
+        {each.name: each.default_factory for each in arguments if each.default_factory is not MISSING},
+        {each.name for each in arguments},
+    )
+
+
 def _signature(cls: Any) -> Signature:
     parameters = (_parameter(each) for each in fields(cls) if each.init)
     return Signature(sorted(parameters, key=lambda parameter: parameter.kind))
@@ -40,15 +51,16 @@ class Frozen:
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         cls: Any = type(self)
-        try:
-            given = _signature(cls).bind(*args, **kwargs).arguments
-        except TypeError as error:
-            raise TypeError(f"{cls.__name__}(): {error}") from None
-        for each in fields(cls):
-            if each.name in given:
-                vars(self)[each.name] = given[each.name]
-            elif each.init:
-                vars(self)[each.name] = each.default if each.default_factory is MISSING else each.default_factory()
+        positional, defaults, factories, names = _shape(cls)
+        values = dict(zip(positional, args, strict=False), **kwargs)
+        repeated = len(values) != len(args) + len(kwargs)
+        values = defaults | {name: factory() for name, factory in factories.items()} | values
+        if repeated or values.keys() != names:
+            try:
+                _signature(cls).bind(*args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"{cls.__name__}(): {error}") from None
+        vars(self).update(values)
         self.__post_init__()
 
     def __post_init__(self) -> None: ...
@@ -66,4 +78,6 @@ class Frozen:
         return hash(frozenset(vars(self).items()))
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
+        cls: Any = type(self)
+        shown = (f"{each.name}={getattr(self, each.name)!r}" for each in fields(cls))
+        return f"{type(self).__name__}({', '.join(shown)})"
