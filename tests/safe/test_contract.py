@@ -29,7 +29,7 @@ def test_from_start_to_audit(project, start):
     events = {line.split()[2] for line in log.splitlines() if not line.startswith(" ")}
     assert events >= {"started", "refused", "approved", "checkpoint", "changed", "passed", "failed", "closed"}
     stored = [json.loads(line)["at"] for line in project.read(".git/dwch/audit.jsonl").splitlines()]
-    assert sorted(stored) == [entry["at"] for entry in project.run("safe", "audit", "--json").json["entries"]]
+    assert stored == [entry["at"] for entry in project.run("safe", "audit", "--json").json["entries"]]
 
 
 def test_it_is_in_every_prompt_however_small_the_budget(project, start):
