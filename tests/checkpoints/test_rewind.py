@@ -113,4 +113,4 @@ def test_a_model_can_suggest_it(dwch_project):
     chat = project.harness().chat
     project.apply(block("CALL", "rewind good\n"), "--yes").expect(0)
     assert project.harness().chat != chat
-    assert "Current task: a" in project.clipboard.partition("section: conversation")[0]
+    assert "\n## Current task: a" in project.clipboard

@@ -9,7 +9,7 @@ from dwch.hookspecs import Change, Checkpoints, DwchError, FileChange, FileState
 
 def land(harness, path, content):
     file = FileChange(path, harness.read(path), FileState(content))
-    return harness.land(Change((file,), Origin.REPLY, label="apply")).data["checkpoint"]
+    return harness.land(Change((file,), Origin.REPLY, label="apply", force=True)).data["checkpoint"]
 
 
 def changed(project, checkpoint):
