@@ -40,6 +40,7 @@ def main():
     print(f"first checkpoint: {first.seconds:.2f} s, {stored / 1e6:.1f} MB")
     work = median(seconds).seconds - median(starts).seconds
     report("second checkpoint less start-up / cp -a (s)", work, median(copies).seconds, 0.7)
+    report("the same in processor time (s)", median(seconds).cpu - median(starts).cpu, median(copies).cpu, 0.7)
     report("what it adds (MB)", max(growths) / 1e6, 1, 1)
 
 

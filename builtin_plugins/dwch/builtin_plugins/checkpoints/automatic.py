@@ -31,7 +31,7 @@ def mark(harness: Harness, event: Entry) -> None:
         base, paths = (event.kind == "turn" and _just_changed(history, known)) or (keeper.base(), [])
         for label, note in wanted:
             keeper.take(label, base, paths, note=note)
-        expire(harness)
+        expire(harness, keeper.ledger)
 
 
 def _labels_and_notes(event: Entry, known: Sequence[Checkpoint]) -> list[tuple[str, str]]:

@@ -60,6 +60,7 @@ class Ledger:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._file = harness.store / "checkpoints" / "ledger.json"
+        self._read_until = ""
 
     def all(self) -> list[Checkpoint]:
         """Oldest first."""
@@ -93,12 +94,15 @@ class Ledger:
         harness = self._harness
         with harness.lock():
             seen, known = self._load()
-            news = [entry for entry in harness.journal.entries(ADDED, DROPPED, since=seen) if entry.at > seen]
+            news = []
+            if not seen or not self._read_until:  # once is enough: only a killed process leaves the file behind
+                news = [entry for entry in harness.journal.entries(ADDED, DROPPED, since=seen) if entry.at > seen]
+                now = datetime.now(UTC).isoformat(timespec="microseconds")
+                self._read_until = max([now, *(entry.at for entry in news)])
             present = self._fold(known, [*news, *own])
             view = harness.store / "checkpoints.md"
             if present != known or not seen or not view.exists():
-                seen = max(seen, datetime.now(UTC).isoformat(timespec="microseconds"))
-                rows = [vars(checkpoint) for checkpoint in present]
+                seen, rows = max(seen, self._read_until), [vars(checkpoint) for checkpoint in present]
                 harness.save(view, _markdown(present).encode())
                 harness.save(self._file, json.dumps({"v": FORMAT, "seen": seen, "checkpoints": rows}).encode())
         return present

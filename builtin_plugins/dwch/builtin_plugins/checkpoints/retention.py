@@ -16,10 +16,10 @@ def surplus(checkpoints: Sequence[Checkpoint], keep: int, *, automatic: bool) ->
     return alike[: max(len(alike) - keep, 0)]
 
 
-def expire(harness: Harness) -> None:
+def expire(harness: Harness, ledger: Ledger) -> None:
     keep = harness.setting(KEEP_AUTOMATIC)
     with harness.lock():
-        old = surplus(Ledger(harness).all(), keep, automatic=True)
+        old = surplus(ledger.all(), keep, automatic=True)
         if len(old) > keep // 4:  # in batches, as freeing space costs far more than a checkpoint
             drop(harness, old, "expired")
 
