@@ -1,4 +1,4 @@
-from loop.chatting import committed, reply_to, replying, solution
+from loop.chatting import committed, reply_to, solution
 from support import block, file, plan
 
 
@@ -69,4 +69,5 @@ def test_a_prompt_whose_file_was_deleted_is_made_again(workspace, attend):
     project.clipboard = ""
     for saved in project.root.glob("steps/prompts/*"):
         saved.unlink()
-    attend(project, replying(project, solution("a"))).expect(0)
+    attend(project, ()).expect(130, "Open a new chat")
+    assert "Write a" in project.clipboard

@@ -119,6 +119,7 @@ class Inbox(Clipboard):
         if not delivery.delivered:
             self._harness.ui.note(self._outbox.pastes(ticket)[number - 1])
         self._harness.ui.note(delivery.note)
+        self._harness.ui.console.bell()
 
 
 class _Pace:

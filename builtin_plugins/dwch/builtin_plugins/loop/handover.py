@@ -44,7 +44,7 @@ class Handover:
 
 
 def along_with(move: Move, answers: Prompt | None) -> Move:
-    """The results of a reply's calls and scripts ride along with whatever is sent next."""
+    """The results of a reply's calls and scripts ride along with what is sent next, unless they open a new chat."""
     if answers and isinstance(move, Prompt):
-        return replace(move, sections=(*answers.sections, *move.sections))
+        return answers if answers.new_chat else replace(move, sections=(*answers.sections, *move.sections))
     return move

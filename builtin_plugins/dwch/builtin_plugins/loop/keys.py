@@ -6,7 +6,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import TextIO
 
@@ -26,7 +26,12 @@ class Keyboard:
 
     @staticmethod
     def present() -> bool:
-        return sys.stdin is not None and sys.stdin.isatty()
+        if sys.stdin is None or not sys.stdin.isatty():
+            return False
+        if sys.platform != "win32":
+            with suppress(OSError):  # a background job would be stopped as soon as it touched the terminal
+                return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
+        return True
 
     def line(self) -> str:
         return sys.stdin.readline().strip()

@@ -59,8 +59,9 @@ class Steps:
             return self._after("done")  # stopped between the last task's commit and the end of the phase
         task = self._workflow.current()
         if history.asked_about(task, self._model):
-            if not history.answered and offer(history.ticket):
-                return Listen(history.chat, history.ticket)
+            if not history.answered:  # if the prompt is gone, there is no telling whether the chat has seen it
+                waiting = Listen(history.chat, history.ticket)
+                return waiting if offer(history.ticket) else self.handover.brief(task, new_chat=True)
             if text := history.unsettled_reply():
                 return self.take(Answer(text))
         return self.verify() or self.handover.brief(task, new_chat=history.outdated)
