@@ -1,9 +1,9 @@
 import re
 
 import pytest
-from support import block, edit, file
 
 from dwch.hookspecs import MAX_REPLY_BYTES, Action, BlockKind, DwchError, Outcome
+from support import block, edit, file
 
 X1, X2, X3 = "x = 1\n", "x = 2\n", "x = 3\n"
 A = {"a.py": X1}

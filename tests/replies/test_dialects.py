@@ -1,6 +1,7 @@
 import textwrap
 
 import pytest
+
 from support import block, file
 
 FILES = {"a.py": "def f():\n    return 0\n\n\ndef g():\n    return 0\n"}

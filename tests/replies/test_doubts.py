@@ -1,4 +1,5 @@
 import pytest
+
 from support import block, edit, file
 
 X1, X2, X3 = "x = 1\n", "x = 2\n", "x = 3\n"

@@ -1,6 +1,7 @@
 import codecs
 
 import pytest
+
 from support import block, edit, file
 
 TWINS = "def f():\n    return 0\n\n\ndef g():\n    return 0\n"
@@ -48,6 +49,7 @@ def test_matching(resolve, before, texts, after):
         ("b\n", ["a\n", "b\n"], "already applied"),
         ("a\n", ["", "b\n"], "FIND is empty"),
         ("a\0\n", ["a\n", "b\n"], "not a text file"),
+        ("a\n".encode("utf-16") + b"\xff", ["a\n", "b\n"], "not a text file"),
         ("a\n", ["a\n", "b\n<<FIND>>\nc\n<<REPLACE>>\nd\n"], "damaged marker"),
         ("a\n", ["a\n", "b\n<<</REPLACE>>>\n"], "damaged marker"),
         ("a\n", ["a\n", "b\n>>>>>>> REPLACE\n"], "damaged marker"),
@@ -69,6 +71,7 @@ def test_a_malformed_block_is_taught_its_shape(resolve, body):
     "reply",
     [
         edit("a.md", "a\n", "b\n") * 2,
+        block("EDIT:a.md", "text\nCopy\nDownload\n" + "<<<FIND>>>\na\n<<<REPLACE>>>\nb\n" * 2),
         block("EDIT:a.md", "```md\n<<<FIND>>>\na\nc\na\n<<<REPLACE>>>\nb\nc\nb\n```\n"),
         "**<<<EDIT:a.md>>>**\n" + "**<<<FIND>>>**\na\n**<<<REPLACE>>>**\nb\n" * 2 + "**<<<END>>>**\n",
     ],

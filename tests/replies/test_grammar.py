@@ -1,7 +1,7 @@
 import pytest
-from support import block, edit, file
 
 from dwch.hookspecs import MAX_BLOCKS, MAX_FILE_BYTES
+from support import block, edit, file
 
 X1, X2 = "x = 1\n", "x = 2\n"
 A = file("a.py", X1)
@@ -57,6 +57,7 @@ def test_certain_damage_is_repaired_and_reported(resolve, reply, repair):
         (f"{A}<<<FILE:b.py>>>\ndef half(", "FILE:b.py has no END marker: the reply is cut off"),
         (f"{A}<<<FILE:b.p", "damaged marker"),
         (f"{A}<<<FI", "cut off"),
+        (f"{A}textCopy<<<FILE:b.py>", "cut off"),
         (f"<<<FILE:a.py>>>\n{X1}{B}", "FILE:a.py has no END marker before <<<FILE:b.py>>>"),
         (f"<<<FILE:a.py>>>\n{X1}<<FILE:b.py>>\n{X2}<<<END>>>\n", "FILE:a.py has no END"),
         (f"<<<FILE:a.py>>>\n{X1}{block('CALL', 'tree' + chr(10))}", "FILE:a.py has no END"),

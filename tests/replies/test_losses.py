@@ -1,7 +1,7 @@
 import pytest
-from support import edit, file
 
 from dwch.builtin_plugins.replies import losses
+from support import edit, file
 
 OLD = "start()\nload(path)\nparse(text)\ncheck(tree)\n"
 
@@ -55,6 +55,9 @@ ORDINARY = """\
 ...
 def f(self): ...
 ...rest,
+...     def method(self, value):
+# ... with the original salt
+# For k=3 they are the same
 const { a, ...rest } = props;
 # The rest of the string is the payload.
 # Skip the header and parse the rest

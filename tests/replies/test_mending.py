@@ -1,7 +1,7 @@
 import pytest
-from support import edit, file
 
 from dwch.builtin_plugins.replies import languages
+from support import edit, file
 
 N = "\u00a0\u00a0"
 

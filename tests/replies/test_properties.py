@@ -2,10 +2,10 @@ import random
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import block, edit, file
 
 from dwch.builtin_plugins.replies.grammar import END, marker, width_for
 from dwch.builtin_plugins.replies.pairs import Pair, edit_block, read_pairs
+from support import block, edit, file
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 

@@ -7,6 +7,7 @@ import signal
 import sys
 
 import pytest
+
 from support import block, edit
 
 pytestmark = [

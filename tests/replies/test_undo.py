@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from support import block, develop, edit, file
 
 X1, X2, X3 = "x = 1\n", "x = 2\n", "x = 3\n"

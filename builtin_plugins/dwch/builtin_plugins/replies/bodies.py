@@ -11,6 +11,8 @@ from dwch.builtin_plugins.replies.grammar import END, INVISIBLE, TICKET, WIDTH, 
 from dwch.hookspecs import MAX_FILE_BYTES, RefusedError
 
 _SIGN = re.compile(f"<[{INVISIBLE}]*+<(?:[{INVISIBLE} ]*+[A-Z]|<[a-z])")
+# A block is widened because it is full of narrower markers, which need no look.
+_WIDE_SIGN = re.compile(f"<(?:[{INVISIBLE}]*+<){{{WIDTH}}}[{INVISIBLE}]*+[A-Z]")
 _WIDEN = "if that line is content, give the block wider markers (<<<<...>>>>)"
 
 
@@ -35,7 +37,7 @@ def signed_lines(sign: re.Pattern[str], text: str, start: int) -> Iterator[tuple
 
 def find_extent(text: str, start: int, opener: Marker, keywords: Collection[str]) -> Extent:
     unlike = False
-    for begin, end in signed_lines(_SIGN, text, start):
+    for begin, end in signed_lines(_SIGN if opener.style.width == WIDTH else _WIDE_SIGN, text, start):
         if begin - start > MAX_FILE_BYTES:
             break
         line = text[begin:end]
@@ -52,7 +54,7 @@ def find_extent(text: str, start: int, opener: Marker, keywords: Collection[str]
             if grammar.is_damaged_marker(line, keywords) and line.rstrip().endswith(">"):
                 return Extent(begin, begin, f"has no END marker before {line.strip()[:200]}; {_WIDEN}")
             unlike |= grammar.is_damaged_marker(line, [END])
-    if unlike:
+    if unlike or (opener.style.width > WIDTH and text.find(grammar.marker(END), start) >= 0):
         fault = "has no END marker that is alone on its line with the width, indentation and decoration of its opener"
         return Extent(len(text), len(text), fault)
     return Extent(len(text), len(text), "has no END marker: the reply is cut off")

@@ -59,7 +59,7 @@ def _find(path: str, file: TextFile, pair: Pair, copies: int, misses: Misses) ->
     if not matches and (plain := tuple(plainest(path, list(find)))) != find:
         find, matches = plain, locate(file.lines, plain, copies + _SPARE_MATCHES)
     if not matches:
-        raise RefusedError(misses.absent(pair, file.lines))
+        raise RefusedError(misses.absent(pair))
     if len(matches) == 1:
         if copies > 1 and locate(pair.replacement, find, 1):
             raise RefusedError(f"the same pair comes {copies} times, but its FIND matches once")

@@ -6,15 +6,17 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from dwch.hookspecs import Block, normalise
+from dwch.hookspecs import MAX_BLOCKS, Block, Refusal, normalise
 
 END, TICKET, FIND, REPLACE = "END", "REPLY", "FIND", "REPLACE"
 FILE_KEYWORDS = frozenset({"FILE", "EDIT", "DELETE", "MOVE"})
 WIDTH = 3
 LONGEST_MARKER = 5000
+TOO_MANY = Refusal(f"the reply is over the limit of {MAX_BLOCKS} blocks; send the work in parts")
 
 INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
 BUTTON = r"(?:Copy(?:[ ][Cc]ode)?|Download|Edit|Run|Collapse|Wrap|复制(?:代码)?|下载|运行|编辑)"
+LABELS = re.compile(rf"[a-z+#]{{0,12}}?(?:{BUTTON} ?)+")
 FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*")
 
 # The two joiners are part of the spelling in some scripts, and so of some file names.
@@ -34,7 +36,7 @@ _LOOKALIKE = re.compile(
 )
 _CODE_SPAN = re.compile(r"(`++)[^`]*+\1")
 _QUOTED = re.compile(r"(`|\*\*|\"|')(.+)\1")
-_HALF_A_MARKER = re.compile(r"[ \t>*_`]*+<++ ?[A-Z]*+(?::[^>]*+)?>*+")
+_HALF_A_MARKER = re.compile(r"[ \t>*_`]*+<++ ?[A-Z]*+(?::[^>]*+)?>*+|.*<<<[A-Z]*+(?::[^<>]*+)?>{0,2}")
 
 
 @dataclass(frozen=True)

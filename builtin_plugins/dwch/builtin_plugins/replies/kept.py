@@ -36,7 +36,7 @@ class Kept:
 
     @classmethod
     def of(cls, reply: Reply, refusals: Sequence[Refusal]) -> Kept:
-        if any(not (each.mendable or each.path or each.block) for each in refusals):
+        if any(not (each.mendable or each.path or each.block) for each in refusals):  # it is against the whole reply
             return cls()
         faulty = {each.block for each in refusals if each.block}
         # A failed EDIT leaves the file's other edits sound. Any other fault taints all the blocks for its path.

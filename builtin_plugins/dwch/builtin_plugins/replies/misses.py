@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate, islice
 
 from dwch.builtin_plugins.replies.grammar import body_of
 from dwch.builtin_plugins.replies.matching import locate
@@ -18,7 +20,8 @@ _SHORT_FILE = 40
 _LONGEST_EXCERPT = 120
 _LONGEST_LINE = 1000
 _MOST_PLACES = 8
-_COMMON = 50
+_MOST_CLUES = 60
+_COMMON = 500
 _WORD = re.compile(r"\w+")
 
 
@@ -29,18 +32,17 @@ class Misses:
         self._path = path
         self._content = content
 
-    def absent(self, pair: Pair, edited: Sequence[str]) -> Refusal:
+    def absent(self, pair: Pair) -> Refusal:
         if earlier := locate(self._lines, pair.find, 1):
             reason = "FIND quotes lines that an earlier pair has changed; join the two pairs"
             return Refusal(reason, evidence=self._excerpt(earlier[0].start, len(pair.find)))
         start = self._nearest(pair.find)
-        done = locate(edited, pair.replacement, 2) if "".join(pair.replacement).strip() else []
+        hint = "none are like it" if start is None else self._difference(pair.find, start)
+        reason = f"FIND matches no whole lines of the file; {hint}"
+        done = locate(self._lines, pair.replacement, 2) if "".join(pair.replacement).strip() else []
         if len(done) == 1:
-            reason = f"FIND is not in the file, but REPLACE is, at line {done[0].start + 1}: is it already applied?"
-        elif start is None:
-            reason = "FIND matches no lines of the file, and none are like it"
-        else:
-            reason = f"FIND matches no whole lines of the file; {self._difference(pair.find, start)}"
+            reason += f". REPLACE stands at line {done[0].start + 1}, so the pair may be already applied"
+            start = done[0].start if start is None else start
         return Refusal(reason, evidence=self._excerpt(start or 0, len(pair.find)))
 
     def ambiguous(self, find: Sequence[str], edited: Sequence[str]) -> Refusal:
@@ -58,23 +60,18 @@ class Misses:
     def _lines(self) -> list[str]:
         return TextFile(self._content).lines
 
-    @cached_property
-    def _places(self) -> dict[str, list[int]]:
-        """Where each line and each word occurs. A line's key is set apart by its newline."""
-        places = defaultdict(list)
-        for index, line in enumerate(self._lines):
-            for key in _keys(line):
-                places[key].append(index)
-        return places
-
     def _nearest(self, find: Sequence[str]) -> int | None:
         """Each line and word of the quotation votes for where it would start; a rare one counts for more."""
+        stripped = [line.strip() for line in self._lines]
+        text, ends = "\n".join(["", *stripped, ""]), list(accumulate(len(line) + 1 for line in stripped))
+        filled = [(offset, line.strip()) for offset, line in enumerate(find) if line.strip()]
+        clues = [(offset, f"\n{line}\n", 3) for offset, line in filled[:_MOST_CLUES]]
+        clues += [(offset, word, 1) for offset, line in filled for word in _WORD.findall(line)][:_MOST_CLUES]
         votes: dict[int, float] = defaultdict(float)
-        for offset, line in enumerate(find):
-            for key in _keys(line):
-                places = self._places.get(key, [])
-                for place in places[:_COMMON]:
-                    votes[place - offset] += (3 if key.endswith("\n") else 1) / len(places)
+        for offset, clue, weight in clues:
+            places = [match.start() for match in islice(re.finditer(re.escape(clue), text), _COMMON)]
+            for place in places:
+                votes[bisect_right(ends, place) - offset] += weight / len(places)
         return max(min(votes, key=lambda start: (-round(votes[start], 6), start)), 0) if votes else None
 
     def _difference(self, find: Sequence[str], start: int) -> str:
@@ -101,7 +98,3 @@ class Misses:
             absent=f"{place} (ask to read it)",
         )
         return (section,) if lines else ()
-
-
-def _keys(line: str) -> set[str]:
-    return {line.strip() + "\n", *_WORD.findall(line)} if line.strip() else set()

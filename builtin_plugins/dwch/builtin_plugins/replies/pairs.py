@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from dwch.builtin_plugins.replies import grammar
-from dwch.builtin_plugins.replies.grammar import END, FENCE, FIND, REPLACE, WIDTH, body_of, title
+from dwch.builtin_plugins.replies.grammar import END, FENCE, FIND, LABELS, REPLACE, WIDTH, body_of, title
 from dwch.hookspecs import MAX_BLOCKS, Block, RefusedError, Reply
 
 _SHAPE = "an EDIT block holds <<<FIND>>>, the old lines, <<<REPLACE>>>, the new lines, and so on in pairs"
@@ -20,7 +22,7 @@ class Pair:
 
 
 def read_pairs(block: Block) -> list[Pair]:
-    lines = unfenced(grammar.lines_of(block.body))
+    lines = unwrapped(grammar.lines_of(block.body))
     first = grammar.read_marker(lines[0]) if lines else None
     if not first or first.keyword != FIND:
         raise RefusedError(f"the block does not begin with <<<FIND>>>: {_SHAPE}")
@@ -58,8 +60,10 @@ def sound_pairs(block: Block) -> list[Pair]:
     return []
 
 
-def unfenced(lines: list[str]) -> list[str]:
-    """A body from its first marker on. A fence that opens before that cannot be content, nor can its other end."""
+def unwrapped(lines: list[str]) -> list[str]:
+    """A body from its first marker on. What stands before that cannot be content, nor can the other end of a fence."""
+    head = list(takewhile(lambda line: re.fullmatch(r"[\w+# ]*", line), lines))
+    lines = lines[max((index + 1 for index, line in enumerate(head) if LABELS.fullmatch(line)), default=0) :]
     filled = [index for index, line in enumerate(lines) if line.strip()]
     opening = FENCE.fullmatch(lines[filled[0]].strip()) if len(filled) > 2 else None
     if opening and lines[filled[-1]].strip() == opening[1]:
@@ -74,8 +78,8 @@ def tidy_edits(reply: Reply) -> Reply:
     for index, block in enumerate(reply.blocks):
         if pairs := sound_pairs(block):
             by_path.setdefault(grammar.paths_of(block)[0], []).append((index, pairs))
-            if block.body.lstrip().startswith(("```", "~~~")):
-                repairs.append(f"removed a code fence from {title(block)}")
+            if not grammar.read_marker(block.body.lstrip().partition("\n")[0]):
+                repairs.append(f"removed a code fence or the page's labels from {title(block)}")
     blocks = dict(enumerate(reply.blocks))
     for edits in by_path.values():
         joined = [pair for _, pairs in edits for pair in pairs]

@@ -11,7 +11,8 @@ _LEADER = re.compile(
     r"(?:^|(?<=[\s{(;,>]))(?:#+|//+!?|\{?/\*+|<!--|<%[#-]+|\{#|\{\{!-*|\{\{-? ?/\*|\(\*|\{-|--+|@\*)"
     r"|^(?:\*+|;+|%+|\"{3}|'{3}|['\"!]\s|::|@?(?i:rem)\s|\.\.\s)"
 )
-_BARE = re.compile(rf"{_DOTS}\s*[^\s.]|[\[(（【<].*\s.*[\])）】>]$|[\[(（【].*[^\0-\x7f]")
+_BARE = re.compile(rf"{_DOTS} ?[(\[]?\w|[\[(（【<].*\s.*[\])）】>]$|[\[(（【].*[^\0-\x7f]")
+_CODE = re.compile(r"\.{3}\w+(?:[,.;(\[)}]|$)|.*(?:[\"'=]|\w\(|:$)")  # a spread, a doctest, a tag
 _TRIM = " \t*/#-!<>{}[]()（）【】%@\"'_=~:：,，;"
 
 _THING = (
@@ -57,7 +58,7 @@ _CERTAIN = re.compile(
 )
 _LIKELY = re.compile(
     rf"{_OLD}|{_SAME}|no\s(?:(?:other|more|further)\s)?changes?(?:\s(?:needed|here|below|above|to\s.*))*|snip"
-    rf"|(?:the\s)?rest\sof\s\S+|(?:\S+\s){{0,5}}?\S*(?:[_\d]|\(\))\S*\s(?:\S+\s){{0,3}}?{_SAME}"
+    rf"|(?:the\s)?rest\sof\s\S+|(?:\S+\s){{0,4}}?[a-z_]\w*(?:_\w*|\d|\(\))\s(?:{_THING}\s)?{_SAME}"
     rf"|{_ZH_OLD}的?.{{0,8}}{_ZH_THING}|{_ZH_SAME}|[\w ,、()]*[a-z\d)]\s?{_ZH_SAME}"
 )
 _DOTTED = re.compile(rf"{_CUE}|{_ZH_OLD}|{_ZH_THING}|{_ZH_SAME}")
@@ -78,7 +79,7 @@ def doubt_about(line: str, *, markdown: bool = False) -> Doubt:
     leaders = (each for each in _LEADER.finditer(line) if not _in_string(line[: each.start()]))
     if leader := next(leaders, None):
         text = re.split(r"\*/|-->|#\}|\*\)", line[leader.end() :])[0]
-    elif _BARE.match(line) and not re.match(r"\.{3}\w+(?:[,.;(\[)}]|$)|<\w+ \w+=|.*[\"'=]", line):  # nor a spread
+    elif _BARE.match(line) and not _CODE.match(line):
         text = line
     else:
         return Doubt.NONE
@@ -95,8 +96,8 @@ def _doubt(text: str) -> Doubt:
     if not opens and not closes:
         return Doubt(likely)
     # A sentence that runs on from an earlier comment also begins with dots.
-    runs_on = bool(re.match(r"(?:and|but|or|then|so|unless|except|which|because)\b(?! so on)", words))
-    if likely or (opens and not runs_on and len(words.split()) < 12 and _DOTTED.search(words)):
+    runs_on = bool(re.match(r"(?:and|but|or|then|so|with|unless|except|which|because)\b(?! so on)", words))
+    if likely or (opens and not runs_on and _DOTTED.search(" ".join(words.split()[:3]))):
         return Doubt.CERTAIN
     brief = len(words.split()) < 6
     return Doubt(brief and ((opens and closes) or bool(re.fullmatch(rf"(?:other|more)\s.*|{_ZH_OLD}.*", words))))

@@ -48,11 +48,12 @@ class _Scanner:
         self._damaged = False
 
     def run(self) -> Reply:
-        position = 0
+        position = searches = 0
         while span := next(bodies.signed_lines(_SIGN, self._text, position), None):
             position = self._read_line(*span)
-            if len(self._found) > MAX_BLOCKS:
-                raise RefusedError(f"the reply is over the limit of {MAX_BLOCKS} blocks; send the work in parts")
+            searches += self._text.startswith("<<<<<<< ", span[0])  # the dialect's blocks count too
+            if len(self._found) + searches > MAX_BLOCKS:
+                raise RefusedError(grammar.TOO_MANY)
         prose = self._prose()
         self._judge_ending(prose)
         faults = [each for each in self._found if isinstance(each, Refusal)]

@@ -32,8 +32,9 @@ class TextFile:
         self._encoding = _BOMS.get(self._bom) or _declared(content) or ("utf-8" if _is_utf8(content) else "")
         self._undeclared = not self._encoding
         self._encoding = self._encoding or (_WESTERN if _looks_western(content) else _UNKNOWN)
+        self._errors = "surrogatepass" if self._encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"
         try:
-            self._text = text = content.decode(self._encoding, "surrogateescape")
+            self._text = text = content.decode(self._encoding, self._errors)
         except UnicodeError:
             self._text = text = "\0"
         self.binary = "\0" in text
@@ -63,7 +64,7 @@ class TextFile:
             text = "".join(map(str.__add__, self.lines, self._endings))
         if self._unterminated and self.lines:
             text = text.removesuffix(self._endings[-1])
-        return self._bom + text.encode(self._encoding, "surrogateescape")
+        return self._bom + text.encode(self._encoding, self._errors)
 
     def rewritten(self, body: str) -> bytes:
         """Wholly new content, with this file's BOM and line endings."""

@@ -11,14 +11,14 @@ from itertools import islice
 from pathlib import Path
 
 from dwch.builtin_plugins.replies import grammar
-from dwch.builtin_plugins.replies.grammar import BUTTON, FENCE, FILE_KEYWORDS
-from dwch.builtin_plugins.replies.pairs import edit_block, unfenced
+from dwch.builtin_plugins.replies.grammar import FENCE, FILE_KEYWORDS, LABELS
+from dwch.builtin_plugins.replies.pairs import edit_block, unwrapped
 from dwch.builtin_plugins.replies.search_replace import Patch, read_search_replace
 from dwch.builtin_plugins.replies.unified import read_diffs
-from dwch.hookspecs import MAX_BLOCKS, Block, Refusal, RefusedError, Reply
+from dwch.hookspecs import MAX_BLOCKS, MAX_FILE_BYTES, Block, Refusal, RefusedError, Reply
 
-_SIGN = re.compile(r"<<<< ?(?:SEARCH|ORIGINAL)|>>>> ?(?:REPLACE|UPDATED)|@@[ \n]|diff --git |\+\+\+ ")
-_FURNITURE = re.compile(rf"|{FENCE.pattern}|[a-z+#]{{0,12}}?(?:{BUTTON} ?)+")
+_SIGNS = ("<<<<", ">>>>", "@@", "diff --git ", "+++ ")
+_FURNITURE = re.compile(rf"|{FENCE.pattern}|{LABELS.pattern}")
 _NAME = re.compile(r"(?:[-#*]+ |\d+\. )?[*`]*(?:(?i:file(?:name)?|path):[*` ]*)?([^*`:]+)[*`:]*")
 _USE_EDIT = "send it as an EDIT block with <<<FIND>>> and <<<REPLACE>>>"
 
@@ -26,10 +26,13 @@ _USE_EDIT = "send it as an EDIT block with <<<FIND>>> and <<<REPLACE>>>"
 def translate(reply: Reply, root: Path) -> Reply:
     found = [_native(block) for block in reply.blocks]
     repairs = list(reply.repairs)
-    lines = reply.prose.split("\n") if _SIGN.search(reply.prose) else []
+    signed = any(sign in reply.prose for sign in _SIGNS)
+    if signed and len(reply.prose) > MAX_FILE_BYTES:  # its lines would fill the memory
+        return Reply("", faults=(Refusal(f"the diff is over the limit of {MAX_FILE_BYTES >> 20} MiB"),))
+    lines = reply.prose.split("\n") if signed else []
     patches = _patches(lines)
     if len(patches) > MAX_BLOCKS:
-        return Reply("", faults=(Refusal(f"the reply is over the limit of {MAX_BLOCKS} blocks"),))
+        return Reply("", faults=(grammar.TOO_MANY,))
     named = (*reply.blocks, *(fault.block for fault in reply.faults if fault.block))
     if any(block.keyword in FILE_KEYWORDS for block in named):
         found = list(_unquoted(found, patches))
@@ -61,9 +64,9 @@ def _patches(lines: Sequence[str], *, closed: bool = False) -> list[Patch]:
 
 def _native(block: Block) -> Block | Refusal:
     """An EDIT block whose body is in a dialect, with FIND and REPLACE instead."""
-    if block.keyword != "EDIT" or not _SIGN.search(block.body):
+    if block.keyword != "EDIT" or not any(sign in block.body for sign in _SIGNS):
         return block
-    lines = unfenced(grammar.lines_of(block.body))
+    lines = unwrapped(grammar.lines_of(block.body))
     patches = [] if grammar.read_marker(lines[0]) else _patches(lines, closed=True)
     if not patches:
         return block

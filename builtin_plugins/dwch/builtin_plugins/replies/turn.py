@@ -45,11 +45,11 @@ class TurnTaker(Applier):
                 raise RefusedError(*verdicts(harness, reply, proposal)[0])
             harness.land(proposal.change)
         except RefusedError as error:
-            fresh = Kept.of(reply, error.refusals)
-            # A stray or repeated paste must not cost the blocks that are waiting.
-            replaces = concerned and (fresh.blocks or any(each.mendable for each in error.refusals))
-            self._record(str(error), [], fresh if replaces else None)
-            return self._refused(error.refusals, fresh if replaces else kept, error.hint)
+            # Only a paste-back changes what is waiting: a repeated paste or a missing approval does not.
+            mendable = concerned and any(each.mendable for each in error.refusals)
+            fresh = Kept.of(reply, error.refusals) if mendable else None
+            self._record(str(error), [], fresh)
+            return self._refused(error.refusals, fresh or kept, error.hint)
         except (DwchError, OSError) as error:
             self._record(str(error), [], None)
             raise
@@ -106,5 +106,5 @@ def completed(harness: Harness, reply: Reply, kept: Kept, *, resume: bool) -> Re
     names = ", ".join(title(block) for block in whole.blocks[: len(whole.blocks) - len(reply.blocks)])
     if not harness.yes and harness.ui.confirm("Add the blocks kept from the refused reply?", detail=names):
         return whole
-    harness.ui.warn(f"left out what was kept from the refused reply, which `apply --continue` adds: {names}")
+    harness.ui.warn(f"without --continue, the blocks kept from the refused reply are left out: {names}")
     return reply
