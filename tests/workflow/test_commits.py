@@ -255,3 +255,9 @@ def test_a_question_changes_nothing_during_a_task(asked):
     assert asked.read("other.txt") == "old\n"
     assert asked.run("status", "--json").json == before
     asked.apply(file("a.py", "x = 4\n")).expect(0)
+
+
+def test_a_baseline_can_come_before_the_first_ask(dwch_project):
+    project = dwch_project({"a.py": ""})
+    project.run("verify", "--baseline").expect(0, "baseline recorded")
+    assert project.git("status", "--porcelain") == ""

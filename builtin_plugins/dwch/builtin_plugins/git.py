@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dwch.hookspecs import Credentials, DwchError, Git, Harness, Service, digest, hookimpl
 
+_PATHS_A_CALL = 100  # a command line on Windows holds 32,767 characters
 _STATE = ".harness/state.toml"
 
 
@@ -64,8 +65,11 @@ class Repository(Git):
         gone = {item[2:] for item in tagged if item[0] in "RS"}  # deleted, or outside a sparse checkout
         return sorted({item[2:].removesuffix("/") for item in tagged} - gone)
 
-    def dirty(self) -> dict[str, str]:
-        status = self._list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", ".")
+    def dirty(self, *under: str) -> dict[str, str]:
+        status: list[str] = []
+        for start in range(0, len(under) or 1, _PATHS_A_CALL):
+            specs = under[start : start + _PATHS_A_CALL] or (".",)
+            status += self._list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *specs)
         return {item[3:].removeprefix(self._prefix).removesuffix("/"): item[:2] for item in status}
 
     def head(self) -> str:
@@ -80,11 +84,11 @@ class Repository(Git):
         except DwchError:
             return None
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, dirty: Collection[str] | None = None) -> str:
         root = self._harness.root
         staged = (item.partition("\t") for item in self._list("ls-files", "-z", "--stage"))
         blobs = {path: details.split()[1] for details, _, path in staged}
-        differing = sorted(set(self._list("ls-files", "-z", "--modified", "--others", "--exclude-standard")))
+        differing = self.dirty() if dirty is None else dirty
         regular = [path for path in differing if (root / path).is_file() and not (root / path).is_symlink()]
         for path in set(differing).difference(regular):
             if (root / path).is_symlink():

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, replace
+from itertools import zip_longest
 from typing import TYPE_CHECKING
 
 from dwch.core.paths import guarded
@@ -14,6 +15,7 @@ from dwch.hookspecs import (
     Channel,
     Delivery,
     DwchError,
+    Entry,
     Layer,
     Message,
     ModelGate,
@@ -51,7 +53,7 @@ def send(harness: Kernel, prompt: Prompt, channel: Channel) -> tuple[Message, De
     journal = harness.journal
     fresh = prompt.new_chat and not prompt.chat and not harness.side_chat
     chat = prompt.chat or harness.chat
-    earlier = [] if fresh else journal.entries("sent", chat=chat)
+    earlier = [] if fresh else _pasted(journal.entries("sent", "reply", chat=chat))
     seen = {section["key"]: section["digest"] for entry in earlier for section in entry.data["sections"]}
     ticket = os.urandom(4).hex()
     brief = replace(
@@ -76,6 +78,15 @@ def send(harness: Kernel, prompt: Prompt, channel: Channel) -> tuple[Message, De
     task = brief.task.id if brief.task else harness.task or (earlier[-1].task if earlier else "")
     record(harness, message, model=channel.model, task=task, digests=digests)
     return message, delivery
+
+
+def _pasted(turns: list[Entry]) -> list[Entry]:
+    """A prompt that was replaced, unanswered, by one about another task never reached the chat."""
+    return [
+        entry
+        for entry, after in zip_longest(turns, turns[1:])
+        if entry.kind == "sent" and not (after and after.kind == "sent" and after.task != entry.task)
+    ]
 
 
 def record(

@@ -97,6 +97,10 @@ class Harness(Protocol):
         """The user's own dwch folder."""
 
     @property
+    def in_repository(self) -> bool:
+        """Whether there is a store, and so a journal."""
+
+    @property
     def store(self) -> Path:
         """This project's folder in the git directory. It raises `DwchError` outside a repository."""
 

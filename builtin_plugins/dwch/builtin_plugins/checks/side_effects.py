@@ -19,7 +19,7 @@ class Watch:
         self._git = harness.get(Git)
         self._status: dict[str, str] = {}
         self._before = self._look()
-        self.fingerprint = self._git.fingerprint()
+        self.fingerprint = self._git.fingerprint(self._status)
 
     def touched(self) -> tuple[str, ...]:
         return tuple(sorted({path for path, _ in self._before ^ self._look()}))

@@ -40,18 +40,13 @@ def ask(
     watch: Annotated[bool, typer.Option("--watch", help="Follow the clipboard until it is committed.")] = False,
     question: Annotated[bool, typer.Option("--question", help="Only ask: open no phase, change nothing.")] = False,
 ) -> Outcome:
-    from dwch.builtin_plugins.workflow import phases, prompts
-    from dwch.builtin_plugins.workflow.workspace import Workspace, exists
+    from dwch.builtin_plugins.workflow import phases, prompts, scaffold
+    from dwch.builtin_plugins.workflow.workspace import Workspace
 
     if not goal.strip() or (watch and question):
         raise DwchError("--watch follows a change, not a question" if goal.strip() else "the goal is empty")
     shown = _files(harness, paths or [])
-    if not exists(harness.project):
-        from dwch.builtin_plugins.workflow.scaffold import create
-
-        _ = harness.store  # raises outside a repository: making one is for `init`
-        harness.ui.note(create(harness, local=True).text)
-        harness = harness.derive()
+    harness = scaffold.ensure(harness)
     if question:
         return _question(harness, goal, shown)
     workspace = Workspace(harness)

@@ -53,7 +53,7 @@ class Closing:
         verify = self.workspace.state.verify
         if not verify.ok or verify.task_id != self.task.id:
             raise DwchError(f"the task '{self.task.id}' has not passed verify", hint="dwch verify")
-        if verify.fingerprint != done.fingerprint(self.workspace.git.fingerprint()):
+        if verify.fingerprint != done.fingerprint(self.workspace.git.fingerprint(done.dirty)):
             raise DwchError("files have changed since verify", hint="dwch verify")
 
     def _verify_again(self) -> Outcome | None:

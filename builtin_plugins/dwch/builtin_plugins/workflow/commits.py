@@ -54,8 +54,11 @@ def require_branch(workspace: Workspace, *, remembered: bool = True) -> str:
 
 
 def is_own(workspace: Workspace, path: str) -> bool:
-    folders = (".harness/", workspace.harness.setting(DEVIATIONS) + "/")
-    return path.startswith(folders) or path == workspace.plan_path
+    return any(f"{path}/".startswith(f"{own}/") for own in _own(workspace))
+
+
+def _own(workspace: Workspace) -> tuple[str, ...]:
+    return ".harness", workspace.harness.setting(DEVIATIONS), workspace.plan_path
 
 
 @contextmanager
@@ -118,7 +121,7 @@ def commit_lifecycle(workspace: Workspace, subject: str, paths: Collection[str] 
 def commit(workspace: Workspace, message: str, paths: Collection[str], trailers: Mapping[str, str]) -> str:
     """Commit those paths and the harness's own. It returns the hash, or "" if none of them differs from HEAD."""
     harness, git = workspace.harness, workspace.git
-    dirty = {path: status for path, status in git.dirty().items() if path in paths or is_own(workspace, path)}
+    dirty = git.dirty(*paths, *_own(workspace))
     if not dirty:
         return ""
     parent, judged = git.head(), {path: harness.read(path) for path in paths}

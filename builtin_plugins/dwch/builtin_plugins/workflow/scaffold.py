@@ -29,6 +29,16 @@ _IGNORE = ".harness/.gitignore"
 _COPY_NOTICE = "<!-- A generated copy of what each prompt tells the model. Editing it has no effect. -->\n\n"
 
 
+def ensure(harness: Harness) -> Harness:
+    """Make a local workspace in a repository that has none."""
+    if exists(harness.project):
+        return harness
+    if not harness.in_repository:
+        raise DwchError(f"{harness.project} is not in a git repository", hint="dwch init creates one")
+    harness.ui.note(create(harness, local=True).text)
+    return harness.derive()
+
+
 def create(harness: Harness, *, force: bool = False, local: bool = False, tokenizer: str = "") -> Outcome:
     project, git, lines = harness.project, harness.get(Git), []
     if refusal := harness.judge(CONFIG, Access.WRITE, Origin.HARNESS):

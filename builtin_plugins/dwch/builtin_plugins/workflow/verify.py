@@ -41,10 +41,11 @@ def verify(
 ) -> Outcome:
     from dataclasses import asdict
 
-    from dwch.builtin_plugins.workflow import verification
+    from dwch.builtin_plugins.workflow import scaffold, verification
     from dwch.builtin_plugins.workflow.work import Work
     from dwch.builtin_plugins.workflow.workspace import Workspace
 
+    harness = scaffold.ensure(harness) if baseline else harness
     workspace = Workspace(harness)
     if baseline:
         if workspace.open and Work(workspace, workspace.current()).paths:

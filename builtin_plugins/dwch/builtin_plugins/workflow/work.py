@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any
 
@@ -58,9 +59,12 @@ class Work:
         befores = self._earlier(first)
         if self._task.kind is PhaseKind.DEVELOPMENT:  # the person may write a planned file by hand
             named = (*self._task.paths, self._workspace.deviation_path(self._task.id))
-            befores |= {path: self._committed(path) for path in named if path not in first and self._is_recent(path)}
+            dirty = self._workspace.git.dirty(*named)
+            befores |= {
+                path: self._committed(path) for path in named if path not in first and self._is_recent(path, dirty)
+            }
         elif self._task.kind is PhaseKind.PLANNING and self._workspace.plan_path not in first:
-            befores |= {path: self._committed(path) for path in [self._workspace.plan_path] if path in self.dirty}
+            befores |= {path: self._committed(path) for path in self._workspace.git.dirty(self._workspace.plan_path)}
         files = (
             FileChange(
                 path, before, self._harness.read(path), moved_from=first[path][0]["moved_from"] if path in first else ""
@@ -98,7 +102,11 @@ class Work:
         """Files changed since the task began, but not by it, nor by its checks."""
         litter = {path for entry in self.entries if entry.kind == "verify" for path in entry.data["touched"]}
         theirs = {*self.paths, *(path for path in litter if self.dirty.get(path) == "??")}
-        return [path for path in self.dirty if self._began is not None and path not in theirs and self._is_recent(path)]
+        return [
+            path
+            for path in self.dirty
+            if self._began is not None and path not in theirs and self._is_recent(path, self.dirty)
+        ]
 
     def fingerprint(self, of_repository: str) -> str:
         """Git's fingerprint leaves out ignored files, which the task may have written."""
@@ -110,8 +118,8 @@ class Work:
         """None in a clone, or in a phase that dwch 0.4.0 opened."""
         return next((entry.data["dirty"] for entry in reversed(self.history) if entry.kind == "work.began"), None)
 
-    def _is_recent(self, path: str) -> bool:
-        return path in self.dirty and (self._began or {}).get(path) != _stamp(self._workspace, path)
+    def _is_recent(self, path: str, dirty: Collection[str]) -> bool:
+        return path in dirty and (self._began or {}).get(path) != _stamp(self._workspace, path)
 
     def _landings(self) -> list[Entry]:
         changes = (entry for entry in self.entries if entry.kind == "change" and not entry.data["root"])

@@ -168,7 +168,7 @@ class Workspace:
         return next((index for index, task in enumerate(tasks) if task.id not in state.outcomes), len(tasks))
 
     def _read_state(self) -> State:
-        if self._commit_was_interrupted():
+        if self.harness.in_repository and (self.harness.store / PENDING_COMMIT).exists():
             from dwch.builtin_plugins.workflow.commits import recover
 
             recover(self.harness)
@@ -176,12 +176,6 @@ class Workspace:
             return state_file.load((self.harness.project / STATE).read_bytes())
         except FileNotFoundError:
             return State()
-
-    def _commit_was_interrupted(self) -> bool:
-        try:
-            return (self.harness.store / PENDING_COMMIT).exists()
-        except DwchError:  # no repository, so no commit
-            return False
 
     def _plan_as_frozen(self) -> Plan | None:
         from dwch.builtin_plugins.workflow.plan import Plan

@@ -23,7 +23,7 @@ class Git(Protocol):
     def files(self, *under: str) -> list[str]:
         """The sorted paths that git does not ignore, tracked or not. A nested repository is one entry."""
 
-    def dirty(self) -> dict[str, str]:
+    def dirty(self, *under: str) -> dict[str, str]:
         """The two-letter status of each path that differs from HEAD; `??` is untracked."""
 
     def head(self) -> str:
@@ -35,5 +35,8 @@ class Git(Protocol):
     def content(self, path: str, revision: str = "HEAD") -> bytes | None:
         """A committed file as a checkout would write it."""
 
-    def fingerprint(self) -> str:
-        """Names the present content of all files but dwch's state. Committing does not change it."""
+    def fingerprint(self, dirty: Collection[str] | None = None) -> str:
+        """Names the present content of all files but dwch's state. Committing does not change it.
+
+        Pass a fresh result of `dirty()` to save a scan of the tree.
+        """

@@ -1,4 +1,7 @@
-"""The fixtures that dwch offers to pytest."""
+"""The fixtures that dwch offers to pytest.
+
+This is a top-level module because, finding none in a wheel, pytest takes `core`, `testing` and `__main__` for ours.
+"""
 
 from __future__ import annotations
 
