@@ -1,6 +1,6 @@
 import pytest
 
-from dwch.hookspecs import Brief, Prompt
+from dwch.hookspecs import Brief, Prompt, Task
 
 SHOP = {
     "shop/cart.py": "from shop.money import round_cents\ndef apply_discount(price):\n    return round_cents(price)\n",
@@ -83,7 +83,14 @@ def test_a_continuing_chat_is_not_sent_the_map_again(dwch_project):
     message = send(project, new_chat=False, goal="discounts", said="mind the mail too")
     assert not {"module_map", "tree"} & set(message.counts)
     assert sorted(shown(message)) == ["shop/mail.py", "tests/test_mail.py"]
-    assert "def added()" in send(project, new_chat=False, goal="the next task").text
+
+
+def test_the_next_planned_task_in_a_chat_gets_its_own_files_alone(dwch_project):
+    project = dwch_project(SHOP)
+    send(project, goal="mail")
+    task = {"task": Task(id="t", title="discounts", files=("shop/cart.py",)), "paths": ("shop/cart.py",)}
+    assert shown(send(project, new_chat=False, **task)) == ["shop/cart.py"]
+    assert "tests/test_cart.py" in shown(send(project, **task))
 
 
 def test_a_private_file_is_not_chosen_even_by_name(dwch_project):

@@ -13,9 +13,9 @@ from dwch.builtin_plugins.context.index import Index, encode
 from dwch.builtin_plugins.context.mentions import Mention
 from dwch.builtin_plugins.context.passages import Passages
 from dwch.builtin_plugins.context.ranking import Ranking
-from dwch.builtin_plugins.context.survey import follows_up, survey
+from dwch.builtin_plugins.context.survey import survey
 from dwch.builtin_plugins.context.words import whole
-from dwch.hookspecs import Brief, Excerpts, Harness, Section
+from dwch.hookspecs import Brief, Excerpts, Harness, PhaseKind, Section
 
 _NAMED_RANK, _BEST_RANK, _SPARE_RANK = 80, 35, 5
 _MOST_NAMED = 8
@@ -24,7 +24,10 @@ _MARGIN = 3.0  # a file that scores this far below the best is a twentieth as li
 
 
 def sections(harness: Harness, brief: Brief, most: int) -> list[Section]:
-    if not harness.find(Excerpts):
+    follows_up = bool(brief.seen and (brief.said or brief.failure))
+    # For the next task in one chat, the plan names the files and the chat has the map.
+    planned = brief.seen and not follows_up and brief.task and brief.task.kind is PhaseKind.DEVELOPMENT and brief.paths
+    if planned or not harness.find(Excerpts):
         return []
     project = survey(harness, brief)
     index, ranking, given = project.index, project.ranking, set(project.given)
@@ -42,7 +45,7 @@ def sections(harness: Harness, brief: Brief, most: int) -> list[Section]:
         offered += [replace(section, rank=_NAMED_RANK) for section in shown]
     # Each further guess is less likely to be needed, so it gets less room. A chat is offered each one once.
     for place, path in enumerate([*guesses[:2], *tests[:most], *guesses[2:]], len(known[:2])):
-        if follows_up(brief) and (not brief.said or any(f"{key}:".startswith(f"file:{path}:") for key in brief.seen)):
+        if follows_up and (not brief.said or any(f"{key}:".startswith(f"file:{path}:") for key in brief.seen)):
             continue
         shown = passages.sections(path, (), brief.budget // (4 + 3 * place))
         offered += [replace(section, rank=_SPARE_RANK if place else _BEST_RANK, absent="") for section in shown]

@@ -12,7 +12,7 @@ from dwch.builtin_plugins.context.content import on_one_line
 from dwch.builtin_plugins.context.fitting import key, most_that_fit, shrinkable
 from dwch.builtin_plugins.context.index import visible
 from dwch.builtin_plugins.context.settings import map_root
-from dwch.builtin_plugins.context.survey import follows_up, places, survey, within
+from dwch.builtin_plugins.context.survey import places, survey, within
 from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens
 
 _SHARE = 32  # of a bootstrap's budget
@@ -71,7 +71,7 @@ class Tree:
 
 def layer(harness: Harness, brief: Brief) -> list[Section]:
     """It always starts at the top, where a project keeps the files that say how it is built and tested."""
-    if follows_up(brief) and "tree" in brief.seen:
+    if "tree" in brief.seen:
         return []
     project, tokens = survey(harness, brief), harness.get(Tokens)
     tree = Tree("", project.index.paths, lined=False)

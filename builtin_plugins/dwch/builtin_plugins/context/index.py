@@ -154,7 +154,8 @@ def _pack(root: str, outlined: frozenset[str], path: str) -> bytes:
     if flaw := content.flaw_of_content(path, raw):
         return _SKIPPED + flaw.encode()
     role = content.role(path, raw, outlined)
-    counts = words.count(raw[:_HEAD_OF_DATA] if role is Role.OTHER else raw)
+    head = 0 if path.endswith(".po") else _HEAD_OF_DATA  # translations are many, slow to stem, and found by path
+    counts = words.count(raw[:head] if role is Role.OTHER else raw)
     body = Bag.pack(counts)
     lines = raw.count(b"\n") + (not raw.endswith(b"\n") and bool(raw))
     return _HEADER.pack(role, sum(counts.values()), len(body) // 4, lines) + body

@@ -11,7 +11,7 @@ from dwch.builtin_plugins.context.content import Role
 from dwch.builtin_plugins.context.fitting import HEADING_TOKENS, key, shrinkable
 from dwch.builtin_plugins.context.module_map import ModuleMap
 from dwch.builtin_plugins.context.settings import map_root
-from dwch.builtin_plugins.context.survey import Survey, describe_skipped, follows_up, places, survey, within
+from dwch.builtin_plugins.context.survey import Survey, describe_skipped, places, survey, within
 from dwch.hookspecs import Brief, DwchError, Harness, Outcome, Prompt, Section
 
 _SHARE = 8  # of a bootstrap's budget
@@ -19,15 +19,12 @@ _RANKED_TOKENS = 4000
 
 
 def layer(harness: Harness, brief: Brief) -> list[Section]:
-    if follows_up(brief) and "module_map" in brief.seen:  # each edit would shift the cut, and send it all again
+    if "module_map" in brief.seen:  # each new goal or edit would shift the cut, and send it all again
         return []
     project, roots = survey(harness, brief), [map_root(harness)]
     documents = project.index.documents
     paths = [path for path in project.ranking.scores if documents[path].role < Role.DOCUMENT and within(path, roots)]
-    # In the order of paths and without sizes, most edits leave the text as it was, and it need not be sent again.
-    modules = ModuleMap(
-        harness=harness, index=project.index, paths=paths, weights=project.ranking.weights, by_path=True, sized=False
-    )
+    modules = ModuleMap(harness=harness, index=project.index, paths=paths, weights=project.ranking.weights)
     if project.index.skipped and project.index.fresh:
         harness.ui.note(f"not indexed: {describe_skipped(project.index.skipped)}")
     text = modules.within(brief.budget // _SHARE)

@@ -36,7 +36,6 @@ class ModuleMap:
     private: bool = False
     described: bool = False
     by_path: bool = False
-    sized: bool = True
     _outlines: dict[str, Sequence[Symbol]] = field(default_factory=dict)
 
     def fit(self, limit: int) -> tuple[int, int | None]:
@@ -94,8 +93,7 @@ class ModuleMap:
         return [each for each in symbols if each in chosen or each.name in owners]
 
     def _block(self, path: str, symbols: Sequence[Symbol]) -> str:
-        size = f" ({self.index.documents[path].lines} lines)" if self.sized else ""
-        lines = [f"### {content.on_one_line(path)}{size}"]
+        lines = [f"### {content.on_one_line(path)} ({self.index.documents[path].lines} lines)"]
         if self.described and (found := _DESCRIPTION.match(content.load(f"{self.harness.root}/{path}") or b"")):
             lines.append("  # " + _clipped((found[1] or found[2] or b"").decode(errors="replace").strip()))
         holders: dict[str, tuple[int, int]] = {}  # by name: its last line and its depth

@@ -45,11 +45,6 @@ class Survey:
 survey = cast(Callable[[Harness, Brief], Survey], lru_cache(maxsize=1)(Survey))
 
 
-def follows_up(brief: Brief) -> bool:
-    """Whether the prompt goes on with work that its chat already knows."""
-    return bool(brief.seen and (brief.said or brief.failure))
-
-
 def places(harness: Harness, arguments: Iterable[str]) -> list[str]:
     """Path arguments, relative to the root."""
     found = {harness.relative(argument): argument for argument in arguments}
