@@ -8,9 +8,13 @@ from dwch.hookspecs import (
     Block,
     BlockKind,
     Brief,
+    Change,
     ChangeReview,
+    FileChange,
+    FileState,
     Layer,
     ModelGate,
+    Origin,
     PathPolicy,
     Prompt,
     Question,
@@ -144,3 +148,10 @@ def test_a_chat_is_not_sent_a_layer_twice(dwch_project):
     assert keys == [["always", "once"], ["always"], ["always", "once"]]
     assert len(harness.journal.entries("sent")) == 3
     assert len(list((harness.store / "journal").glob("*.zst"))) == 1
+
+
+def test_empty_folders_give_way_to_a_restored_file(dwch_project):
+    project = dwch_project()
+    (project.root / "a/b").mkdir(parents=True)
+    bare(project).land(Change((FileChange("a", None, FileState(b"x")),), Origin.RESTORE))
+    assert project.read("a") == "x"

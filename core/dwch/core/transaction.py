@@ -171,6 +171,9 @@ def _write(place: Path, state: FileState) -> None:
 def _settle(root: Path, place: Path, staged: Path | None) -> None:
     if staged:
         place.parent.mkdir(parents=True, exist_ok=True)
+        if place.is_dir() and not place.is_symlink():  # only empty folders give way, as rmdir refuses any other
+            for folder, _, _ in os.walk(place, topdown=False):
+                os.rmdir(folder)
         staged.replace(place)
     else:
         place.unlink()
