@@ -13,7 +13,7 @@ from dwch.builtin_plugins.chat.outbox import Outbox
 from dwch.hookspecs import MAX_REPLY_BYTES, Clipboard, DwchError, Harness, Reply, decode
 
 _OUR_OWN = ("<!-- section: ", "<!-- part ")
-_SHARE_OF_A_CORE = 0.015
+_SHARE_OF_A_CORE = 0.02
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
 _SETTLING = 0.03
 _GRACE = 0.5  # another dwch records its ticket just after it has copied the prompt
