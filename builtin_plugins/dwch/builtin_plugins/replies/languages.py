@@ -69,11 +69,13 @@ class Language:
         from pygments.token import Comment, Name, Other, String
 
         text = "\n".join([*lines, ""])
-        quoting = (String, Other, Name.Constant if self.name == "yaml" else String, Comment.Multiline)
+        quoting = {String, Other}
+        quoting |= {Comment.Multiline} if comments else set()
+        quoting |= {Name.Constant} if self.name == "yaml" else set()  # a block scalar
         spans = [
             (start, start + len(value))
             for start, kind, value in get_lexer_by_name(self.name).get_tokens_unprocessed(text)
-            if any(kind in each for each in quoting[: None if comments else -1])
+            if not quoting.isdisjoint(kind.split())
         ]
         if self.name in _HAS_HEREDOCS:  # the lexers know only some of their forms
             spans += [match.span() for match in _HEREDOC.finditer(text)]
