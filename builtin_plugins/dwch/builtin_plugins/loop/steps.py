@@ -64,7 +64,7 @@ class Steps:
                 return waiting if offer(history.ticket) else self.handover.brief(task, new_chat=True)
             if text := history.unsettled_reply():
                 return self.take(Answer(text))
-        return self.verify() or self.handover.brief(task, new_chat=history.outdated)
+        return self.verify(task) or self.handover.brief(task, new_chat=history.outdated)
 
     def follow(self) -> Move:
         """Keep waiting, unless another command has moved the work on."""
@@ -93,15 +93,15 @@ class Steps:
             return self._refuse(task, applied.outcome)
         if applied.change:
             self._dashboard.landed(applied.change)
-        if (self._has_effects(reply) or not paste) and (move := self.verify()):
+        if (self._has_effects(reply) or not paste) and (move := self.verify(task)):
             return along_with(move, paste)
         paste = paste or Prompt((Section("no-change", _NO_CHANGE),))
         return self.handover.follow_up(task, paste, "the answers", keep=True)
 
-    def verify(self) -> Move | None:
+    def verify(self, task: Task | None = None) -> Move | None:
         """Judge the current task's work, if there is any, and commit it if it passes."""
         workflow = self._workflow
-        task = workflow.current()
+        task = task or workflow.current()
         if not workflow.changes(task).files:
             return None
         verdict = workflow.verify(task)
