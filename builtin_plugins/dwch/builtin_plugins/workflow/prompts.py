@@ -63,9 +63,8 @@ queued again at the end); `plan-correction` if the plan is wrong (planning comes
 
 def bootstrap(workspace: Workspace, task: Task, *, new_chat: bool, said: str = "", until: str = "") -> Prompt:
     harness, work, failure = workspace.harness, Work(workspace, task), workspace.state.failure
-    last_commit = next((entry for entry in reversed(work.history) if entry.kind == "commit"), None)
     wanted = [*task.files, *(end for move in task.moves for end in move), *work.paths]
-    wanted += last_commit.data["rewritten"] if last_commit else []
+    wanted += _rewritten(work)
     wanted += [workspace.plan_path] if task.kind is PhaseKind.PLANNING and workspace.state.plan.revising else []
     paths = tuple(path for path in dict.fromkeys(wanted) if (harness.project / path).is_file())
     excerpt = failure.excerpt if failure.task_id == task.id and not until else ""
@@ -83,7 +82,7 @@ def sections(harness: Harness, brief: Brief) -> Iterator[Section]:
     if not brief.task or not exists(harness.project):
         return
     workspace, task = Workspace(harness), brief.task
-    yield Section("session", _session(workspace), layer=3)
+    yield Section("session", _session(workspace, task), layer=3)
     if task.kind is not PhaseKind.ASK:
         yield Section("deviations", _recent_deviations(workspace), layer=4, rank=45)
     if not brief.until:
@@ -103,7 +102,8 @@ def failure_text(failure: FailureTable) -> str:
     parts = [
         f"verify FAILED: task {failure.task_id} (attempt {failure.count})",
         failure.excerpt,
-        "The changes so far are in place, and not committed. Send only the blocks that mend this.",
+        "The changes so far are in place, and not committed. Send only the blocks that mend this. "
+        "If it has nothing to do with the task, say so and send none: the person will decide.",
     ]
     if warning := repeat_warning(failure.count):
         parts.append(f"Warning: {warning}")
@@ -123,9 +123,16 @@ def file_sections(harness: Harness, paths: Iterable[str]) -> list[Section]:
     return found
 
 
-def _session(workspace: Workspace) -> str:
+def _rewritten(work: Work) -> list[str]:
+    return next((entry.data["rewritten"] for entry in reversed(work.history) if entry.kind == "commit"), [])
+
+
+def _session(workspace: Workspace, task: Task) -> str:
     phase = workspace.state.phase
-    lines = ["## Session", f"- phase: {phase.name} ({phase.kind})"]
+    kind = "one change, with no plan" if phase.kind == "ask" else phase.kind
+    lines = ["## Session", f"- phase: {phase.name} ({kind})"]
+    if rewritten := _rewritten(Work(workspace, task)):
+        lines.append(f"- a git hook reformatted these at the last commit: {', '.join(rewritten)}")
     if phase.kind == "development":
         goals = dict.fromkeys(filter(None, (workspace.state.plan.goal, phase.goal)))
         lines += [*(f"- goal: {goal}" for goal in goals), *_progress(workspace, workspace.tasks())]
