@@ -92,7 +92,8 @@ def sections(harness: Harness, brief: Brief) -> Iterator[Section]:
     elif task.kind is PhaseKind.ASK:
         yield Section("task", f"## Current task\n\n{task.goal}\n\nChange whichever files that takes, and no more.")
     else:
-        yield Section("plan", _design(workspace), layer=4, rank=60)
+        if "plan" not in brief.seen:
+            yield Section("plan", _design(workspace, task), layer=4, rank=60)
         yield Section("task", _task(workspace, task))
     if workspace.state.failure.task_id == task.id and not brief.until:
         yield Section("failure", failure_text(workspace.state.failure))
@@ -148,7 +149,7 @@ def _planning(workspace: Workspace) -> str:
     text = _PLANNING.format(goal=state.phase.goal, path=workspace.plan_path, version=state.plan.version + 1)
     if not state.plan.revising:
         return text
-    lines = [text, "This revises the present plan. Send it whole again, with the next version number."]
+    lines = [text, "This revises the present plan. Change it with EDIT or send it whole, with the next version number."]
     lines += [f"It was made for this goal: {state.plan.goal}"] if state.plan.goal else []
     lines.append(
         "Keep each finished task under its id: it will not run again. Further work needs a task with a new id."
@@ -173,9 +174,10 @@ def _task(workspace: Workspace, task: Task) -> str:
     return "\n".join([*lines, "", _DEVIATING.format(path=workspace.deviation_path(task.id))])
 
 
-def _design(workspace: Workspace) -> str:
+def _design(workspace: Workspace, task: Task) -> str:
     plan = workspace.frozen_plan()
-    lines = [*filter(None, [plan.note]), *(f"- {_interface(each)}" for each in plan.interfaces)]
+    others = (each for each in plan.interfaces if each not in task.interfaces)
+    lines = [*filter(None, [plan.note]), *(f"- {_interface(each)}" for each in others)]
     return "\n".join(["## The plan's design", *lines]) if lines else ""
 
 
