@@ -41,7 +41,9 @@ class Call(Frozen):
 
 def parse(harness: Kernel, argv: Sequence[str], *, typed: bool) -> Call | int:
     """The call, or an exit code if typer has dealt with the line itself (help, completion)."""
-    root = _Group(harness.records(Command), shlex.join(argv), name="dwch", params=_root_options() if typed else [])
+    names_a_command = bool(argv) and not argv[0].startswith("-")
+    options = _root_options() if typed and not names_a_command else []
+    root = _Group(harness.records(Command), shlex.join(argv), name="dwch", params=options)
     root.help = "Turn any web chat into a careful coding agent."
     result: Any
     try:
