@@ -9,6 +9,7 @@ import sys
 import pytest
 
 from chat.x11 import Display, auto, needs_x11
+from dwch.builtin_plugins.chat import keeper
 from dwch.builtin_plugins.chat.boards import find_boards
 from dwch.hookspecs import Clipboard, DwchError, Probe, Prompt, Section
 
@@ -83,6 +84,7 @@ def test_x11_round_trip_image_and_dead_display(project):
         assert project.harness().get(Clipboard).read() == b""
         project.run("read", "a.txt", "--clipboard").expect(0, "copied")
         assert TEXT in display.paste()
+        assert keeper.still_serving()
 
         large = (TEXT + "\n") * 50_000
         display.copy(large)
@@ -90,6 +92,7 @@ def test_x11_round_trip_image_and_dead_display(project):
 
         display.copy(b"\x89PNG\r\n\x1a\n\xff", "-t", "image/png")
         assert "not written" in exercise(project).detail
+        assert not keeper.still_serving()
     result = project.run("read", "a.txt", "--clipboard").expect(0, "xclip failed", TEXT)
     assert "copied" not in result.stderr
 

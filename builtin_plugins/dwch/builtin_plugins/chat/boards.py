@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from dwch.builtin_plugins.chat import keeper
 from dwch.hookspecs import MAX_REPLY_BYTES, DwchError, Harness
 
 BY_FILE = "save the reply, then run: dwch apply --from-file PATH (or - to paste it into the terminal)"
@@ -124,22 +125,24 @@ class ProgramBoard(Board):
             raise
 
     def write(self, text: bytes) -> bool:
-        self._run(self.copy, text)
+        with keeper.lifeline() as descriptor:
+            self._run(self.copy, text, inherit=[descriptor])
         return True
 
-    def _run(self, command: Sequence[str], text: bytes | None = None) -> bytes:
+    def _run(self, command: Sequence[str], text: bytes = b"", inherit: Sequence[int] = ()) -> bytes:
         # A program that copies stays behind to serve the text. It would hold a pipe open, so its output goes
         # to files; and it has a session of its own, so that Ctrl-C does not empty the clipboard.
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             try:
                 code = subprocess.run(
                     command,
-                    input=text or b"",
+                    input=text,
                     stdout=output,
                     stderr=errors,
                     env=self.env,
                     timeout=TIME_LIMIT,
                     start_new_session=True,
+                    pass_fds=inherit,
                 ).returncode
             except subprocess.TimeoutExpired:
                 raise DwchError(f"{command[0]} did not answer within {TIME_LIMIT} s") from None

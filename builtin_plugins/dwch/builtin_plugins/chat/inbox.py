@@ -7,14 +7,15 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from dwch.builtin_plugins.chat import parts
-from dwch.builtin_plugins.chat.boards import BY_FILE, TerminalBoard, why_none
+from dwch.builtin_plugins.chat import keeper, parts
+from dwch.builtin_plugins.chat.boards import BY_FILE, FileBoard, TerminalBoard, why_none
 from dwch.builtin_plugins.chat.outbox import Outbox
 from dwch.hookspecs import MAX_REPLY_BYTES, Clipboard, DwchError, Harness, Reply, decode
 
 _OUR_OWN = ("<!-- section: ", "<!-- part ")
 _SHARE_OF_A_CORE = 0.02
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.1, 2.0
+_GLANCE = 0.04
 _SETTLING = 0.03
 _GRACE = 0.5  # another dwch records its ticket just after it has copied the prompt
 _PREVIEWED_BLOCKS = 12
@@ -51,7 +52,7 @@ class Inbox(Clipboard):
             self.read()  # nothing can ever arrive: this says why
         pace = _Pace()
         while True:
-            reply = self._parse(self._news()) or self._parse((pause(pace.next()) or "").encode())
+            reply = self._parse(self._news()) or self._parse(_rest(pause, pace.next()).encode())
             if reply and self._takes(reply, wanted):
                 return reply.text
 
@@ -73,9 +74,10 @@ class Inbox(Clipboard):
         content = self._look()
         if hash(content) == self._seen or self._fault:
             return b""
-        time.sleep(_SETTLING)
-        if self._look() != content:
-            return b""
+        if isinstance(self._outbox.boards[0], FileBoard):  # unlike a real clipboard, it can be half written
+            time.sleep(_SETTLING)
+            if self._look() != content:
+                return b""
         self._seen = hash(content)
         return content
 
@@ -120,6 +122,16 @@ class Inbox(Clipboard):
             self._harness.ui.note(self._outbox.pastes(ticket)[number - 1])
         self._harness.ui.note(delivery.note)
         self._harness.ui.console.bell()
+
+
+def _rest(pause: Callable[[float], str | None], seconds: float) -> str:
+    """Let the time pass, but end early once our own prompt has been replaced. It returns what `pause` brought."""
+    if not keeper.still_serving():
+        return pause(seconds) or ""
+    end, text = time.monotonic() + seconds, None
+    while not text and time.monotonic() < end and keeper.still_serving():
+        text = pause(_GLANCE)
+    return text or ""
 
 
 class _Pace:

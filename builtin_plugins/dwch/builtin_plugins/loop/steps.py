@@ -102,9 +102,12 @@ class Steps:
         """Judge the current task's work, if there is any, and commit it if it passes."""
         workflow = self._workflow
         task = task or workflow.current()
-        if not workflow.changes(task).files:
+        try:
+            verdict = workflow.verify(task)
+        except DwchError:
+            if workflow.changes(task).files:
+                raise
             return None
-        verdict = workflow.verify(task)
         self._dashboard.verified(verdict.data.get("checks", ()))
         if verdict.code:
             return self._fail(task, verdict)
