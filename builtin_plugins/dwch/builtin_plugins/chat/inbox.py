@@ -128,7 +128,7 @@ def _rest(pause: Callable[[float], str | None], seconds: float) -> str:
     """Let the time pass, but end early once our own prompt has been replaced. It returns what `pause` brought."""
     if not keeper.still_serving():
         return pause(seconds) or ""
-    end, text = time.monotonic() + seconds, None
+    end, text = time.monotonic() + _LONGEST_PAUSE, None
     while not text and time.monotonic() < end and keeper.still_serving():
         text = pause(_GLANCE)
     return text or ""
