@@ -22,6 +22,7 @@ def test_a_plan_is_frozen_and_carried_out_in_one_chat(workspace, attend):
     assert committed(project) == ["planning", "a", "b"]
     assert [CONTRACT in prompt for prompt in prompts] == [True, False, False]
     assert chats(project) == 1
+    assert project.harness().journal.entries("phase.opened")[-1].data["goal"] == "Build it"
     assert "\x1b" not in result.stderr
     assert project.git("status", "--porcelain") == ""
     attend(project, ()).expect(0, "finished")
@@ -225,6 +226,12 @@ def test_review_shows_the_diff_and_waits(workspace, attend):
     assert committed(project) == []
     attend(project, (), "watch", "--review", answers=["y"]).expect(0, "+x = 1")
     assert committed(project) == ["a"]
+
+
+def test_what_a_script_wrote_is_shown_as_changed(workspace, attend):
+    project = workspace("a")
+    reply = solution("a") + block("RUN", "echo x > lock.txt\n")
+    attend(project, replying(project, reply), answers=["y"]).expect(0, "a.py +1 -0", "lock.txt +1 -0")
 
 
 def test_yes_approves_no_script(workspace, attend):

@@ -91,9 +91,11 @@ class Steps:
             return along_with(self._advance(), paste)
         if applied.refused:
             return self._refuse(task, applied.outcome)
-        if applied.change:
-            self._dashboard.landed(applied.change)
-        if (self._has_effects(reply) or not paste) and (move := self.verify(task)):
+        effects = self._has_effects(reply)
+        # What a script wrote is in no reply, but it is in the sum of the task's work.
+        if change := self._workflow.changes(task) if effects and paste else applied.change:
+            self._dashboard.landed(change)
+        if (effects or not paste) and (move := self.verify(task)):
             return along_with(move, paste)
         paste = paste or Prompt((Section("no-change", _NO_CHANGE),))
         return self.handover.follow_up(task, paste, "the answers", keep=True)
@@ -193,7 +195,7 @@ class Steps:
         if not _all_closed(phase):
             raise DwchError(f"{phase.name} has closed with work left", hint=afterwards or "dwch status")
         if phase.kind is PhaseKind.PLANNING:
-            return self._after("start", "--kind", "development", "--", phase.goal)
+            return self._after("start", "--kind", "development")
         tally = ", ".join(f"{count} {outcome}" for outcome, count in Counter(phase.outcomes.values()).items())
         data = {"phase": phase.name, "outcomes": dict(phase.outcomes)}
         return Outcome(f"finished {phase.name}: {tally}", data=data, next=afterwards or 'dwch ask "GOAL"')
