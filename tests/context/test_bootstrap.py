@@ -32,6 +32,24 @@ def test_ask_with_no_paths_brings_the_file_and_its_test_and_says_so(dwch_project
     assert "return address" not in project.clipboard and "test_bounce(): ..." not in project.clipboard
 
 
+def test_an_empty_project_says_so(dwch_project):
+    message = send(dwch_project({}), goal="a game")
+    assert "The project has no files yet." in message.text and "module_map" not in message.counts
+
+
+def test_a_complete_tree_says_so(dwch_project):
+    text = send(dwch_project(SHOP), goal="discounts").text
+    assert "## All files\n" in text and "## Map of the code" in text
+
+
+def test_a_fresh_chat_gets_the_small_manifests_at_the_top(dwch_project):
+    manifests = {"package.json": "{}\n", "web/tsconfig.json": "{}\n", "Cargo.toml": "[lib]\n" * 1000}
+    project = dwch_project(SHOP | manifests)
+    assert set(shown(send(project, goal="discounts"))) & set(manifests) == {"package.json"}
+    project.write({"package.json": "{ }\n"})
+    assert "package.json" not in shown(send(project, new_chat=False, goal="discounts", said="and the mail"))
+
+
 def test_a_given_file_brings_what_it_uses_and_nothing_unrelated(dwch_project):
     message = send(dwch_project(SHOP), goal="tidy up", paths=("shop/cart.py",))
     assert sorted(shown(message)) == ["shop/cart.py", "shop/money.py", "tests/test_cart.py"]
@@ -66,6 +84,7 @@ def test_a_tight_budget_shrinks_the_map_and_keeps_the_notes(dwch_project, budget
     assert message.tokens <= budget
     assert "def apply_discount(price)" in texts["module_map"] and "less relevant files" in texts["module_map"]
     assert "cart.py" in texts["tree"] and " files)" in texts["tree"]
+    assert "All files" not in texts["tree"]
     assert "Use tabs." in message.text and "shop/cart.py" in shown(message)
 
 

@@ -1,4 +1,4 @@
-"""Which files a prompt should hold: those that are named, those that rank best, and their tests."""
+"""Which files a prompt should hold: those that are named, those that rank best, their tests, and manifests."""
 
 from __future__ import annotations
 
@@ -20,6 +20,11 @@ from dwch.hookspecs import Brief, Excerpts, Harness, PhaseKind, Section
 _NAMED_RANK, _BEST_RANK, _SPARE_RANK = 80, 35, 5
 _MOST_NAMED = 8
 _MOST_TESTS = 3
+_MANIFESTS = (
+    "package.json tsconfig.json pyproject.toml requirements.txt Cargo.toml go.mod pom.xml build.gradle"
+    " build.gradle.kts CMakeLists.txt Gemfile composer.json"
+)
+_MANIFEST_SHARE = 30  # of the budget, for each
 _MARGIN = 3.0  # a file that scores this far below the best is a twentieth as likely to be needed
 
 
@@ -49,6 +54,14 @@ def sections(harness: Harness, brief: Brief, most: int) -> list[Section]:
             continue
         shown = passages.sections(path, (), brief.budget // (4 + 3 * place))
         offered += [replace(section, rank=_SPARE_RANK if place else _BEST_RANK, absent="") for section in shown]
+    if most and not brief.seen:
+        taken = {*known, *guesses}
+        manifests = [path for path in _MANIFESTS.split() if path in index.documents and path not in taken]
+        offered += [
+            replace(section, rank=_SPARE_RANK, absent="")
+            for path in manifests
+            for section in passages.whole(path, brief.budget // _MANIFEST_SHARE)
+        ]
     return offered
 
 

@@ -34,7 +34,7 @@ _ASIDE = re.compile(
 )
 _LOCK_FILE = re.compile(r"\.lock$|[-.]lock\.(json|yaml)$|(^|/)go\.sum$")
 _MINIFIED = re.compile(r"\.min\.(js|css)$|\.(js|css)\.map$")
-_GENERATED = re.compile(rb"^\W*(@generated\b|.*generated\b.*\bdo not (edit|modify)\b)", re.IGNORECASE | re.MULTILINE)
+_GENERATED = re.compile(rb"^\W*(@generated\b|.*generated\b.*\bdo not (edit|modify)\b)", re.MULTILINE)
 
 
 def role(path: str, content: bytes, outlined: Container[str]) -> Role:
@@ -89,4 +89,5 @@ def flaw_of_content(path: str, content: bytes) -> str:
     dense = len(content) > 2000 and len(content) > 500 * (content.count(b"\n") + 1)
     if _MINIFIED.search(path) or (dense and not _PROSE.fullmatch(posixpath.splitext(path)[1])):
         return "minified"
-    return "generated" if _LOCK_FILE.search(path) or _GENERATED.search(content[:600]) else ""
+    head = content[:600].lower()
+    return "generated" if _LOCK_FILE.search(path) or (b"generated" in head and _GENERATED.search(head)) else ""

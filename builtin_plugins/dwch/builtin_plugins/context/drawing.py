@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from dwch.builtin_plugins.context.content import on_one_line
-from dwch.builtin_plugins.context.fitting import key, most_that_fit, shrinkable
+from dwch.builtin_plugins.context.fitting import Count, key, most_that_fit, roughly, shrinkable
 from dwch.builtin_plugins.context.index import visible
 from dwch.builtin_plugins.context.settings import map_root
 from dwch.builtin_plugins.context.survey import places, survey, within
@@ -38,10 +39,6 @@ class Tree:
                 children[parent].add(path)
                 path = parent
         return "\n".join([self._label(children, self._root, self._root or "."), *self._lines(children, self._root, "")])
-
-    def within(self, tokens: Tokens, entries: Sequence[str], limit: int) -> str:
-        number = most_that_fit(tokens, lambda number: self.draw(entries[:number]), len(entries), limit)
-        return self.draw(entries[:number]) if number else ""
 
     def outermost_first(self, paths: Iterable[str]) -> list[str]:
         """Files and folders, level by level."""
@@ -73,13 +70,20 @@ def layer(harness: Harness, brief: Brief) -> list[Section]:
     """It always starts at the top, where a project keeps the files that say how it is built and tested."""
     if "tree" in brief.seen:
         return []
-    project, tokens = survey(harness, brief), harness.get(Tokens)
+    project = survey(harness, brief)
+    if not project.index.paths:
+        return [Section("tree", "The project has no files yet.", layer=4, rank=29)]
     tree = Tree("", project.index.paths, lined=False)
     best = [*project.ranking.scores, *project.index.skipped]
     top = sorted({path.partition("/")[0] for path in best}, key=lambda name: (name.startswith("."), name))
     entries = [*best[:_BEST], *top[: 3 * _BEST], *best[_BEST:]]
-    section = Section("tree", tree.within(tokens, entries, brief.budget // _SHARE), layer=4, rank=29)
-    return [shrinkable(section, lambda room: tree.within(tokens, entries, room))]
+
+    def render(number: int) -> str:
+        heading = "All files" if number == len(entries) else "Some of the files (`tree PATH` lists a folder)"
+        return f"## {heading}\n\n{tree.draw(entries[:number])}"
+
+    section = Section("tree", _fitted(roughly, render, len(entries), brief.budget // _SHARE), layer=4, rank=29)
+    return [shrinkable(section, partial(_fitted, harness.get(Tokens).count, render, len(entries)))]
 
 
 def command(
@@ -103,4 +107,14 @@ def _section(harness: Harness, root: str, files: list[str]) -> Section:
     tree = Tree(root, files, lined=harness.actor is Actor.PERSON)
     text = tree.draw(files)
     section = Section(key("tree", text), text, layer=4, rank=90)
-    return shrinkable(section, lambda room: tree.within(harness.get(Tokens), tree.outermost_first(files), room))
+
+    def shrunk(room: int) -> str:
+        entries = tree.outermost_first(files)
+        return _fitted(harness.get(Tokens).count, lambda number: tree.draw(entries[:number]), len(entries), room)
+
+    return shrinkable(section, shrunk)
+
+
+def _fitted(count: Count, render: Callable[[int], str], total: int, limit: int) -> str:
+    number = most_that_fit(count, render, total, limit)
+    return render(number) if number else ""

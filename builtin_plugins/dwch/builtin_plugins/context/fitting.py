@@ -3,28 +3,35 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 
-from dwch.hookspecs import Section, Tokens, digest
+from dwch.hookspecs import Section, digest
 
-CHARACTERS_PER_TOKEN = 3.7  # a little less than is usual in code
+Count = Callable[[Sequence[str]], list[int]]
+
+_CHARACTERS_PER_TOKEN = 3.7  # a little less than is usual in code
 HEADING_TOKENS = 20  # the most that the kernel's line above a section takes
 
 
-def most_that_fit(tokens: Tokens, render: Callable[[int], str], total: int, limit: int) -> int:
+def roughly(texts: Sequence[str]) -> list[int]:
+    """Good enough for a share of the budget, as the kernel counts the whole exactly."""
+    return [int(len(text.encode(errors="replace")) / _CHARACTERS_PER_TOKEN) for text in texts]
+
+
+def most_that_fit(count: Count, render: Callable[[int], str], total: int, limit: int) -> int:
     """A number of items whose text has nearly `limit` tokens, and no more. It may be 0.
 
     Counting is dear, so the search goes by characters, and each count corrects the rate of exchange.
     """
     render = cache(render)
-    best, characters = 0, limit * CHARACTERS_PER_TOKEN
+    best, characters = 0, limit * _CHARACTERS_PER_TOKEN
     for _ in range(6):
         number = _most_within(render, total, characters)
         if number <= best:
             break
-        (used,) = tokens.count([render(number)])
+        (used,) = count([render(number)])
         if used <= limit:
             best = number
         if 0.85 * limit < used <= limit:

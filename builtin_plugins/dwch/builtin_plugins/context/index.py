@@ -18,14 +18,14 @@ from dwch.builtin_plugins.context.outliner import languages
 from dwch.builtin_plugins.context.workers import spread
 from dwch.hookspecs import Cache, Git, Harness, Outlines, Symbol
 
-_REVISION = 1  # raise it with any change to terms, roles or flaws
+_REVISION = 2  # raise it with any change to terms, roles or flaws
 _HEADER = struct.Struct("=4I")  # role, length in terms, number of distinct terms, number of lines
 _SKIPPED = b"!"
 _HEAD_OF_DATA = 4000  # bytes; the start of a data file says enough about it
 
 
 def encode(terms: Iterable[str]) -> dict[int, str]:
-    return {crc32(term.encode()): term for term in terms}
+    return {words.code(term): term for term in terms}
 
 
 class Bag:
@@ -37,20 +37,17 @@ class Bag:
         self._codes, self._counts = cells[: len(cells) // 2], cells[len(cells) // 2 :]
 
     @staticmethod
-    def pack(counts: Mapping[str, int]) -> bytes:
-        by_code = dict(zip(map(crc32, map(str.encode, counts)), counts.values(), strict=True))
-        codes = sorted(by_code)
-        return array("I", [*codes, *map(by_code.__getitem__, codes)]).tobytes()
+    def pack(counts: Mapping[int, int]) -> bytes:
+        codes = sorted(counts)
+        return array("I", [*codes, *map(counts.__getitem__, codes)]).tobytes()
 
     def counts(self, wanted: Mapping[int, str]) -> dict[str, int]:
         """How often it holds each of the terms that it holds at all. `wanted` comes from `encode`."""
-        codes, size = self._codes, len(self._codes)
-        candidates = wanted if len(wanted) * 8 < size else wanted.keys() & codes
-        return {
-            wanted[each]: self._counts[place]
-            for each in candidates
-            if (place := bisect_left(codes, each)) < size and codes[place] == each
-        }
+        codes, size, found = self._codes, len(self._codes), {}
+        for each in wanted if len(wanted) * 8 < size else wanted.keys() & codes:
+            if (place := bisect_left(codes, each)) < size and codes[place] == each:
+                found[wanted[each]] = self._counts[place]
+        return found
 
 
 class Document:
@@ -134,7 +131,7 @@ def _stamps(root: str, paths: Sequence[str]) -> tuple[dict[str, str], dict[str, 
 
 def _read(harness: Harness, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     work = partial(_pack, str(harness.root), frozenset(languages(harness)))
-    packed = dict(zip(paths, spread(harness.ui, "Indexing", work, paths), strict=True))
+    packed = dict(spread(harness.ui, "Indexing", work, paths))
     # Tests often outweigh the product, and few are ever shown: they are outlined when one is.
     sources = [
         path
@@ -158,9 +155,9 @@ def _pack(root: str, outlined: frozenset[str], path: str) -> bytes:
     counts = words.count(raw[:head] if role is Role.OTHER else raw)
     body = Bag.pack(counts)
     lines = raw.count(b"\n") + (not raw.endswith(b"\n") and bool(raw))
-    return _HEADER.pack(role, sum(counts.values()), len(body) // 4, lines) + body
+    return _HEADER.pack(role, counts.total(), len(body) // 4, lines) + body
 
 
-def _defined(symbols: Sequence[Symbol]) -> dict[str, int]:
+def _defined(symbols: Sequence[Symbol]) -> dict[int, int]:
     names = [symbol.name.rpartition(".")[2] for symbol in symbols if symbol.kind != "variable"]
-    return words.count(" ".join(names).encode(errors="replace")) | {f"={name}": 1 for name in names}
+    return {**words.count(" ".join(names).encode(errors="replace")), **{words.code(f"={name}"): 1 for name in names}}

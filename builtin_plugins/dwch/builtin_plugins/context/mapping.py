@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from dwch.builtin_plugins.context.content import Role
-from dwch.builtin_plugins.context.fitting import HEADING_TOKENS, key, shrinkable
+from dwch.builtin_plugins.context.fitting import HEADING_TOKENS, key, roughly, shrinkable
 from dwch.builtin_plugins.context.module_map import ModuleMap
 from dwch.builtin_plugins.context.settings import map_root
 from dwch.builtin_plugins.context.survey import Survey, describe_skipped, places, survey, within
@@ -16,6 +16,7 @@ from dwch.hookspecs import Brief, DwchError, Harness, Outcome, Prompt, Section
 
 _SHARE = 8  # of a bootstrap's budget
 _RANKED_TOKENS = 4000
+_HEADING = "## Map of the code (signatures only)\n\n"
 
 
 def layer(harness: Harness, brief: Brief) -> list[Section]:
@@ -24,10 +25,12 @@ def layer(harness: Harness, brief: Brief) -> list[Section]:
     project, roots = survey(harness, brief), [map_root(harness)]
     documents = project.index.documents
     paths = [path for path in project.ranking.scores if documents[path].role < Role.DOCUMENT and within(path, roots)]
-    modules = ModuleMap(harness=harness, index=project.index, paths=paths, weights=project.ranking.weights)
+    modules = ModuleMap(
+        harness=harness, index=project.index, paths=paths, weights=project.ranking.weights, heading=_HEADING
+    )
     if project.index.skipped and project.index.fresh:
         harness.ui.note(f"not indexed: {describe_skipped(project.index.skipped)}")
-    text = modules.within(brief.budget // _SHARE)
+    text = modules.within(brief.budget // _SHARE, roughly)
     section = Section("module_map", text, layer=4, rank=30, absent="module_map: ask with `map`")
     return [shrinkable(section, modules.within)]
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from dwch.builtin_plugins.context import content, words
-from dwch.builtin_plugins.context.fitting import most_that_fit
+from dwch.builtin_plugins.context.fitting import Count, most_that_fit
 from dwch.builtin_plugins.context.index import Index
 from dwch.hookspecs import Harness, Outlines, Symbol, Tokens
 
@@ -33,25 +33,30 @@ class ModuleMap:
     paths: Sequence[str]
     """Best first."""
     weights: Mapping[str, float]
+    heading: str = ""
     private: bool = False
     described: bool = False
     by_path: bool = False
     _outlines: dict[str, Sequence[Symbol]] = field(default_factory=dict)
 
-    def fit(self, limit: int) -> tuple[int, int | None]:
+    def fit(self, limit: int, count: Count | None = None) -> tuple[int, int | None]:
         """How many files fit, and how many symbols each may show."""
-        total = len(self.paths)
+        total, count = len(self.paths), count or self.harness.get(Tokens).count
+
+        def files_within(detail: int | None) -> int:
+            return most_that_fit(count, partial(self.text, detail=detail), total, limit)
+
         usual = min(24, max(3, limit // 100))
         for each in (None, 4 * usual, 2 * usual) if total * 10 <= limit else ():  # a small project: all of its files
-            if self._files_within(limit, each) == total:
+            if files_within(each) == total:
                 return total, each
         for each in (usual, 1, 0):
-            if (files := self._files_within(limit, each)) >= min(total, 3):
+            if (files := files_within(each)) >= min(total, 3):
                 break
         return files, each
 
-    def within(self, limit: int) -> str:
-        files, detail = self.fit(limit)
+    def within(self, limit: int, count: Count | None = None) -> str:
+        files, detail = self.fit(limit, count)
         return self.text(files, detail) if files else ""
 
     def text(self, files: int, detail: int | None = None) -> str:
@@ -59,7 +64,7 @@ class ModuleMap:
         blocks = [self._block(path, shown[path]) for path in (sorted(shown) if self.by_path else shown)]
         if rest := len(self.paths) - files:
             blocks.append(f"({rest:,} less relevant files: see `map PATH` or `map --for TEXT`)")
-        return "\n".join(blocks)
+        return self.heading + "\n".join(blocks)
 
     def symbols(self, files: int, detail: int | None = None) -> dict[str, Sequence[Symbol]]:
         """What the best files show. The lower a file's place, the less."""
@@ -71,9 +76,6 @@ class ModuleMap:
         if detail is None:
             return {path: self._outlines[path] for path in paths}
         return {path: self._best(path, -(-detail * 4 // (4 + min(place, 12)))) for place, path in enumerate(paths)}
-
-    def _files_within(self, limit: int, detail: int | None) -> int:
-        return most_that_fit(self.harness.get(Tokens), partial(self.text, detail=detail), len(self.paths), limit)
 
     def _listed(self, symbol: Symbol) -> bool:
         hidden = any(

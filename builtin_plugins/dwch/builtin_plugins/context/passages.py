@@ -8,7 +8,7 @@ from functools import partial
 from itertools import accumulate, chain
 
 from dwch.builtin_plugins.context import content, words
-from dwch.builtin_plugins.context.fitting import CHARACTERS_PER_TOKEN
+from dwch.builtin_plugins.context.fitting import roughly
 from dwch.builtin_plugins.context.mentions import Mention
 from dwch.builtin_plugins.context.module_map import relevance
 from dwch.hookspecs import DwchError, Excerpts, Harness, Outlines, Section, Symbol
@@ -30,12 +30,20 @@ class Passages:
         """About `limit` tokens at most. Nothing, if the file cannot be shown."""
         try:
             whole = self.harness.get(Excerpts).section(path)
-            size = len(whole.text.encode()) / CHARACTERS_PER_TOKEN  # the kernel counts exactly
+            (size,) = roughly([whole.text])
             if size <= limit:
                 return [replace(whole, shrink=partial(self._best_part, path, mentions, size))]
             return self._parts(path, mentions, limit / size, _MOST_PARTS)
         except DwchError:
             return []
+
+    def whole(self, path: str, limit: int) -> list[Section]:
+        """All of a file within about `limit` tokens, or nothing."""
+        try:
+            section = self.harness.get(Excerpts).section(path)
+        except DwchError:
+            return []
+        return [section] if roughly([section.text])[0] <= limit else []
 
     def _best_part(self, path: str, mentions: Sequence[Mention], size: float, room: int) -> Section | None:
         try:
@@ -62,10 +70,11 @@ class Passages:
         names = {each.lines: relevance(each, self.weights) for each in symbols if _length(each) <= _LONGEST_DEFINITION}
         covered = {line for first, last in names for line in range(first, last + 1)}
         starts = (n for n in range(1, len(lines) + 1, _WINDOW // 2) if not covered.issuperset(range(n, n + 10)))
+        weights = {words.code(term): weight for term, weight in self.weights.items()}
         for first, last in [*names, *((start, start + _WINDOW - 1) for start in starts)]:
             counts = words.count(b" ".join(lines[first - 1 : last]))
             half = 0.5 + (last - first) / _WINDOW
-            matches = (weight * n / (n + half) for term, weight in self.weights.items() if (n := counts.get(term, 0)))
+            matches = (weight * n / (n + half) for code, weight in weights.items() if (n := counts.get(code, 0)))
             scores[first, last] = sum(matches) + names.get((first, last), 0) / 2
         floor = max(scores.values(), default=0) / 2
         yield from (span for span in sorted(scores, key=lambda span: -scores[span])[:12] if scores[span] > floor)

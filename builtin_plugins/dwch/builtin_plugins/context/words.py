@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
+from zlib import crc32
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, Lao, kana, Han, Hangul
 _WORD = re.compile(r"\w+")
 _PART = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+|\d+")
-_WIDE_PART = re.compile(rf"[{_UNSPACED}]+|[^\W_{_UNSPACED}]+")
-_IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
+_WIDE_PART = rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}]+)"  # slow to compile, and seldom needed
 _ENDING = re.compile(
     r"(?<=...)(i[sz]ations?|ations?|ators?|ings?|ions?|ments?|[ei]rs?|ors?|ie[sd]?|e[sd]|(?<![su])s|ly|[ey])$"
 )
@@ -20,6 +20,7 @@ _SECOND_ENDING = re.compile(r"(?<=....)(at|i[sz]|er|or)$|(?<=..([b-df-hj-np-tv-z
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _LONGEST = 80
 _MOST_WORDS = 300
+_MOST_REMEMBERED = 2**18
 
 _FILLER = (
     "a an and are as at be been but by can do does for from has have if in into is it its no not now of on or should so"
@@ -42,11 +43,11 @@ def stem(word: str) -> str:
 def terms(identifier: str) -> tuple[str, ...]:
     """The stems of its parts, and, if there are several, those stems joined."""
     parts: list[str] = []
-    for word in [identifier] if identifier.isascii() else _WIDE_PART.findall(identifier):
-        if _IS_UNSPACED.match(word):
-            parts += [first + second for first, second in pairwise(word)] or [word]
+    for unspaced, word in [("", identifier)] if identifier.isascii() else re.findall(_WIDE_PART, identifier):
+        if unspaced:
+            parts += [first + second for first, second in pairwise(unspaced)] or [unspaced]
         elif word.isascii():
-            parts += (stem(part.lower()) for part in _PART.findall(word[:_LONGEST]))
+            parts += map(stem, map(str.lower, _PART.findall(word[:_LONGEST])))
         else:
             parts.append(stem(word.casefold()))
     return (*parts, "".join(parts)) if len(parts) > 1 else tuple(parts)
@@ -61,17 +62,26 @@ def of(text: str) -> set[str]:
     return {term for word in _WORD.findall(text) for term in terms(word)}
 
 
-def count(text: bytes) -> dict[str, int]:
-    counts: dict[str, int] = {}
-    for word, times in Counter(text.translate(_SEPARATORS).split()).items():
-        for term in _terms_of_bytes(word):
-            counts[term] = counts.get(term, 0) + times
-    return counts
+def code(term: str) -> int:
+    return crc32(term.encode(errors="replace"))
 
 
-@lru_cache(maxsize=2**17)
-def _terms_of_bytes(word: bytes) -> tuple[str, ...]:
-    return terms.__wrapped__(word.decode(errors="replace"))
+def count(text: bytes) -> Counter[int]:
+    """How often each term occurs, by its code."""
+    return Counter(chain.from_iterable(map(_CODES.__getitem__, text.translate(_SEPARATORS).split())))
+
+
+class _Codes(dict[bytes, tuple[int, ...]]):
+    """The codes of each word's terms. It is asked millions of times, and `lru_cache` takes twice as long."""
+
+    def __missing__(self, word: bytes) -> tuple[int, ...]:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        self[word] = codes = tuple(map(code, terms.__wrapped__(word.decode(errors="replace"))))
+        return codes
+
+
+_CODES = _Codes()
 
 
 def query(text: str) -> dict[str, float]:

@@ -3,52 +3,75 @@
 from __future__ import annotations
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from typing import TypeVar
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, TypeVar
 
 from dwch.hookspecs import Terminal
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 _WORTH_A_PROCESS = 150  # files; starting one takes about as long as reading that many
 _BATCH = 32
+_QUEUED = 4  # batches for each worker, so that none runs dry while this process does one
 
 
-def spread(ui: Terminal, label: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-    """The result of each job, in order. `work` and the jobs must be picklable."""
+def spread(ui: Terminal, label: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[tuple[Job, Result]]:
+    """Each job with its result, in no order. `work` and the jobs must be picklable."""
     if len(jobs) < _WORTH_A_PROCESS:
-        yield from map(work, jobs)
-        return
-    done = 0
+        return _do(work, jobs)
+    batches = {start: jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)}
+    results: list[tuple[Job, Result]] = []
     with ui.progress(label, len(jobs)) as advance:
-        for result in _in_processes(work, jobs):
-            done += 1
-            advance(1)
-            yield result
-        for job in jobs[done:]:
-            advance(1)
-            yield work(job)
+        for start, done in _with_workers(work, dict(batches)):
+            del batches[start]
+            results += done
+            advance(len(done))
+        for batch in batches.values():
+            results += _do(work, batch)
+            advance(len(batch))
+    return results
 
 
-def _in_processes(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
-    """It stops early where processes cannot be had, and leaves the rest to the caller."""
+def _do(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[tuple[Job, Result]]:
+    return [(job, work(job)) for job in jobs]
+
+
+def _with_workers(
+    work: Callable[[Job], Result], batches: dict[int, Sequence[Job]]
+) -> Iterator[tuple[int, list[tuple[Job, Result]]]]:
+    """This process works too. It stops early where others cannot be had, and leaves the rest to the caller."""
     import signal
-    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor, as_completed
     from multiprocessing import get_context
 
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    count = min(cores, len(jobs) // _WORTH_A_PROCESS, 61)  # Windows can wait for no more than 61
-    if count < 2:
+    workers = min(cores, len(batches) * _BATCH // _WORTH_A_PROCESS, 61) - 1  # Windows can wait for no more than 61
+    if workers < 1:
         return
-    with suppress(BrokenExecutor, NotImplementedError, OSError), ExitStack() as stack:
-        with _without_the_current_folder():
-            # Forking is unsafe once threads run. Ctrl-C is the parent's to handle.
-            pool = ProcessPoolExecutor(count, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
-            stack.callback(pool.shutdown, cancel_futures=True)
-            results = pool.map(work, jobs, chunksize=_BATCH)  # this starts all the processes
-        yield from results
+    waiting = deque(batches)
+    running: dict[Future[list[tuple[Job, Result]]], int] = {}
+    # Forking is unsafe once threads run. Ctrl-C is the parent's to handle.
+    with (
+        suppress(BrokenExecutor, NotImplementedError, OSError),
+        ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool,
+    ):
+        while waiting:
+            own = waiting.pop()  # from the far end, so that neighbouring files, with their like words, stay together
+            with _without_the_current_folder():  # any submission may start a process
+                while waiting and len(running) < _QUEUED * workers:
+                    start = waiting.popleft()
+                    running[pool.submit(_do, work, batches[start])] = start
+            yield own, _do(work, batches[own])
+            for future in [future for future in running if future.done()]:
+                yield running.pop(future), future.result()
+        for future in as_completed(running):
+            yield running[future], future.result()
 
 
 @contextmanager
