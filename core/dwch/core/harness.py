@@ -156,8 +156,9 @@ class Kernel(Harness):
 
     def approve(self, question: str, *, detail: str = "", diff: str = "", risky: bool = False) -> bool:
         assumed = self.yes and not (risky and self.looping)
-        if detail and (assumed or not self.ui.interactive):
-            self.ui.note(detail)
+        if assumed or not self.ui.interactive:  # nobody is asked, but the person can still see what it was about
+            for text in filter(None, ("" if assumed else diff.removesuffix("\n"), detail)):
+                self.ui.note(text)
         granted = assumed or self.ui.confirm(question, detail=detail, diff=diff)
         by = "--yes" if assumed else "person" if self.ui.interactive else "no terminal"
         if self.in_repository:
