@@ -1,5 +1,6 @@
 """Guards fail closed; settings and events reach a plugin."""
 
+import sys
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -61,6 +62,12 @@ def test_an_observer_sees_the_lifecycle_and_cannot_stop_it(dwch_project):
     assert {"reply", "change", "verify", "commit", "phase.closed"} <= set(kinds)
 
 
+def test_an_observer_cannot_end_the_run(dwch_project):
+    project = asked(dwch_project, dwch_observe=lambda: sys.exit(0))
+    project.apply(REPLY).expect(0, "it called exit()")
+    assert project.read("a.py") == "x = 1\n"
+
+
 @dataclass(frozen=True)
 class Limits:
     lines: int = 100
@@ -72,6 +79,7 @@ class Limits:
         ("", 0, "Limits(lines=100)"),
         ("[mine.limits]\nlines = 5", 0, "Limits(lines=5)"),
         ("[mine.limits]\nlnes = 5", 0, "did you mean 'lines'"),
+        ('"mine.limits" = {lines = 5}', 0, """unknown key '"mine.limits".lines'"""),
         ("[mine.limits]\nlines = 'many'", 2, "mine.limits"),
     ],
 )

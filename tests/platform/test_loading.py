@@ -52,6 +52,11 @@ def test_the_tolerant_commands_work_beside_a_broken_plugin(dwch_project, install
         ("def dwch_verify_checks(config): ...", "write `def dwch_verify_checks(harness)`"),
         ("def dwch_verify_checks(): return ['x']", "must return a list of Check records"),
         ("def dwch_verify_checks(): 1 / 0", "ZeroDivisionError"),
+        ("import json\ndef dwch_verify_checks():\n    json.loads('')", "dwch_faulty.py, line 3)"),
+        ("import os\nos.nothing", "dwch_faulty.py, line 2)"),
+        ("def dwch_verify_checks(): raise SystemExit(0)", "it called exit()"),
+        ("dwch_verify_checks = []", "must be a plain function; write `def dwch_verify_checks(harness)`"),
+        ("import functools\n@functools.cache\ndef dwch_verify_checks(): ...", "must be a plain function"),
         (CHECK.replace('"mine"', '"compile"'), "'compile' also provides the Check 'compile'; rename one"),
         (None, "stale metadata); reinstall dwch-faulty"),
     ],
@@ -61,6 +66,16 @@ def test_each_fault_names_the_plugin_and_the_fix(dwch_project, install, source, 
     project = dwch_project()
     project.run("check", "compile").expect(2, "'faulty'", advice)
     assert advice in listed(project, "faulty")["problem"]
+
+
+def test_a_clash_with_a_built_in_plugin_is_laid_at_the_others_door(dwch_project, install):
+    install("aaa", CHECK.replace('"mine"', '"compile"'))
+    dwch_project().run("check", "compile").expect(2, "plugin 'aaa' is broken: 'compile' also provides", "-p no:aaa")
+
+
+def test_a_hook_gets_an_argument_that_has_a_default(dwch_project, install):
+    install("extra", CHECK.replace("()", "(harness=None)").replace('"it ran"', '"in " + harness.root.name'))
+    dwch_project().run("check", "mine").expect(1, "in project")
 
 
 def test_two_distributions_with_one_plugin_name_are_both_named(dwch_project, install):
@@ -95,8 +110,9 @@ def test_a_disabled_plugin_is_never_imported(dwch_project, install, way):
 
 def test_a_committed_file_cannot_disable_a_guard(dwch_project, install):
     install("extra", CHECK)
-    project = dwch_project({".harness/config.toml": 'plugins.disable = ["extra", "protected-paths"]'})
-    project.run("check", "mine").expect(1, "it ran", "cannot disable 'extra'", "cannot disable 'protected-paths'")
+    project = dwch_project({".harness/config.toml": 'plugins.disable = ["extra", "protected-paths", "markers"]'})
+    kept = (f"cannot disable '{name}'" for name in ("extra", "protected-paths", "markers"))
+    project.run("check", "mine").expect(1, "it ran", *kept)
 
 
 def test_a_required_plugin_must_be_there(dwch_project, install):
@@ -112,6 +128,7 @@ def test_dash_p_loads_a_module(dwch_project, install):
     project.run("hello").expect(2)
     project.run("-p", "dwch_extra", "hello").expect(0, "hi there")
     project.run("-p", "dwch_missing", "check", "compile").expect(2, "No module named 'dwch_missing'")
+    project.run("-p", "./extra.py", "check", "compile").expect(2, "takes the name of a module")
     project.run("-p", "no:compiel", "check", "compile").expect(0, "did you mean 'compile'")
 
 

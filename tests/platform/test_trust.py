@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+from checks.helpers import posix
 from dwch.hookspecs import Access
 
 CONFTEST = ".harness/conftest.py"
@@ -80,6 +81,10 @@ def test_what_is_shown_is_what_would_run(dwch_project):
     assert "\x1b" not in shown
 
 
+def test_a_file_that_python_could_not_read_is_still_shown(dwch_project):
+    dwch_project({CONFTEST: "# coding: hex\n"}).run("trust").expect(1, "1 | # coding: hex")
+
+
 def test_a_damaged_record_trusts_nothing(dwch_project):
     project = trusted(dwch_project, {CONFTEST: HOOKS})
     for record in project.home.rglob("*.json"):
@@ -101,6 +106,14 @@ def test_a_folders_conftest_rules_its_subtree_alone(dwch_project):
     harness = project.harness()
     assert harness.judge("api/v1/x.lock", Access.WRITE) and not harness.judge("api2/x.lock", Access.WRITE)
     project.run("plugins").expect(0, "api/dwch_conftest.py", "path policies: local")
+
+
+@posix
+def test_a_link_to_a_folder_needs_no_trust_of_its_own_and_escapes_no_policy(dwch_project):
+    project = trusted(dwch_project, {"api/dwch_conftest.py": HOOKS, "api/a.txt": "text", "api/a.lock": ""})
+    (project.root / "link").symlink_to("api")
+    project.run("read", "link/a.txt").expect(0, "text")
+    assert project.harness().judge("link/a.lock", Access.READ).reason == "it is locked"
 
 
 def test_an_untrusted_folder_blocks_only_work_in_it(dwch_project):

@@ -25,7 +25,8 @@ _FOLDER_HOOKS = ("dwch_verify_checks", "dwch_path_policies")
 # Whatever a guard could hide behind. The source is searched for these, since a disabled plugin is never imported.
 _GUARD_SIGNS = (
     *_FOLDER_HOOKS,
-    *("dwch_change_reviews", "dwch_model_gates", "dwch_checkpoint_backends", "dwch_services", "import *"),
+    *("dwch_reply_filters", "dwch_change_reviews", "dwch_model_gates", "dwch_checkpoint_backends", "dwch_services"),
+    "import *",
 )
 
 
@@ -59,7 +60,7 @@ class Loader:
         self._load_installed(set(by_project))
         for name in switches.plugins:
             if not name.startswith("no:") and name not in self._infos:
-                self._load(name, "-p", partial(importlib.import_module, name))
+                self._load(name, "-p", partial(_import_named, name))
         for name, plugin in switches.inline.items():
             self._load(name, "inline", partial(lambda ready: ready, plugin))
         if (project / PROJECT_CONFTEST).is_file():
@@ -86,7 +87,7 @@ class Loader:
     def fail(self, name: str, error: Exception) -> str:
         """Mark a plugin as broken, and return the message that says so."""
         info = self._infos[name]
-        cause = str(error) if isinstance(error, DwchError) else f"{type(error).__name__}: {error}"
+        cause = str(error) if isinstance(error, DwchError) else f"{type(error).__name__}: {error}{_place(error)}"
         skip = "--no-conftest" if info.origin == "conftest" else f"-p no:{name}"
         problem = f"plugin '{name}' is broken: {cause}\nMend it, or go without it: dwch {skip} …"
         self._infos[name] = PluginInfo(name=name, origin=info.origin, state="broken", problem=problem)
@@ -97,6 +98,8 @@ class Loader:
         name = f"{folder}/{FOLDER_CONFTEST}" if folder else FOLDER_CONFTEST
         if not os.path.isfile(f"{self._project}/{name}"):  # no pathlib: this runs for each folder of a repository
             return None
+        if any((self._project / above).is_symlink() for above in Path(name).parents[:-1]):
+            return None  # a path through a link is also judged where it really is, and that is where trust is kept
         content = (self._project / name).read_bytes()
         if self._folders.get(name) != content or self._infos[name].state == "untrusted":
             self._folders[name] = content
@@ -110,7 +113,8 @@ class Loader:
         points = importlib_metadata.entry_points(group="dwch")
         if not points:
             self.warnings.append("no plugins are installed, not even dwch's own; reinstall dwch")
-        for point in sorted(points, key=lambda point: point.name):
+        # Of two plugins that clash the later one is blamed, so dwch's own come first.
+        for point in sorted(points, key=lambda point: (not point.value.startswith("dwch."), point.name)):
             name = point.name
             if name in self._infos and name not in self._disabled:
                 owners = " and ".join(sorted(each.dist.name for each in points.select(name=name) if each.dist))
@@ -177,6 +181,12 @@ def _import_point(point: importlib_metadata.EntryPoint) -> object:
         raise
 
 
+def _import_named(name: str) -> object:
+    if name.endswith(".py") or not all(part.isidentifier() for part in name.split(".")):
+        raise DwchError("-p takes the name of a module that is installed or on PYTHONPATH")
+    return importlib.import_module(name)
+
+
 def _import_conftest(path: Path, content: bytes) -> object:
     # The trusted bytes are run, not the file: it could change in between, or have a planted .pyc.
     module = types.ModuleType(f"_dwch_conftest_{digest(str(path))[:16]}")
@@ -188,6 +198,16 @@ def _import_conftest(path: Path, content: bytes) -> object:
             advice = did_you_mean(name, _FOLDER_HOOKS) or f"; move it to {PROJECT_CONFTEST}"
             raise DwchError(f"a folder's conftest supplies only checks and path policies, not '{name}'{advice}")
     return module
+
+
+def _place(error: Exception) -> str:
+    """The plugin's own line, through which the error came."""
+    import traceback
+
+    for frame, line in traceback.walk_tb(error.__traceback__):
+        if not frame.f_globals.get("__name__", "").startswith(("dwch.core.", "importlib", "pluggy.")):
+            return f" ({frame.f_code.co_filename}, line {line})"
+    return ""
 
 
 def _may_guard(module: str) -> bool:

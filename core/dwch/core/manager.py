@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from types import ModuleType
+from types import FunctionType, MethodType, ModuleType
 from typing import Any
 
 import pluggy
@@ -19,6 +19,8 @@ class Manager(pluggy.PluginManager):
         self.add_hookspecs(specs)
 
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
+        if name in HOOKS and not isinstance(getattr(plugin, name), FunctionType | MethodType):
+            raise DwchError(f"{name} must be a plain function; write `{_definition(name)}`")
         if isinstance(plugin, ModuleType) and not inspect.isroutine(vars(plugin).get(name)):
             return None  # most of a module's names; pluggy's closer look at each costs start-up time
         options: Any = super().parse_hookimpl_opts(plugin, name)
@@ -35,7 +37,11 @@ class Manager(pluggy.PluginManager):
 
 
 def call(implementation: pluggy.HookImpl, **arguments: object) -> Any:
-    return implementation.function(*(arguments[name] for name in implementation.argnames))
+    optional = {name: arguments[name] for name in implementation.kwargnames if name in arguments}
+    try:
+        return implementation.function(*(arguments[name] for name in implementation.argnames), **optional)
+    except SystemExit:  # it would end dwch halfway, with a code of the plugin's choosing
+        raise DwchError("it called exit()") from None
 
 
 def _validate(hook: str, function: Any, options: Any) -> None:
@@ -47,7 +53,11 @@ def _validate(hook: str, function: Any, options: Any) -> None:
         raise DwchError(f"{hook} cannot be wrapped; return records with an `order` instead")
     offered = HOOKS[hook].__code__.co_varnames
     if not set(function.__code__.co_varnames[: function.__code__.co_argcount]).difference(offered, ["self"]):
-        return
+        return  # the usual case, which spares start-up the cost of a signature
     parameters = inspect.signature(function).parameters.values()
     if extra := [each.name for each in parameters if each.name not in offered and each.default is each.empty]:
-        raise DwchError(f"{hook} has no argument '{extra[0]}'; write `def {hook}({', '.join(offered)})`")
+        raise DwchError(f"{hook} has no argument '{extra[0]}'; write `{_definition(hook)}`")
+
+
+def _definition(hook: str) -> str:
+    return f"def {hook}({', '.join(HOOKS[hook].__code__.co_varnames)})"

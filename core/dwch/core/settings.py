@@ -106,9 +106,10 @@ class Settings:
 
 def _undeclared(tables: Mapping[str, Any], names: Collection[str], prefix: str = "") -> Iterator[str]:
     for key, value in tables.items():
-        if prefix + key in names:
+        name = prefix + (f'"{key}"' if "." in key else key)  # in quotes a dot opens no table
+        if name in names:
             continue
         if isinstance(value, dict):
-            yield from _undeclared(value, names, f"{prefix}{key}.")
+            yield from _undeclared(value, names, f"{name}.")
         else:
-            yield prefix + key
+            yield name

@@ -90,6 +90,6 @@ def _source(content: bytes) -> str:
     """The text as Python will read it: a coding line can make code look like a comment in UTF-8."""
     try:
         text = decode_source(content)
-    except (SyntaxError, UnicodeError):
+    except (SyntaxError, UnicodeError, LookupError):
         text = content.decode(errors="backslashreplace")
     return text.encode(errors="backslashreplace").decode()

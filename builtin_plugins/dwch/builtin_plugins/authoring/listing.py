@@ -53,7 +53,7 @@ def _survey(harness: Harness) -> list[tuple[PluginInfo, Mapping[str, list[str]]]
             if not (isinstance(error, DwchError) and error.hint) and not info.problem:  # else it is the project's
                 info = replace(info, state="broken", problem=f"plugin '{info.name}' is broken: {error}")
         surveyed.append((info, records))
-    return sorted(surveyed, key=lambda pair: pair[0].origin != "dwch")  # the user's own go last, where the eye is
+    return surveyed
 
 
 def _summary(records: Mapping[str, list[str]]) -> str:
