@@ -42,6 +42,14 @@ def test_rounds_and_failures_are_kept_apart_by_phase(project):
     assert figures(tasks, "phase", "rounds", "failures", "refusals") == [("01-a", 3, 2, 0), ("02-b", 1, 0, 1)]
 
 
+def test_a_reply_that_is_applied_again_is_one_round(project):
+    journal = project.harness().journal
+    for ticket in ("a", "a", "b", "", ""):
+        journal.add("reply", text="The same words", ticket=ticket)
+    [length] = project.harness().get(Tokens).count(["The same words"])
+    assert figures([project.run("stats", "--json").json["total"]], "rounds", "output") == [(4, 4 * length)]
+
+
 def test_damage_is_reported_and_skipped(project):
     project.write({".git/dwch/journal/1.jsonl": '{"v":1,"kind":"usage","at'})
     project.harness().journal.add("usage", uncached=-5, cache_read="many", output=3)

@@ -76,6 +76,12 @@ def test_a_plugins_probe_is_shown_by_both_but_exercised_only_by_probe(workspace)
     assert "> Environment: dwch" in written and used == [1]
 
 
+def test_an_exercise_with_nothing_to_try_is_no_evidence_either_way(workspace):
+    project = workspace(Probe("db", lambda: ProbeResult(True), lambda: ProbeResult(False, "idle", harmless=True)))
+    result = project.run("probe", "--json").expect(0)
+    assert rows(result)["db"]["exercised"] is None and "db" not in result.json["degraded"]
+
+
 def test_probe_uses_things_and_leaves_them_as_they_were(workspace):
     project = workspace()
     project.clipboard = "the person's own"

@@ -58,4 +58,5 @@ def _gather(harness: Harness, probe: Probe) -> Evidence:
         present = seen.ok or seen.harmless
         used = ask(probe.exercise) if present and probe.exercise else None
     details = dict.fromkeys(filter(None, (seen.detail, used.detail if used else "")))
-    return Evidence(probe.name, present, used.ok if used else None, "; ".join(details))
+    exercised = used.ok if used and (used.ok or not used.harmless) else None
+    return Evidence(probe.name, present, exercised, "; ".join(details))

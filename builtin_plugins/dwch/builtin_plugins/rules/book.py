@@ -54,11 +54,7 @@ class Rulebook:
         return rules
 
     def sections(self) -> list[Section]:
-        try:
-            self._harness.store  # noqa: B018
-        except DwchError:  # outside a repository there are no rules, but `read --clipboard` still sends
-            return []
-        if not (rules := self.rules()):
+        if not self._harness.in_repository or not (rules := self.rules()):
             return []
         return [Section("rules", f"## Hard rules from the person\nNever break these:\n{listed(rules)}", layer=3)]
 

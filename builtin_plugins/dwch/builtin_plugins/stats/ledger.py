@@ -35,7 +35,7 @@ class Ledger:
         self.phases.sort()
 
     def _items(self, chat: str) -> Iterator[Item]:
-        entries = self._harness.journal.entries(*_KINDS, chat=chat)
+        entries = list(_without_retries(self._harness.journal.entries(*_KINDS, chat=chat)))
         reported = _covered_by_a_report(entries)
         replies = {n: str(entry.data.get("text", "")) for n, entry in enumerate(entries) if entry.kind == "reply"}
         replies = {n: text for n, text in replies.items() if n not in reported}
@@ -64,6 +64,17 @@ class Ledger:
             return value
         self._harness.ui.warn(f"skipped a corrupt figure ({name}) in the journal of chat {entry.chat}")
         return 0
+
+
+def _without_retries(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """A reply that is applied again, say with `--yes`, cost no second round. Its ticket shows that it is the same."""
+    last = None
+    for entry in entries:
+        if entry.kind == "reply":
+            if entry.data.get("ticket") and entry.data == last:
+                continue
+            last = entry.data
+        yield entry
 
 
 def _covered_by_a_report(entries: Sequence[Entry]) -> set[int]:
