@@ -17,7 +17,10 @@ def test_the_new_package_passes_its_own_tests_and_works_once_installed(dwch_proj
     project.run("check", "my-rule", "a.txt").expect(1, "finish the TODO")
 
 
-@pytest.mark.parametrize("name, cause", [("../up", "cannot name"), ("src", "already exists"), ("compile", "already a")])
+@pytest.mark.parametrize(
+    "name, cause",
+    [("../up", "cannot name"), ("src", "already exists"), ("compile", "already a"), ("pytest", "'dwch_pytest'")],
+)
 def test_a_bad_name_writes_nothing(dwch_project, name, cause):
     project = dwch_project({"src/a.py": ""})
     project.run("plugin", "new", name).expect(2, cause)

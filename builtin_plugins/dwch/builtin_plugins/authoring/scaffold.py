@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from importlib.util import find_spec
 from string import Template
 from typing import Annotated
 
@@ -83,6 +84,8 @@ def new(
     if short in (*plugins, *(check.name for check in harness.records(Check))):
         raise DwchError(f"there is already a plugin or a check named '{short}'", hint="choose another name")
     values = {"name": short, "module": "dwch_" + short.replace("-", "_")}
+    if find_spec(values["module"]):
+        raise DwchError(f"there is already a module named '{values['module']}'", hint="choose another name")
     written = []
     for path, text in _FILES.items():
         written.append(Template(path).substitute(values))
