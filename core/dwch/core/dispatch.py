@@ -130,7 +130,11 @@ def _leaf(record: Command, line: str) -> Any:
     assert record.target
     target = load_target(record.target)
     added = [name for name in _ADDED if name != "out" or record.pastes]
-    _, *own = inspect.signature(target, eval_str=True).parameters.values()
+    declared = list(inspect.signature(target, eval_str=True).parameters.values())
+    own = declared[1:]
+    if not declared or any(parameter.name in added for parameter in own):
+        rule = f"must take the harness first, and none of: {', '.join(added)}"
+        raise DwchError(f"the target of the command '{record.name}' {rule}")
     keyword = inspect.Parameter.KEYWORD_ONLY
     parameters = [parameter.replace(kind=keyword) for parameter in own]
     parameters += [

@@ -61,7 +61,7 @@ class FileJournal(Journal):
         for observer in self._harness.loader.manager.implementations("dwch_observe"):
             try:
                 call(observer, harness=self._harness, entry=entry)
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 self._harness.ui.warn(f"plugin '{observer.plugin_name}' failed on the event '{entry.kind}': {error}")
         return entry
 
@@ -72,7 +72,7 @@ class FileJournal(Journal):
             lines = (line for chunk in self.stream(name) for line in chunk.splitlines())
             # A kill in `close` leaves a chat in both of its files, so equal lines count once.
             for line in dict.fromkeys(line for line in lines if _may_be(wanted, line)):
-                entry = self._parse(line, name)
+                entry = self.parse(line, name)
                 if entry and entry.at >= since and (not kinds or entry.kind in kinds):
                     found.append(entry)
         return sorted(found, key=lambda entry: entry.at)
@@ -163,7 +163,7 @@ class FileJournal(Journal):
             self._harness.ui.warn(f"skipped the corrupt part of {self._packed(chat)}: {fault}")
             yield b"\n"
 
-    def _parse(self, line: bytes, chat: str) -> Entry | None:
+    def parse(self, line: bytes, chat: str) -> Entry | None:
         try:
             fields = json.loads(line)
             if fields.pop("v") > FORMAT:

@@ -132,7 +132,7 @@ def _build(layer: Layer, brief: Brief) -> list[Section]:
         return [section for section in layer.build(brief) if section.text]
     except (DwchError, OSError):
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise DwchError(f"the layer '{layer.name}' failed: {type(error).__name__}: {error}") from error
 
 

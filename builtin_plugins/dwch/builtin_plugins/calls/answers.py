@@ -66,7 +66,7 @@ def _call(model: Harness, line: str) -> Outcome:
         )
     try:
         return model.invoke(*words)
-    except Exception as error:  # a plugin's bug must not cost the other answers
+    except (Exception, SystemExit) as error:  # a plugin's bug must not cost the other answers
         return Outcome(code=2, error=f"the command failed: {type(error).__name__}: {error}")
 
 
