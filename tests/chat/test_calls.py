@@ -124,7 +124,8 @@ def test_layer_two_stays_under_400_tokens(dwch_project, extra):
     message = harness.compose(Prompt(tuple(tools.sections(harness))))
     assert message.tokens < 400
     assert "grant" not in message.text
-    assert "\nread" in message.text
+    callable_ = [each["name"] for each in harness.invoke("tools").data["commands"] if "extra" not in each["name"]]
+    assert [name for name in callable_ if name not in message.text and (not extra or name == "read")] == []
 
 
 def test_layer_two_teaches_a_plugins_commands_and_tools_tells_the_rest(project):
@@ -132,7 +133,8 @@ def test_layer_two_teaches_a_plugins_commands_and_tools_tells_the_rest(project):
     at_once, _, with_approval = section.text.partition("approval")
     assert "echo WORD... # Say it back." in at_once
     assert "read PATH[:FROM-TO|::SYMBOL]..." in at_once
-    assert "deploy" in with_approval
+    assert "recall TEXT # " in at_once
+    assert "deploy # Ship it." in with_approval
     assert "Search the text of files." in call(project, "tools")[1].text
 
 
@@ -140,3 +142,12 @@ def test_the_lesson_is_short(project):
     harness = project.harness()
     kind = next(kind for kind in harness.records(BlockKind) if kind.name == "CALL")
     assert harness.get(Tokens).count([kind.contract])[0] < 90
+
+
+@pytest.mark.parametrize("target", [lambda: None, lambda harness, yes=False: None])
+def test_a_target_with_the_wrong_parameters_is_named(dwch_project, target):
+    class Faulty:
+        def dwch_commands(self):
+            return [Command("odd", "Be odd.", target)]
+
+    dwch_project(plugins=[Faulty()]).run("odd").expect(2, "'odd' must take the harness first")

@@ -2,62 +2,69 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection
 
 from dwch.hookspecs import BlockKind, Category, Command, Harness, Outcome, Section, Tokens
 
 _ROOM = 385  # tokens; with the section's own heading that stays under 400
 _TITLE = "# Commands for CALL"
 _HEADINGS = {Category.REQUEST: "These run at once:", Category.SUGGEST: "These need the person's approval:"}
-_MORE = "Call `tools` for all of them in full."
+_NAMED = "Also: "
+_MORE = "Call `tools` before using one that is not described."
 
 
 def describe(harness: Harness) -> Outcome:
     commands = _callable(harness)
     listed = [{key: getattr(each, key) for key in ("name", "usage", "summary", "category")} for each in commands]
-    text = _listing(commands, {command.name: _forms(command)[-1] for command in commands})
+    text = _listing(commands, {command.name for command in commands})
     return Outcome(text, data={"commands": listed}, next="dwch COMMAND --help")
 
 
 def sections(harness: Harness) -> list[Section]:
-    """Every name, then every usage, then the summaries, for as long as there is room."""
+    """All are named, and as many as there is room for are described."""
     offered = _callable(harness)
     commands = [command for command in offered if command.name != "tools"]
     if not commands or all(kind.name != "CALL" for kind in harness.records(BlockKind)):
         return []
-    frame = [_TITLE, *_HEADINGS.values(), _MORE]
-    lines = [*frame, *(form for command in commands for form in _forms(command))]
-    cost = {"": 0} | dict(zip(lines, harness.get(Tokens).count([line + "\n" for line in lines]), strict=True))
-    room = _ROOM - sum(cost[line] for line in frame)
-    chosen = dict.fromkeys((command.name for command in commands), "")
-    for name, form in _wishes(harness, commands):
-        if len(form) > len(chosen[name]) and (extra := cost[form] - cost[chosen[name]]) <= room:
-            chosen[name], room = form, room - extra
-    more = [_MORE] if len(commands) < len(offered) else []
-    return [Section("tools", "\n".join([_TITLE, _listing(commands, chosen), *more]), layer=2)]
+    frame = "\n".join([_TITLE, *(f"{heading}\n{_NAMED}" for heading in _HEADINGS.values()), _MORE])
+    names = {command.name: f" {command.name}," for command in commands}
+    lines = {command.name: f"{_line(command)}\n" for command in commands}
+    texts = [frame, *names.values(), *lines.values()]
+    cost = dict(zip(texts, harness.get(Tokens).count(texts), strict=True))
+    room, named, described = _ROOM - cost[frame], [], set()
+    for command in commands:
+        if cost[names[command.name]] <= room:
+            named.append(command)
+            room -= cost[names[command.name]]
+    for command in _by_need(harness, named):
+        if (extra := cost[lines[command.name]] - cost[names[command.name]]) <= room:
+            described.add(command.name)
+            room -= extra
+    more = [_MORE] if len(described) < len(commands) < len(offered) else []
+    return [Section("tools", "\n".join([_TITLE, _listing(named, described), *more]), layer=2)]
 
 
-def _wishes(harness: Harness, commands: list[Command]) -> Iterator[tuple[str, str]]:
-    """Lines for the commands, the most needed first."""
-    # A command that belongs to none of the help's panels is the least likely to explain itself.
+def _by_need(harness: Harness, commands: list[Command]) -> list[Command]:
+    """First a plugin's own, which is in none of the help's panels; then those whose arguments cannot be guessed."""
     placed = {each.name.split()[0] for each in harness.records(Command) if each.panel != Command.panel}
-    strangers = [command for command in commands if command.name.split()[0] not in placed]
-    for group, detail in ((commands, 0), (strangers, 2), (commands, 1), (commands, 2)):
-        yield from ((command.name, _forms(command)[detail]) for command in group)
+    needy = [each for each in commands if each.usage or each.name.split()[0] not in placed]
+    return sorted(needy, key=lambda each: (each.name.split()[0] in placed, each.category is not Category.REQUEST))
 
 
 def _callable(harness: Harness) -> list[Command]:
     return [command for command in harness.records(Command) if command.target and command.category in _HEADINGS]
 
 
-def _forms(command: Command) -> tuple[str, str, str]:
-    usage = f"{command.name} {command.usage}".rstrip()
-    return command.name, usage, f"{usage} # {command.summary}"
+def _line(command: Command) -> str:
+    return " ".join(filter(None, (command.name, command.usage, "#", command.summary)))
 
 
-def _listing(commands: list[Command], lines: Mapping[str, str]) -> str:
+def _listing(commands: list[Command], described: Collection[str]) -> str:
     text = []
     for category, heading in _HEADINGS.items():
-        if members := [lines[each.name] for each in commands if each.category is category and lines.get(each.name)]:
-            text += [heading, *members]
+        members = [command for command in commands if command.category is category]
+        text += [heading] if members else []
+        text += [_line(command) for command in members if command.name in described]
+        if names := [command.name for command in members if command.name not in described]:
+            text.append(_NAMED + ", ".join(names))
     return "\n".join(text)
