@@ -42,6 +42,12 @@ def test_a_complete_tree_says_so(dwch_project):
     assert "## All files\n" in text and "## Map of the code" in text
 
 
+def test_the_map_repeats_no_given_file_and_has_no_empty_entry(dwch_project):
+    message = send(dwch_project(SHOP | {"shop/__init__.py": ""}), goal="discounts", paths=("shop/cart.py",))
+    (text,) = (section.text for section in message.sections if section.key == "module_map")
+    assert "shop/money.py" in text and "shop/cart.py" not in text and "__init__" not in text
+
+
 def test_a_fresh_chat_gets_the_small_manifests_at_the_top(dwch_project):
     manifests = {"package.json": "{}\n", "web/tsconfig.json": "{}\n", "Cargo.toml": "[lib]\n" * 1000}
     project = dwch_project(SHOP | manifests)

@@ -1,4 +1,5 @@
 import os
+import subprocess
 import sys
 
 import pytest
@@ -128,6 +129,20 @@ def test_worker_processes_import_nothing_from_the_project(dwch_project, monkeypa
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other file systems refuse these names")
+def test_worker_processes_do_not_run_the_callers_script(tmp_path):
+    script = tmp_path / "unguarded.py"
+    script.write_text(
+        "from contextlib import nullcontext\n"
+        "from types import SimpleNamespace\n"
+        "from dwch.builtin_plugins.context.workers import spread\n"
+        "print('started')\n"
+        "ui = SimpleNamespace(progress=lambda *_: nullcontext(int))\n"
+        "print(sorted(spread(ui, '', abs, range(999))) == [(n, n) for n in range(999)])\n"
+    )
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert (done.stdout, done.stderr) == ("started\nTrue\n", "")
+
+
 def test_odd_names_stay_on_one_line(dwch_project):
     project = dwch_project({"a\n### b.py": "x = 1\n", os.fsdecode(b"caf\xe9.py"): "y = 1\n"})
     project.commit()

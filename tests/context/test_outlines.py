@@ -140,3 +140,15 @@ def test_a_plugin_adds_a_language_whose_outlines_are_cached_by_content(dwch_proj
 def test_a_language_that_raises_costs_only_its_own_outlines(dwch_project):
     project = dwch_project({"a.bad": "x", "b.py": "def f(): ...\n"}, plugins=[Lisp()])
     project.run("map").expect(0, "def f()", "### a.bad", "the language 'faulty' failed: ZeroDivisionError")
+
+
+def test_functions_in_the_idioms_of_javascript_modules(dwch_project):
+    source = (
+        "module.exports = {one: function (a) {}, two: (b) => b, LIMIT: 3, deep: {three() {}}}\n"
+        "const four = exports.four = function (c) {}\n"
+        "export default class extends Base { five() {} }\n"
+    )
+    symbols = dwch_project({"a.js": source}, git=False).harness().get(Outlines).symbols("a.js")
+    assert [(each.name, each.kind) for each in symbols] == [
+        (name, "function") for name in ("one", "two", "four", "five")
+    ]

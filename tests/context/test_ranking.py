@@ -38,6 +38,28 @@ def test_what_comes_first(dwch_project, goal, path):
     assert best(dwch_project(SHOP), goal)[0] == path
 
 
+@pytest.mark.parametrize("goal", ["fix(tax): apply no discount", "tax: apply no discount", "[tax] apply no discount"])
+def test_the_scope_of_a_subject(goal):
+    assert words.scope(goal) == "tax"
+
+
+def test_a_commits_kind_and_its_references_are_not_terms():
+    assert words.query("docs(cart): totals, closes #12") == words.query("cart totals 12")
+
+
+def test_a_changelog_wins_neither_by_being_busy_nor_by_a_plain_word(dwch_project):
+    project = dwch_project(SHOP)
+    for number in range(1, 6):
+        project.write({"HISTORY.md": "Keep the history of a discount.\n" * number})
+        project.commit("Keep the history of a discount")
+    assert best(project, "keep the history of a discount")[0] == "shop/cart.py"
+    assert best(project, "shorten HISTORY")[0] == "HISTORY.md"
+
+
+def test_a_goal_finds_code_outside_the_maps_root(dwch_project):
+    assert best(dwch_project(SHOP | {"src/native.c": "int fast(void);\n"}), "discounts")[0] == "shop/cart.py"
+
+
 def test_history_knows_words_that_the_code_lacks(dwch_project):
     project = dwch_project(SHOP)
     for path, subject in [
@@ -66,8 +88,8 @@ def test_spellings_of_a_name_share_their_terms():
     ("paths", "expected"),
     [
         ("a.py lib/latest.go src/Contest.java pkg/testing/kit.py", Role.SOURCE),
-        ("tests/a.py a_test.go web/a.spec.ts src/CartTest.java conftest.py", Role.TEST),
-        ("examples/a.py lib/vendor/a.js docs/conf.py", Role.ASIDE),
+        ("tests/a.py a_test.go web/a.spec.ts src/CartTest.java conftest.py test.js index.test-d.ts", Role.TEST),
+        ("examples/a.py lib/vendor/a.js docs/conf.py packages/a/examples/b.js", Role.ASIDE),
     ],
 )
 def test_roles(paths, expected):

@@ -26,13 +26,13 @@ _CODE = re.compile(
     r"|hs|mli?|fs|clj[cs]?|el|zig|nim|cu|f90|s|asm|groovy|vue|svelte|astro|(ba|z)?sh|ps1|sql|proto|tf|sol)"
 )
 _PROSE = re.compile(r"\.(mdx?|rst|txt|adoc|tex|org)")
-_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|specs?|e2e|testdata|[\w.]+[-_.]tests?)/", re.IGNORECASE)
-_TEST_NAME = re.compile(r"^test[-_]|^conftest$|^tests$|[-_.](tests?|spec)$|(?<=[a-z0-9])Tests?$")
+_TEST_FOLDER = re.compile(r"(^|/)(tests?|__tests__|__mocks__|specs?|e2e|testdata|[\w.]+[-_.]tests?)/", re.IGNORECASE)
+_TEST_NAME = re.compile(r"^test[-_]|^conftest$|^tests$|[-_.](tests?|test-d|spec)$|(?<=[a-z0-9])Tests?$")
 _ASIDE = re.compile(
-    r"(^|/)(vendor(ed)?|_vendor|third[-_]?party|node_modules)/"
-    r"|^(_?examples?|samples?|demos?|bench(es|marks?)?|docs?(_src)?|dist|deps|\.\w+)/"
+    r"(^|/)(vendor(ed)?|_vendor|third[-_]?party|node_modules|examples|bench(es|marks))/"
+    r"|^(_?examples?|samples?|demos?|bench(mark)?|docs?(_src)?|website|deps|\.\w+)/"
 )
-_LOCK_FILE = re.compile(r"\.lock$|[-.]lock\.(json|yaml)$|(^|/)go\.sum$")
+_BUILT = re.compile(r"\.lock$|[-.]lock\.(json|yaml)$|(^|/)go\.sum$|^dist/.*\.[cm]?js$")
 _MINIFIED = re.compile(r"\.min\.(js|css)$|\.(js|css)\.map$")
 _GENERATED = re.compile(rb"^\W*(@generated\b|.*generated\b.*\bdo not (edit|modify)\b)", re.MULTILINE)
 
@@ -43,7 +43,7 @@ def role(path: str, content: bytes, outlined: Container[str]) -> Role:
     suffix = suffix.lower()
     if not (suffix in outlined or _CODE.fullmatch(suffix) or content.startswith(b"#!")):
         return Role.DOCUMENT if _PROSE.fullmatch(suffix) else Role.OTHER
-    if _TEST_NAME.search(stem) or _TEST_FOLDER.search(path):
+    if _TEST_NAME.search(stem) or _TEST_FOLDER.search(path) or path == "test" + suffix:
         return Role.TEST
     return Role.ASIDE if _ASIDE.search(path) else Role.SOURCE
 
@@ -90,4 +90,4 @@ def flaw_of_content(path: str, content: bytes) -> str:
     if _MINIFIED.search(path) or (dense and not _PROSE.fullmatch(posixpath.splitext(path)[1])):
         return "minified"
     head = content[:600].lower()
-    return "generated" if _LOCK_FILE.search(path) or (b"generated" in head and _GENERATED.search(head)) else ""
+    return "generated" if _BUILT.search(path) or (b"generated" in head and _GENERATED.search(head)) else ""

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from dwch.builtin_plugins.context.content import on_one_line
+from dwch.builtin_plugins.context.content import Role, on_one_line
 from dwch.builtin_plugins.context.fitting import Count, key, most_that_fit, roughly, shrinkable
 from dwch.builtin_plugins.context.index import visible
 from dwch.builtin_plugins.context.settings import map_root
@@ -17,6 +17,7 @@ from dwch.builtin_plugins.context.survey import places, survey, within
 from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens
 
 _SHARE = 32  # of a bootstrap's budget
+_LEADERS = 4
 _BEST = 12  # files that come before even the top folder's entries
 
 
@@ -63,7 +64,7 @@ class Tree:
 
     def _label(self, children: dict[str, set[str]], folder: str, name: str) -> str:
         rest = self._sizes[folder] - sum(self._sizes.get(path, 1) for path in children[folder])
-        return f"{name}/ (+{rest:,} files)" if rest else f"{name}/"
+        return f"{name}/ (+{rest:,} file{'s' * (rest > 1)})" if rest else f"{name}/"
 
 
 def layer(harness: Harness, brief: Brief) -> list[Section]:
@@ -74,7 +75,10 @@ def layer(harness: Harness, brief: Brief) -> list[Section]:
     if not project.index.paths:
         return [Section("tree", "The project has no files yet.", layer=4, rank=29)]
     tree = Tree("", project.index.paths, lined=False)
-    best = [*project.ranking.scores, *project.index.skipped]
+    ranked, documents = list(project.ranking.scores), project.index.documents
+    # Data files come in herds, such as one for each locale, and would crowd out the code.
+    rest = sorted(ranked[_LEADERS:], key=lambda path: documents[path].role == Role.OTHER)
+    best = [*ranked[:_LEADERS], *rest, *project.index.skipped]
     top = sorted({path.partition("/")[0] for path in best}, key=lambda name: (name.startswith("."), name))
     entries = [*best[:_BEST], *top[: 3 * _BEST], *best[_BEST:]]
 
@@ -102,6 +106,8 @@ def command(
 
 
 def _section(harness: Harness, root: str, files: list[str]) -> Section:
+    if root and not files:
+        return Section(key("tree", root), f"{root}: no files to show")
     if files == [root]:
         return Section(key("tree", root), root)
     tree = Tree(root, files, lined=harness.actor is Actor.PERSON)

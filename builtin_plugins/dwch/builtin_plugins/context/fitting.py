@@ -36,7 +36,7 @@ def most_that_fit(count: Count, render: Callable[[int], str], total: int, limit:
             best = number
         if 0.85 * limit < used <= limit:
             break
-        characters = 0.97 * len(render(number)) * limit / used
+        characters = 0.97 * len(render(number)) * limit / (used or 1)
     return best
 
 

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 
 from dwch.hookspecs import Symbol
 
-_REVISION = 1  # raise it with any change to what an outline holds
+_REVISION = 2  # raise it with any change to what an outline holds
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,11 +65,11 @@ _JAVASCRIPT = Grammar(
     loader="tree_sitter_javascript:language",
     definitions=_kinds(
         classes="class_declaration abstract_class_declaration interface_declaration enum_declaration"
-        " type_alias_declaration",
+        " type_alias_declaration class",
         functions="function_declaration generator_function_declaration function_signature method_definition"
         " method_signature abstract_method_signature",
         bindings="variable_declarator assignment_expression field_definition public_field_definition"
-        " property_signature",
+        " property_signature pair",
     ),
     containers=_nodes(
         "export_statement lexical_declaration variable_declaration expression_statement ambient_declaration"

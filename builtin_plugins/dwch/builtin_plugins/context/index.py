@@ -18,7 +18,7 @@ from dwch.builtin_plugins.context.outliner import languages
 from dwch.builtin_plugins.context.workers import spread
 from dwch.hookspecs import Cache, Git, Harness, Outlines, Symbol
 
-_REVISION = 2  # raise it with any change to terms, roles or flaws
+_REVISION = 3  # raise it with any change to terms, roles or flaws
 _HEADER = struct.Struct("=4I")  # role, length in terms, number of distinct terms, number of lines
 _SKIPPED = b"!"
 _HEAD_OF_DATA = 4000  # bytes; the start of a data file says enough about it

@@ -23,10 +23,15 @@ def layer(harness: Harness, brief: Brief) -> list[Section]:
     if "module_map" in brief.seen:  # each new goal or edit would shift the cut, and send it all again
         return []
     project, roots = survey(harness, brief), [map_root(harness)]
-    documents = project.index.documents
-    paths = [path for path in project.ranking.scores if documents[path].role < Role.DOCUMENT and within(path, roots)]
+    documents, given = project.index.documents, set(project.given)
+    paths = [
+        path
+        for path in project.ranking.scores
+        if documents[path].role < Role.DOCUMENT and path not in given and within(path, roots)
+    ]
+    weights = project.ranking.weights
     modules = ModuleMap(
-        harness=harness, index=project.index, paths=paths, weights=project.ranking.weights, heading=_HEADING
+        harness=harness, index=project.index, paths=paths, weights=weights, heading=_HEADING, bare=False
     )
     if project.index.skipped and project.index.fresh:
         harness.ui.note(f"not indexed: {describe_skipped(project.index.skipped)}")
@@ -38,7 +43,7 @@ def layer(harness: Harness, brief: Brief) -> list[Section]:
 def command(
     harness: Harness,
     paths: Annotated[
-        list[str] | None, typer.Argument(metavar="[PATH]...", help="Folders or files. Default: context.map_root.")
+        list[str] | None, typer.Argument(metavar="[PATH]...", help="Default: context.map_root, or all with --for.")
     ] = None,
     root: Annotated[list[str] | None, typer.Option("--root", metavar="PATH", help="The same as a PATH.")] = None,
     goal: Annotated[str, typer.Option("--for", metavar="TEXT", help="Rank by relevance to this goal.")] = "",
@@ -49,7 +54,7 @@ def command(
     private: Annotated[bool, typer.Option("--private", help="Add names that start with an underscore.")] = False,
     clipboard: Annotated[bool, typer.Option("--clipboard", help="Copy the map rather than print it.")] = False,
 ) -> Outcome:
-    roots = places(harness, [*(paths or ()), *(root or ())]) or [map_root(harness)]
+    roots = places(harness, [*(paths or ()), *(root or ())]) or ["" if goal else map_root(harness)]
     project = Survey(harness, Brief(goal=goal))
     limit = max_tokens or (_RANKED_TOKENS if goal else None)
     documents, ranking = project.index.documents, project.ranking

@@ -39,12 +39,8 @@ def paths(index: Index, text: str) -> list[Mention]:
             for found in re.finditer(re.escape(name), text):
                 if length := _overlap(path, text, found.end()):
                     by_end[found.end()][path] = length
-        elif (
-            name == path
-            and (stem := name.partition(".")[0]).isupper()
-            and re.search(rf"(?i)\b{re.escape(stem)}\b", text)
-        ):
-            by_end[len(text)][path] = 1  # the README and its kind go by their bare names
+        elif name == path and _bare_name(name.partition(".")[0], text):
+            by_end[len(text)][path] = 1
     mentions = []
     for end, lengths in sorted(by_end.items()):
         best = [path for path, length in lengths.items() if length == max(lengths.values())]
@@ -65,6 +61,12 @@ def symbols(index: Index, text: str) -> list[Mention]:
 
 def identifiers(text: str) -> Iterable[str]:
     return {name for name in _IDENTIFIER.findall(text) if len(name) > 2}
+
+
+def _bare_name(stem: str, text: str) -> bool:
+    """The README and its kind need no suffix. But `history`, `changes` and `security` are also plain words."""
+    flags = re.IGNORECASE if stem in ("README", "CHANGELOG") else re.NOFLAG
+    return stem.isupper() and bool(re.search(rf"\b{re.escape(stem)}\b", text, flags))
 
 
 def _modules(dotted: str) -> Iterator[str]:

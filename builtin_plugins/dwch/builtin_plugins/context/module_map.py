@@ -34,6 +34,8 @@ class ModuleMap:
     """Best first."""
     weights: Mapping[str, float]
     heading: str = ""
+    bare: bool = True
+    """Whether files that define nothing are listed."""
     private: bool = False
     described: bool = False
     by_path: bool = False
@@ -61,10 +63,11 @@ class ModuleMap:
 
     def text(self, files: int, detail: int | None = None) -> str:
         shown = self.symbols(files, detail)
-        blocks = [self._block(path, shown[path]) for path in (sorted(shown) if self.by_path else shown)]
+        paths = [path for path in shown if self.bare or self._outlines[path]]
+        blocks = [self._block(path, shown[path]) for path in (sorted(paths) if self.by_path else paths)]
         if rest := len(self.paths) - files:
             blocks.append(f"({rest:,} less relevant files: see `map PATH` or `map --for TEXT`)")
-        return self.heading + "\n".join(blocks)
+        return self.heading + "\n".join(blocks) if blocks else ""
 
     def symbols(self, files: int, detail: int | None = None) -> dict[str, Sequence[Symbol]]:
         """What the best files show. The lower a file's place, the less."""

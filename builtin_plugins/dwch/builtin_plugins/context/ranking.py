@@ -40,6 +40,7 @@ def rank(
     evidence = [
         (5.0, body),
         (1.7, wording.names()),
+        (1.0, wording.scope()),
         (0.8, wording.definitions()),
         (2.5, _defining(index, mentions.identifiers(goal))),
         (1.5, references.through_tests(body)),
@@ -48,11 +49,13 @@ def rank(
     if given:
         evidence += [(2.5, references.neighbours(given)), (2.0, _defining(index, used))]
     related = frozenset(path for _, values in evidence for path in values)
+    # A changelog, or a project's one large test file, changes with everything.
+    code = {path for path, each in index.documents.items() if each.role in (Role.SOURCE, Role.ASIDE)}
     priors = [
         (0.6, dict.fromkeys(related, 1.0)),
         (0.4, wording.folders()),
-        (0.8, wording.precedents(commits)),
-        (3.0, signals.activity(commits)),
+        (0.8, _among(code, wording.precedents(commits))),
+        (3.0, _among(code, signals.activity(commits))),
         (0.3, references.popularity()),
         (0.3 + 12 / (10 + len(commits)), signals.sizes(index)),  # size stands in for activity until that is known
     ]
@@ -69,6 +72,10 @@ def _add(scores: dict[str, float], weighted: Iterable[tuple[float, Mapping[str, 
     for weight, values in weighted:
         for path in values.keys() & scores.keys():
             scores[path] += weight * values[path]
+
+
+def _among(paths: Collection[str], values: Mapping[str, float]) -> signals.Values:
+    return {path: value for path, value in values.items() if path in paths}
 
 
 def _defining(index: Index, names: Iterable[str]) -> signals.Values:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache, cached_property
@@ -22,7 +23,7 @@ class Wording:
     """How the words of a goal match each file."""
 
     def __init__(self, index: Index, goal: str) -> None:
-        self._index = index
+        self._index, self._goal = index, goal
         self._query = words.query(goal)
         self._wanted = encode(self._query)
         self._hits = {path: hits for path, each in index.documents.items() if (hits := each.body.counts(self._wanted))}
@@ -72,6 +73,15 @@ class Wording:
             if value:
                 values |= dict.fromkeys(paths, value / 2)
         return values
+
+    def scope(self) -> Values:
+        """The files that bear the name with which the goal opens, or else lie in a folder of that name."""
+        named = {words.whole(word) for word in re.split(r"[./, ]", words.scope(self._goal))} & self._query.keys()
+        return {
+            each.path: 1 if _term(each.path) in named else 0.5
+            for each in (self._index.sources if named else ())
+            if not named.isdisjoint([_term(each.path), *map(words.whole, each.path.split("/")[:-1])])
+        }
 
     def folders(self) -> Values:
         matches = cache(lambda name: not words.of(name).isdisjoint(self._query))

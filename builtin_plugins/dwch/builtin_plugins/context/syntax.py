@@ -68,7 +68,8 @@ class _Walk:
                 if kind == "class" and (members := _members(node)):
                     pending.append((members, symbol.name if symbol else owner))
                 elif kind == "binding" and (value := _field(node, "value", "right")) and value.type == "object":
-                    pending.append((value, symbol.name if symbol else owner))
+                    if node.type != "pair":  # what lies deeper is mostly data
+                        pending.append((value, symbol.name if symbol else owner))
                 elif kind == "binding" and (inner := node.child_by_field_name("type")) and _field(inner, "body"):
                     pending.append((node, owner))  # C and C++ can define a type inside a declaration
 
@@ -108,13 +109,16 @@ class _Walk:
         """The kind and signature of a name that is bound or declared. The kind is empty if it is not worth listing."""
         declarators = list(_declarators(node))
         value = next(filter(None, (_field(each, "value", "right", "default_value") for each in declarators)), None)
+        while value and value.type == "assignment_expression":  # `const name = exports.name = …`
+            value = _field(value, "right")
         if value and value.type in _FUNCTIONS:
             return "function", self._text(start, _field(value, "body"), holder=node)
         if any(each.type == "function_declarator" for each in declarators):
             return "function", self._text(start, None, holder=node)
         include_guard = node.type == "preproc_def" and not value
         imported = value and self._source.startswith(b"require(", value.start_byte)
-        if include_guard or imported or "." in name or (node.type == "assignment_expression" and not name.isupper()):
+        mere_data = node.type == "pair" or (node.type == "assignment_expression" and not name.isupper())
+        if include_guard or imported or mere_data or "." in name:
             return "", ""
         # Values are left out: they can be long, or secret.
         head = self._text(start, value or _field(node, "arguments", "body"), holder=node)
@@ -128,7 +132,9 @@ class _Walk:
     def _name(self, node: Node) -> str:
         *_, named = _declarators(node)
         if named is node or named.type == "variable_declarator":
-            found = _field(named, "name", "left", "property") or (node.type == "impl_item" and _field(node, "type"))
+            found = _field(named, "name", "left", "property", "key") or (
+                node.type == "impl_item" and _field(node, "type")
+            )
             if not found:
                 return ""
             named = found

@@ -18,6 +18,9 @@ _ENDING = re.compile(
 _SECOND_ENDING = re.compile(r"(?<=....)(at|i[sz]|er|or)$|(?<=..([b-df-hj-np-tv-z]))\2$")
 # Splitting bytes this way is several times faster than a regular expression.
 _SEPARATORS = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
+_KINDS = "build|chore|ci|docs?|feat|fix|perf|refactor|revert|style|tests?"  # of a conventional commit
+_NOISE = re.compile(rf"^(?:{_KINDS})(?=[(!:])|\b(?:close|fixe|resolve|ref)[sd]? (?=#\d)|\bgh-\d+", re.IGNORECASE)
+_SCOPE = re.compile(r"(?:\w+\(([^)]+)\)!?:|([\w./, -]{1,40}):\s|\[([^]]+)\])")
 _LONGEST = 80
 _MOST_WORDS = 300
 _MOST_REMEMBERED = 2**18
@@ -84,9 +87,15 @@ class _Codes(dict[bytes, tuple[int, ...]]):
 _CODES = _Codes()
 
 
+def scope(text: str) -> str:
+    """The part of the project that a goal opens with, as in `router: …`, `fix(router): …` and `[router] …`."""
+    found = _SCOPE.match(text)
+    return "".join(filter(None, found.groups())) if found else ""
+
+
 def query(text: str) -> dict[str, float]:
     """The terms of a goal, with their weights. Neighbouring words are also joined, as an identifier would join them."""
-    words = _WORD.findall(text)[:_MOST_WORDS]
+    words = _WORD.findall(_NOISE.sub(" ", text))[:_MOST_WORDS]
     weights = {whole(first) + whole(second): 0.5 for first, second in pairwise(words)}
     for word in words:
         if word.lower() not in _STOP_WORDS and not word.isdigit():

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from threading import Lock
+from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
 from dwch.hookspecs import Terminal
@@ -19,6 +22,7 @@ Result = TypeVar("Result")
 _WORTH_A_PROCESS = 150  # files; starting one takes about as long as reading that many
 _BATCH = 32
 _QUEUED = 4  # batches for each worker, so that none runs dry while this process does one
+_STARTING = Lock()
 
 
 def spread(ui: Terminal, label: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[tuple[Job, Result]]:
@@ -63,7 +67,7 @@ def _with_workers(
     ):
         while waiting:
             own = waiting.pop()  # from the far end, so that neighbouring files, with their like words, stay together
-            with _without_the_current_folder():  # any submission may start a process
+            with _STARTING, _isolated():  # any submission may start a process
                 while waiting and len(running) < _QUEUED * workers:
                     start = waiting.popleft()
                     running[pool.submit(_do, work, batches[start])] = start
@@ -75,13 +79,15 @@ def _with_workers(
 
 
 @contextmanager
-def _without_the_current_folder() -> Iterator[None]:
-    """A new Python would import the project's own `pickle.py`, say, and multiprocessing takes no flags."""
-    before = os.environ.get("PYTHONSAFEPATH")
-    os.environ["PYTHONSAFEPATH"] = "1"
+def _isolated() -> Iterator[None]:
+    """A new Python would import the project's own `pickle.py`, say, and run the caller's main script again."""
+    before, main = os.environ.get("PYTHONSAFEPATH"), sys.modules["__main__"]
+    os.environ["PYTHONSAFEPATH"] = "1"  # multiprocessing takes no flags
+    sys.modules["__main__"] = ModuleType("__main__")
     try:
         yield
     finally:
+        sys.modules["__main__"] = main
         if before is None:
             os.environ.pop("PYTHONSAFEPATH", None)
         else:
