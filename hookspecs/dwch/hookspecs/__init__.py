@@ -2,6 +2,7 @@
 
 from dwch.hookspecs.changes import Access, Change, FileChange, FileState, Origin, Question
 from dwch.hookspecs.errors import DwchError, Refusal, RefusedError
+from dwch.hookspecs.fitting import most_that_fit
 from dwch.hookspecs.harness import Actor, Harness, Scope, Terminal
 from dwch.hookspecs.journal import Entry, Journal
 from dwch.hookspecs.prompts import (
@@ -61,7 +62,20 @@ from dwch.hookspecs.services.turns import Limits, Turns
 from dwch.hookspecs.services.verifier import CheckReport, Probe, ProbeResult, Verdict, Verifier
 from dwch.hookspecs.services.workflow import Interface, Phase, PhaseKind, Task, Workflow
 from dwch.hookspecs.specs import hookimpl
-from dwch.hookspecs.text import convert, decode, did_you_mean, digest, normalise, parse_toml, printable, unknown_keys
+from dwch.hookspecs.stored import dump_stored, parse_stored
+from dwch.hookspecs.text import (
+    convert,
+    decode,
+    did_you_mean,
+    digest,
+    name_some,
+    normalise,
+    one_line,
+    parse_toml,
+    printable,
+    unknown_keys,
+)
+from dwch.hookspecs.validators import above_zero, inside_project
 
 __all__ = [
     "FOLDER_CONFTEST",
@@ -150,12 +164,19 @@ __all__ = [
     "Verifier",
     "Workflow",
     "Write",
+    "above_zero",
     "convert",
     "decode",
     "did_you_mean",
     "digest",
+    "dump_stored",
     "hookimpl",
+    "inside_project",
+    "most_that_fit",
+    "name_some",
     "normalise",
+    "one_line",
+    "parse_stored",
     "parse_toml",
     "printable",
     "unknown_keys",

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dwch.hookspecs.text import printable
+from dwch.hookspecs.text import one_line, printable
 
 if TYPE_CHECKING:
     from dwch.hookspecs.changes import FileChange, FileState
@@ -14,7 +14,7 @@ CONTEXT = 3
 
 
 def unified(file: FileChange) -> Iterator[str]:
-    name = printable(file.path).replace("\n", "\\n")
+    name = one_line(file.path)
     yield f"--- a/{name}" if file.before else "--- /dev/null"
     yield f"+++ b/{name}" if file.after else "+++ /dev/null"
     if file.after and _kind(file.after) != _kind(file.before):

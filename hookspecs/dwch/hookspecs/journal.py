@@ -9,7 +9,7 @@ from dwch.hookspecs._frozen import Frozen
 
 
 class Entry(Frozen, kw_only=True):
-    """One thing that happened. `docs/journal.md` lists the built-in kinds and their data."""
+    """One thing that happened. `docs/storage.md` lists the built-in kinds and their data."""
 
     kind: str
     at: str
@@ -37,6 +37,9 @@ class Journal(Protocol):
 
     def stream(self, chat: str) -> Iterator[bytes]:
         """A chat's JSON Lines in chunks of whole lines, to search them without parsing."""
+
+    def parse(self, line: bytes, chat: str) -> Entry | None:
+        """One line of a chat's stream. A damaged one is reported, and gives None."""
 
     def open(self, role: str, model: str) -> str:
         """Open a side chat, such as an executor's, leaving the project's current chat as it is."""

@@ -31,11 +31,12 @@ class Section(Frozen):
     text: str
     _: KW_ONLY
     layer: int = 5
-    """Its place: 0 heading, 1 contract, 2 commands, 3 session, 4 background, 5 task, 6 notes."""
+    """Its place: 0 heading, 1 contract, 2 commands, 3 session, 4 background, 5 task, 6 notes, 7 and up last words."""
     rank: int | None = None
     """When room runs out the lowest rank goes first. None is never cut.
 
-    Built in: 5 spare files, 10 notes, 20 essentials, 30 map, 40 commits, 50 reports, 90 asked-for files.
+    Built in: 5 spare files, 10 notes, 20 essentials, 30 map, 40 commits, 50 reports, 60 the plan's design,
+    80 files that the goal names, 90 asked-for files.
     """
     source: Source | None = None
     shrink: Callable[[int], Section | None] | None = None

@@ -47,7 +47,7 @@ class Command(Record):
     """A command. A name with a space is a subcommand, and a record with no target describes their group.
 
     The target is a function, or `"module:function"` to import it only when it runs. It takes the harness,
-    then typer parameters, and returns an `Outcome`. dwch adds `--json`, `--yes` and `--out`.
+    then typer parameters, and returns an `Outcome`. dwch adds `--json` and `--yes`.
     """
 
     hook = "dwch_commands"

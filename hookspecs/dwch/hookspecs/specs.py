@@ -1,6 +1,6 @@
 """The hooks.
 
-A provider hook (a plural noun) is called at most once for each harness, when its records are first needed.
+A provider hook (a plural noun) is called when a harness first needs its records, and may be called again.
 It may leave out the `harness` argument. The lists of all plugins are joined and sorted. If a provider
 raises, the command that needed it stops with exit code 2.
 """
@@ -122,7 +122,7 @@ def dwch_checkpoint_backends(harness: Harness) -> Iterable[CheckpointBackend]:
 
 @hookspec
 def dwch_verify_checks(harness: Harness) -> Iterable[Check]:
-    """Add checks. Called by `verify` and `check`. A folder's conftest may implement it.
+    """Add checks. Called by each verification, and by `check`. A folder's conftest may implement it.
 
     Every required check must pass, and a check that raises has failed.
     """

@@ -8,7 +8,7 @@ import hashlib
 import re
 import tomllib
 import typing
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from dwch.hookspecs.errors import DwchError
@@ -28,6 +28,16 @@ def digest(content: bytes | str) -> str:
 def printable(text: str) -> str:
     """Spell out each character that could hide or forge a line on a terminal."""
     return _DECEPTIVE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: object) -> str:
+    """Printable text that cannot start a line of its own."""
+    return printable(str(text)).replace("\n", "\\n")
+
+
+def name_some(names: Sequence[str], limit: int = 3) -> str:
+    """The first few names, and how many more there are."""
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 
 def normalise(path: str) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Protocol
@@ -19,6 +20,10 @@ class Git(Protocol):
         ok: Collection[int] = (0,),
     ) -> bytes:
         """Git's exact output. An exit code outside `ok` raises `DwchError` with git's message."""
+
+    def listing(self, *args: str) -> list[str]:
+        """The items of a command's output, given that it was asked with `-z` to end each in a NUL."""
+        return os.fsdecode(self.run(*args)).split("\0")[:-1]
 
     def files(self, *under: str) -> list[str]:
         """The sorted paths that git does not ignore, tracked or not. A nested repository is one entry."""

@@ -1,4 +1,4 @@
-"""Taking a reply, and the loop of turns."""
+"""The loop of turns."""
 
 from __future__ import annotations
 

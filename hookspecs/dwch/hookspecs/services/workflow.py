@@ -85,7 +85,7 @@ class Workflow(Protocol):
     def deviation_path(self, task: Task) -> str:
         """The file in which a task's deviations are declared."""
 
-    def prompt(self, task: Task, *, new_chat: bool = True, said: str = "", until: str = "") -> Prompt:
+    def prompt(self, task: Task, *, new_chat: bool = True, until: str = "") -> Prompt:
         """A task's bootstrap, with its latest failure if there is one. For `until`, see `Brief`."""
 
     def route(self, reply: Reply) -> Harness:
