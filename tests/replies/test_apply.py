@@ -123,3 +123,15 @@ def test_the_contract_fits_its_budget(asked):
     contract = next(section for section in sections if section["key"] == "contract")
     assert contract["tokens"] < 1600
     assert contract["text"].index("<<<EDIT:") < contract["text"].index("<<<FILE:")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_is_known_by_its_markers(asked, encoding):
+    project = asked(A)
+    project.apply(f"好的\n{GOOD}".encode(encoding)).expect(0, "UTF-16")
+    assert project.read("a.py") == X2
+
+
+def test_a_huge_reply_is_measured_before_it_is_decoded(asked):
+    reply = file("a.txt", "x" * (MAX_REPLY_BYTES // 2) + "\n").encode() + b"\xff"
+    asked().apply(reply).expect(1, "over the limit")

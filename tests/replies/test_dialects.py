@@ -97,3 +97,23 @@ def test_beside_a_native_block_they_are_only_named(resolve, aside):
 def test_they_are_content_in_a_file_and_drafts_in_reasoning(resolve):
     assert resolve(file("a.patch", DIFF), FILES).written == {"a.patch": DIFF}
     assert not resolve(f"<think>\na.py\n{PAIR}</think>\n", FILES).reply.blocks
+
+
+@pytest.mark.parametrize("content", ["<think>\nx\n</think>\n", "<think>\n", "Stop.</think>\n", "<<<REPLY:7f3a9c>>>\n"])
+def test_tags_and_tickets_in_them_are_content(resolve, content):
+    assert resolve("a.txt\n" + pair("a\n", content), {"a.txt": "a\n"}).written == {"a.txt": content}
+    diff = f"--- a/a.txt\n+++ b/a.txt\n@@\n-a\n{textwrap.indent(content, ' ')}+b\n"
+    assert resolve(diff, {"a.txt": "a\n" + content}).written == {"a.txt": content + "b\n"}
+
+
+@pytest.mark.parametrize("draft", [f"a.py\n{PAIR}", f"```diff\n{DIFF}```\n"])
+def test_their_drafts_are_named(resolve, draft):
+    resolved = resolve(f"{draft}</think>\n{file('b.py', 'x' + chr(10))}", FILES)
+    assert resolved.written == {"b.py": "x\n"}
+    assert resolved.reply.repairs == ("dropped the model's reasoning, with its drafts of EDIT:a.py",)
+
+
+@pytest.mark.parametrize("fence", ["```python:b.py", "```python b.py", "```b.py", '```python title="b.py"'])
+def test_a_fence_may_name_the_next_file(resolve, fence):
+    reply = "a.py\n" + pair("x\n", "y\n") + f"{fence}\n" + pair("y\n", "z\n") + "```\n"
+    assert resolve(reply, {"a.py": "x\n", "b.py": "y\n"}).written == {"a.py": "y\n", "b.py": "z\n"}

@@ -49,7 +49,15 @@ REM rest of the script unchanged
 # 其餘程式碼保持不變
 # （以下代码同上）
 // 保留原有的逻辑
-# parse 函数与之前相同"""
+# parse 函数与之前相同
+// TODO: rest of the code here
+// The rest of the code is the same as in the original file
+// Rest of the code remains unchanged from the previous version
+// previous content preserved
+// Continue with the rest of the original code
+// 这里是原来的代码
+// 后面的代码不需要修改
+// 其他函数保持不变，此处省略"""
 
 ORDINARY = """\
 ...
@@ -105,6 +113,14 @@ def test_ordinary_code_passes(resolve, line):
         (OLD, "# ... existing code ...\n" + "".join(f"x{n} = {n}\n" for n in range(9)), True),
         (OLD, 'BAD = """\n# ... existing code ...\n"""\na = 1\nb = 2\n', False),
         (OLD, "# Existing tests\n" + "".join(f"x{n} = {n}\n" for n in range(9)), False),
+        (OLD, "start()\n# existing code\ncheck(tree)\n" + "".join(f"x{n} = {n}\n" for n in range(9)), True),
+        (OLD, "start()\n/*\n  rest of the code unchanged\n*/\n", True),
+        ("f()\n", "# unchanged\n", True),
+        ("f()\n", "pass  # unchanged\n", True),
+        ("f()\n", "return x  # unchanged\n", False),
+        ("f()\n", "if x:\n    return 1\n# ... other cases\nraise Bad\n", False),
+        ("f()\n", "# Keep existing attributes\nnew.update(old)\n", False),
+        ("f()\ng()\n", "# no changes needed\nreturn x\n", False),
     ],
 )
 def test_it_must_be_new_and_stand_for_a_loss(resolve, old, new, refused):

@@ -3,6 +3,7 @@
 import errno
 import itertools
 import os
+import shutil
 import signal
 import sys
 
@@ -103,14 +104,28 @@ def test_a_mishap_at_any_step_leaves_all_or_nothing(states, mishap):
     assert tree(project) == after
 
 
-def test_the_recovery_can_itself_be_killed_at_any_step(states):
-    project, before, after = states
-    for step in itertools.count():  # up to the last moment before the commit point
+def kill_before_the_commit_point(project, after):
+    for step in itertools.count():
         project.clipboard = REPLY
         run_with(kill, step, project, "apply")
         if tree(project) == after:
-            break
+            return
         project.run("status").expect(0)
+
+
+def test_a_copy_of_the_project_recovers_itself_and_not_the_original(states, dwch_project):
+    project, _, after = states
+    kill_before_the_commit_point(project, after)
+    copy = dwch_project(git=False)
+    shutil.copytree(project.root, copy.root, dirs_exist_ok=True)
+    copy.run("status").expect(0, "undone")
+    assert {name: (copy.root / name).read_bytes().decode() for name in FILES} == FILES
+    assert tree(project) == after
+
+
+def test_the_recovery_can_itself_be_killed_at_any_step(states):
+    project, before, after = states
+    kill_before_the_commit_point(project, after)
     for step in itertools.count():
         if run_with(kill, step, project, "status") == UNREACHED:
             break

@@ -35,6 +35,7 @@ class _Pending(Frozen):
     id: str
     chat: str
     root: bytes
+    """Empty for the project itself, which may be moved or copied before it is recovered."""
     steps: list[_Step]
 
 
@@ -65,10 +66,10 @@ def commit(harness: Kernel, change: Change, record: dict[str, Any]) -> Entry:
         for number, file in enumerate(change.files)
     }
     steps = [
-        _Step(os.fsencode(file.path), bytes(staged[file.path]), file.before, digest_of(file.after))
+        _Step(os.fsencode(file.path), bytes(staged[file.path].relative_to(root)), file.before, digest_of(file.after))
         for file in change.files
     ]
-    pending = _Pending(FORMAT, record["id"], harness.chat, bytes(root), steps)
+    pending = _Pending(FORMAT, record["id"], harness.chat, os.fsencode(record["root"]), steps)
     save(harness.store / PENDING, msgspec.msgpack.encode(pending))
     place = root
     try:
@@ -100,7 +101,7 @@ def recover(harness: Kernel, *, quiet: bool = False) -> None:
             return
         pending = _load(record)
         if not any(entry.data["id"] == pending.id for entry in harness.journal.entries("change", chat=pending.chat)):
-            for path in _undo(pending):
+            for path in _undo(pending, harness.project / os.fsdecode(pending.root)):
                 harness.ui.warn(f"{path} was edited after an interrupted change, and is left as it is")
             if not quiet:
                 harness.ui.warn("an interrupted change was undone")
@@ -120,26 +121,24 @@ def _load(record: Path) -> _Pending:
     return pending
 
 
-def _undo(pending: _Pending) -> list[str]:
+def _undo(pending: _Pending, root: Path) -> list[str]:
     """It can itself be killed and run again. It returns the paths that somebody has edited since."""
-    root = Path(os.fsdecode(pending.root))
     if not root.is_dir():
         return []
     edited = []
     for step in pending.steps:
-        if os.path.lexists(step.staged):
-            os.unlink(step.staged)
+        if os.path.lexists(staged := root / os.fsdecode(step.staged)):
+            staged.unlink()
     for step in sorted(pending.steps, key=lambda step: step.before is not None):
-        path = os.fsdecode(step.path)
+        path, staged = os.fsdecode(step.path), root / os.fsdecode(step.staged)
         now = read(root, path)
         if now == step.before:
-            if not now and _nearest_folder(root, path) != Path(os.fsdecode(step.staged)).parent:
+            if not now and _nearest_folder(root, path) != staged.parent:
                 _prune(root, _nearest_folder(root, path))  # made for a file that never arrived
             continue
         if digest_of(now) != step.after:
             edited.append(path)
         elif step.before:
-            staged = Path(os.fsdecode(step.staged))
             staged.parent.mkdir(parents=True, exist_ok=True)
             _write(staged, step.before)
             _settle(root, root / path, staged)

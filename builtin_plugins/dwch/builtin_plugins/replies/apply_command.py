@@ -33,6 +33,8 @@ _MARKS = {
     codecs.BOM_UTF16_LE: "read the reply as UTF-16",
     codecs.BOM_UTF16_BE: "read the reply as UTF-16",
 }
+_HUGE = 20 << 20
+_TO_ASCII = bytes(range(128)).ljust(256, b"?")
 _RECEIPT = re.compile(r".+p\d+")
 
 
@@ -43,11 +45,9 @@ def apply(
     resume: Annotated[bool, typer.Option("--continue", help="Add the blocks kept from the refused reply.")] = False,
     force: Annotated[bool, typer.Option("--force", help="Override the doubt guards, never a path policy.")] = False,
 ) -> Outcome:
-    text, repairs = _read(harness, from_file)
-    reply = harness.parse(text)
-    reply = replace(reply, repairs=(*repairs, *reply.repairs))
+    reply = _parse(harness, *_read(harness, from_file))
     if not is_reply(reply) and all(step.name != "markers" for step in harness.records(ReplyFilter)):
-        raise DwchError("no plugin reads the markers of blocks", hint="enable the plugin `markers`")
+        raise DwchError("the plugin `markers`, which reads the blocks, is missing or disabled", hint="dwch plugins")
     if not reply.blocks and not reply.faults and _RECEIPT.fullmatch(reply.ticket):
         raise RefusedError(
             "the reply holds no block: the model is waiting for the prompt's next part", hint="dwch part"
@@ -65,7 +65,7 @@ def apply(
     return applied.outcome
 
 
-def _read(harness: Harness, source: str) -> tuple[str, list[str]]:
+def _read(harness: Harness, source: str) -> tuple[bytes, str]:
     if source == "-":
         raw, name = harness.ui.stdin(MAX_REPLY_BYTES + 1), "standard input"
     elif source:
@@ -77,10 +77,24 @@ def _read(harness: Harness, source: str) -> tuple[str, list[str]]:
         raise RefusedError(f"the reply is over the limit of {MAX_REPLY_BYTES >> 20} MiB", hint="ask for less at a time")
     if not raw or raw.isspace():
         raise DwchError(f"{name} is empty", hint="copy the model's reply with the chat's copy button, then try again")
+    return raw, name
+
+
+def _parse(harness: Harness, raw: bytes, name: str) -> Reply:
+    if not raw.startswith(tuple(_MARKS)) and b"<<<" not in raw and (place := raw.find("<<<".encode("utf-16-le"))) >= 0:
+        raw = (codecs.BOM_UTF16_BE if place % 2 else codecs.BOM_UTF16_LE) + raw
+    if len(raw) > _HUGE and not raw.isascii():
+        # One emoji makes a string four times as large, so an ASCII likeness is held against the limits first.
+        likeness = harness.parse(raw.removeprefix(codecs.BOM_UTF8).translate(_TO_ASCII).decode())
+        if not likeness.text:
+            return likeness
     try:
-        return decode(raw, name), [repair for mark, repair in _MARKS.items() if raw.startswith(mark)]
+        text = decode(raw, name)
     except DwchError as error:
         raise RefusedError(str(error), hint=error.hint) from None
+    reply = harness.parse(text)
+    repairs = (repair for mark, repair in _MARKS.items() if raw.startswith(mark))
+    return replace(reply, repairs=(*repairs, *reply.repairs))
 
 
 def _preview(harness: Harness, reply: Reply, *, force: bool, resume: bool) -> Outcome:

@@ -15,7 +15,7 @@ LONGEST_MARKER = 5000
 TOO_MANY = Refusal(f"the reply is over the limit of {MAX_BLOCKS} blocks; send the work in parts")
 
 INVISIBLE = "\u00ad\u200b-\u200f\u2060\ufeff"
-BUTTON = r"(?:Copy(?:[ ][Cc]ode)?|Download|Edit|Run|Collapse|Wrap|复制(?:代码)?|下载|运行|编辑)"
+BUTTON = r"(?:Copy(?:[ ][Cc]ode)?|Download|Edit|Run|Collapse|Wrap|复制(?:代码)?|下载|运行|编辑|複製|下載|執行|編輯)"
 LABELS = re.compile(rf"[a-z+#]{{0,12}}?(?:{BUTTON} ?)+")
 FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*")
 
@@ -24,7 +24,7 @@ _NOISE = re.compile(f"(?!(?<=[^\0-\x7f])[\u200c\u200d][^\0-\x7f])[{INVISIBLE}]")
 _MARKER = re.compile(
     rf"""(?P<margin>[ \t>]*+)
     (?P<bullet>(?:[-*+]|\d{{1,3}}[.)])[ ]++)?
-    (?P<label>(?:`{{3,}}+|~{{3,}}+)(?!.*`$)\w*+|[\w+#]{{0,20}}?(?:[ ]?{BUTTON}){{1,5}}|(?:plain)?text)?
+    (?P<label>(?:`{{3,}}+|~{{3,}}+)(?!.*`$)\w*+|[\w+#]{{0,20}}?(?:[ ]?{BUTTON}){{1,5}}[ ]?|(?:plain)?text)?
     (?P<heading>\#{{1,6}}[ ])?(?P<emphasis>[*_`]{{0,6}}+)
     (?P<left><{{3,}}+)(?P<keyword>[A-Z][A-Z0-9_-]*+)(?::(?P<argument>[^<>]*+))?(?P<right>>{{3,}}+)
     (?P<closing>[*_`]*+)""",

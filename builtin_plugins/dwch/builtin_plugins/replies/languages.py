@@ -54,14 +54,17 @@ _LABELS = {
     for labels, endings in (row.split("|") for row in _TABLE.strip().split("\n"))
     for ending in endings.split()
 }
+# A page often guesses the language wrongly, so any of these may head any code.
+TITLES = frozenset({"text", "plaintext", "code", "html", "xml", "markdown"}.union(*_LABELS.values()))
 _HEREDOC = re.compile(r"<<[-~<]?[ \t]*\\?([\"']?)([A-Za-z_]\w*)\1(?s:.*?)(?:^\s*\2\b|\Z)", re.MULTILINE)
-_HAS_HEREDOCS = ("bash", "ruby", "perl", "php", "docker")
+# The lexers know only some forms of these.
+_OTHER_STRINGS = dict.fromkeys(("bash", "ruby", "perl", "php", "docker"), _HEREDOC)
+_OTHER_STRINGS["sql"] = re.compile(r"(\$\w*\$).*?(?:\1|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)
 class Language:
     name: str
-    labels: tuple[str, ...]
 
     def quoted_lines(self, lines: list[str], *, comments: bool = False) -> set[int]:
         """The indexes of the lines that begin inside a string, or inside a comment too."""
@@ -77,8 +80,8 @@ class Language:
             for start, kind, value in get_lexer_by_name(self.name).get_tokens_unprocessed(text)
             if not quoting.isdisjoint(kind.split())
         ]
-        if self.name in _HAS_HEREDOCS:  # the lexers know only some of their forms
-            spans += [match.span() for match in _HEREDOC.finditer(text)]
+        if self.name in _OTHER_STRINGS:
+            spans += [match.span() for match in _OTHER_STRINGS[self.name].finditer(text)]
         if self.name == "yaml":  # the indentation of a block scalar is a token of its own
             spans = [(text.rfind("\n", 0, start), end) for start, end in spans]
         # A line begins inside a string if the newline before it is part of one.
@@ -94,4 +97,4 @@ def language_of(path: str) -> Language | None:
     name = path.replace("\\", "/").rpartition("/")[2].lower()
     ending = name.rpartition(".")[2] if "." in name or name in ("dockerfile", "makefile") else ""
     labels = None if name.endswith(".blade.php") else _LABELS.get(ending)
-    return Language(labels[0], tuple(labels)) if labels else None
+    return Language(labels[0]) if labels else None

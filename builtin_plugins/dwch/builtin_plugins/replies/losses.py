@@ -62,8 +62,8 @@ def _shrinking(file: FileChange) -> Question | None:
 
 def _placeholder(path: str, old: Sequence[str], new: Sequence[str]) -> str:
     """A new line that reads like a placeholder, where code has gone."""
-    was, now = (Counter(filter(None, map(str.strip, lines))) for lines in (old, new))
-    gone, added = was - now, now - was
+    was, now = _statements(old), _statements(new)
+    gone, added = Counter(was) - Counter(now), Counter(now) - Counter(was)
     markdown = path.lower().endswith((".md", ".rst"))
     doubts = {line: doubt for line in (added if gone else ()) if (doubt := doubt_about(line, markdown=markdown))}
     if not doubts:
@@ -72,14 +72,37 @@ def _placeholder(path: str, old: Sequence[str], new: Sequence[str]) -> str:
     # A line that was there already has only moved, or had its code changed, if its comment went too.
     doubts = {line: doubt for line, doubt in doubts.items() if not _was_there(line, gone)}
     others = [line for line in added.elements() if line not in doubts and not doubt_about(line)]
-    if len(lost) > len(others):
-        return max(doubts, key=doubts.__getitem__, default="")
     certain = [line for line, doubt in doubts.items() if doubt is Doubt.CERTAIN]
-    if certain and (language := language_of(path)):
-        quoted = language.quoted_lines(list(new))
-        outside = {line.strip() for index, line in enumerate(new) if index not in quoted}
-        certain = [line for line in certain if line in outside]
-    return certain[0] if certain and not _only_modified(lost, others) else ""
+    if certain and len(lost) <= len(others) and (language := language_of(path)):
+        quoted = {new[index].strip() for index in language.quoted_lines(list(new)) if index < len(new)}
+        certain = [line for line in certain if line not in quoted]
+    if certain and not _only_modified(lost, others):
+        return certain[0]
+    # Any other may be a remark on a rewrite, unless the code around it has clearly dwindled.
+    losses, gains = set(lost), set(others)
+    for before, after in (*_stretches(was, now), (was, now)):
+        went, came = sum(line in losses for line in before), sum(line in gains for line in after)
+        if went > (came + 1 if came else 0) and (found := [line for line in after if line in doubts]):
+            return found[0]
+    return ""
+
+
+def _statements(lines: Sequence[str]) -> list[str]:
+    """The filled lines, stripped. A comment's opener that stands alone is joined to its text."""
+    text = "\n".join(filter(None, map(str.strip, lines)))
+    return lines_of(re.sub(r"^(/\*+|<!--)\n", r"\1 ", text, flags=re.MULTILINE))
+
+
+def _stretches(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str]]]:
+    """What stands in each version between the lines that both hold once. Unlike a diff, it takes linear time."""
+    was, now = Counter(old), Counter(new)
+    places = {line: index for index, line in enumerate(old) if was[line] == now[line] == 1}
+    old_start = new_start = 0
+    for index, line in enumerate(new):
+        if places.get(line, -1) >= old_start:
+            yield old[old_start : places[line]], new[new_start:index]
+            old_start, new_start = places[line] + 1, index + 1
+    yield old[old_start:], new[new_start:]
 
 
 def _was_there(line: str, gone: Counter[str]) -> bool:
@@ -89,7 +112,7 @@ def _was_there(line: str, gone: Counter[str]) -> bool:
 
 def _only_modified(lost: list[str], added: list[str]) -> bool:
     """Whether each line that went has a new line of its own that is much like it."""
-    if len(added) > _MOST_COMPARED:
+    if len(added) > _MOST_COMPARED or len(lost) > len(added):
         return not lost
     left = list(added)
     for line in lost:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dwch.builtin_plugins.replies.grammar import BUTTON, FENCE, body_of, lines_of
-from dwch.builtin_plugins.replies.languages import Language, language_of
+from dwch.builtin_plugins.replies.languages import TITLES, Language, language_of
 from dwch.hookspecs import Block, Refusal, RefusedError, Reply
 
 _NO_BREAK = re.compile("[ \t]*+[\u00a0\u2007\u202f][ \t\u00a0\u2007\u202f]*")
@@ -85,7 +85,7 @@ def _count_labels(lines: list[str], language: Language, *, whole: bool) -> int:
     """How many leading lines are a code box's title and buttons."""
     named, buttons, count = False, 0, 0
     for index, line in enumerate(line.rstrip() for line in lines[:_MOST_LABELS]):
-        titles = () if count else (*language.labels, "text", "plaintext", "code")
+        titles = () if count else TITLES
         rests = [line[len(title) :].lstrip() for title in titles if line.lower().startswith(title)]
         if any(not rest or _BUTTONS.fullmatch(rest) for rest in rests):
             named, buttons = True, int(all(rests))

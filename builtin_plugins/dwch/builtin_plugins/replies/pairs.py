@@ -91,7 +91,8 @@ def tidy_edits(reply: Reply) -> Reply:
 
 def _refuse_damaged_markers(pair: Pair) -> None:
     """One that is taken for a new line would be written into the file, with all that follows it."""
-    opened = any(line.startswith("<<<<<<<") for line in pair.replacement)
+    quotes_dialect = any(line.startswith(("<<<<<<<", ">>>>>>>")) for line in pair.find)
+    opened = quotes_dialect or any(line.startswith("<<<<<<<") for line in pair.replacement)
     for line in pair.replacement:
         if line.startswith(">>>>>>> REPLACE"):
             damaged = not opened

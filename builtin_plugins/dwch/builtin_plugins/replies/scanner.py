@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cached_property
 
 from dwch.builtin_plugins.replies import bodies, grammar, reasoning
 from dwch.builtin_plugins.replies.grammar import END, FIND, INVISIBLE, REPLACE, TICKET, Marker, title
 from dwch.builtin_plugins.replies.reasoning import Tag
+from dwch.builtin_plugins.replies.translation import patch_spans
 from dwch.hookspecs import MAX_BLOCKS, MAX_FILE_BYTES, Block, Refusal, RefusedError, Reply
 
 _SIGN = re.compile(rf"<(?:[{INVISIBLE} ]*+[<\\]|[A-Z]{{3,12}}:|!-- section: |!-- part )|&lt;|[＜«‹]|{reasoning.TAG}")
@@ -83,7 +86,10 @@ class _Scanner:
                 raise RefusedError(OWN_OUTPUT)
             self._found.append(OWN_OUTPUT)
         elif tag := reasoning.find_tag(line, reasoning=self._reasoning is not None):
-            self._read_tag(tag[0], start, start + tag[1])
+            if self._reasoning or not self._in_patch(start):
+                self._read_tag(tag[0], start, start + tag[1])
+            elif tag[0] is not Tag.OPENS:
+                self._read_tag(Tag.MAY_CLOSE, start, start + tag[1])
             return start + tag[1]
         elif line.strip() == "<<>>":
             self._found.append(_RENDERED)
@@ -96,8 +102,9 @@ class _Scanner:
 
     def _read_marker(self, marker: Marker, start: int, end: int) -> int:
         if marker.keyword == TICKET:
-            self._ticket = marker.argument or ""
-            self._taken.append((start, end))
+            if not self._in_patch(start):
+                self._ticket = marker.argument or ""
+                self._taken.append((start, end))
         elif marker.keyword == END and self._unknown:
             (opener, *span), self._unknown = self._unknown, None
             self._found.append(Block(opener.keyword, body=self._text[span[1] + 1 : start], line=self._number(start)))
@@ -156,7 +163,8 @@ class _Scanner:
         else:
             begin, first = self._reasoning or (0, 0)
             drafts = [each if isinstance(each, Block) else each.block for each in self._found[first:]]
-            names = ", ".join(title(draft) for draft in drafts if draft)
+            patches = self._patches[self._count_patches(begin) : self._count_patches(start)]
+            names = ", ".join([*(title(draft) for draft in drafts if draft), *(name for *_, name in patches)])
             self._dropped.append("dropped the model's reasoning" + (f", with its drafts of {names}" if names else ""))
             del self._found[first:]
             while self._taken and self._taken[-1][0] >= begin:
@@ -164,6 +172,19 @@ class _Scanner:
             self._taken.append((begin, end))
             self._reasoning = self._unknown = self._unclosed = None
             self._damaged, self._may_be_drafts = False, min(self._may_be_drafts, first)
+
+    @cached_property
+    def _patches(self) -> list[tuple[int, int, str]]:
+        return patch_spans(self._text)
+
+    def _count_patches(self, position: int) -> int:
+        """How many begin before a position."""
+        return bisect_left(self._patches, position, key=lambda span: span[0])
+
+    def _in_patch(self, position: int) -> bool:
+        """Whether a line is content of a diff or a SEARCH/REPLACE block, so that it must stay as it is."""
+        count = self._count_patches(position)
+        return count > 0 and position < self._patches[count - 1][1]
 
     def _judge_ending(self, prose: str) -> None:
         if self._reasoning and self._found[self._reasoning[1] :]:

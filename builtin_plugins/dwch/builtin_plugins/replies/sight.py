@@ -22,7 +22,7 @@ _PARTIAL = "was shown to this chat only in part, so it can be changed only with 
 
 
 def judge(harness: Harness, change: Change) -> Iterator[Refusal]:
-    guard = _Guard(harness, change.reply.text if change.reply else "")
+    guard = _Guard(harness, change)
     return filter(None, map(guard.judge, change.files))
 
 
@@ -76,9 +76,10 @@ class Sight:
 
 
 class _Guard:
-    def __init__(self, harness: Harness, reply: str) -> None:
+    def __init__(self, harness: Harness, change: Change) -> None:
         self._harness = harness
-        self._reply = reply
+        self._reply = change.reply.text if change.reply else ""
+        self._paths = [file.path for file in change.files if file.before]
         self._history = History(harness)
 
     def judge(self, file: FileChange) -> Refusal | None:
@@ -111,7 +112,7 @@ class _Guard:
         """Git's status says nothing of ignored files, or of those that it was told to assume unchanged."""
         git = self._harness.get(Git)
         tagged = fsdecode(git.run("ls-files", "-z", "-v")).split("\0")
-        return {item[2:] for item in tagged if item.startswith("H")} - set(git.dirty())
+        return {item[2:] for item in tagged if item.startswith("H")} - set(git.dirty(*self._paths))
 
     @cached_property
     def _unignored(self) -> set[str]:

@@ -7,11 +7,12 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 from dwch.builtin_plugins.replies import grammar
 from dwch.builtin_plugins.replies.grammar import FENCE, FILE_KEYWORDS, LABELS
+from dwch.builtin_plugins.replies.languages import TITLES
 from dwch.builtin_plugins.replies.pairs import edit_block, unwrapped
 from dwch.builtin_plugins.replies.search_replace import Patch, read_search_replace
 from dwch.builtin_plugins.replies.unified import read_diffs
@@ -19,6 +20,8 @@ from dwch.hookspecs import MAX_BLOCKS, MAX_FILE_BYTES, Block, Refusal, RefusedEr
 
 _SIGNS = ("<<<<", ">>>>", "@@", "diff --git ", "+++ ")
 _FURNITURE = re.compile(rf"|{FENCE.pattern}|{LABELS.pattern}")
+_FENCE_NAME = re.compile(r"(?:`{3,}+|~{3,}+)(?:[\w+#]*+[: ]++)?(?:\w++=)?[\"']?([^\s\"'`]+)[\"']?")
+_PATH = re.compile(r"\S*[./]\w[\w-]*")
 _NAME = re.compile(r"(?:[-#*]+ |\d+\. )?[*`]*(?:(?i:file(?:name)?|path):[*` ]*)?([^*`:]+)[*`:]*")
 _USE_EDIT = "send it as an EDIT block with <<<FIND>>> and <<<REPLACE>>>"
 
@@ -50,6 +53,21 @@ def translate(reply: Reply, root: Path) -> Reply:
         faults=(*reply.faults, *(each for each in found if isinstance(each, Refusal))),
         repairs=tuple(repairs),
     )
+
+
+def patch_spans(text: str) -> list[tuple[int, int, str]]:
+    """Where each sound patch begins and ends in a text, and what to call it."""
+    if len(text) > MAX_FILE_BYTES or not any(sign in text for sign in _SIGNS):
+        return []
+    lines = text.split("\n")
+    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
+    spans, position = [], 0
+    for patch in _patches(lines):
+        name = patch.new or patch.old or _name(_headings(lines[position : patch.start]), None)
+        position = patch.end
+        if not patch.fault:
+            spans.append((offsets[patch.start], offsets[patch.end], f"EDIT:{name}" if name else "EDIT"))
+    return spans
 
 
 def _patches(lines: Sequence[str], *, closed: bool = False) -> list[Patch]:
@@ -97,7 +115,7 @@ def _bare(lines: Sequence[str], patches: Sequence[Patch], root: Path) -> Iterato
     path, position = "", 0
     made: set[str] = set()
     for patch in patches:
-        above = [line.strip() for line in lines[position : patch.start] if not _FURNITURE.fullmatch(line.strip())]
+        above = _headings(lines[position : patch.start])
         path = patch.new or patch.old or (_name(above, root) if above else path)
         position = patch.end
         try:
@@ -123,13 +141,25 @@ def _blocks(patch: Patch, path: str, *, exists: bool) -> Iterator[Block]:
         yield edit_block(path, patch.pairs, line)
 
 
-def _name(above: list[str], root: Path) -> str:
+def _headings(lines: Sequence[str]) -> list[str]:
+    """The lines that may name a file. A fence can do so too, as in ```python:src/app.py."""
+    headings = []
+    for line in map(str.strip, lines):
+        if not _FURNITURE.fullmatch(line):
+            headings.append(line)
+        elif re.search("[./]", line):
+            match = _FENCE_NAME.fullmatch(line[:500])
+            headings.append(match[1] if match else line)
+    return headings
+
+
+def _name(above: list[str], root: Path | None) -> str:
     """The file that the last of some lines names. A copied page may put the language's name after it."""
     for line in reversed(above[-2:]):
         match = _NAME.fullmatch(line[:500])
         name = match[1].strip() if match else ""
-        if name and (os.path.isfile(root / name) or re.fullmatch(r"\S*[./]\w[\w-]*", name)):
+        if name and (_PATH.fullmatch(name) or (root and os.path.isfile(root / name))):
             return name
-        if not re.fullmatch(r"[a-z+#]{1,12}", line):
+        if line.lower() not in TITLES and not re.fullmatch(r"[a-z+#]{1,12}", line):
             break
     return ""

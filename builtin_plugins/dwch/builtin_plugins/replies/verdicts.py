@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 
+from dwch.builtin_plugins.replies.grammar import paths_of
 from dwch.builtin_plugins.replies.repeats import LANDED
 from dwch.hookspecs import Git, Harness, Proposal, Question, Refusal, Reply
 
@@ -21,16 +21,18 @@ def verdicts(harness: Harness, reply: Reply, proposal: Proposal) -> tuple[list[R
     if LANDED in reviewed:  # its other faults only follow from that
         return [LANDED], []
     refusals = [
-        *_with_suggestions(harness, proposal.refusals),
+        *_with_suggestions(harness, proposal),
         *(each for each in reviewed if isinstance(each, Refusal)),
     ]
     return refusals, [each for each in reviewed if isinstance(each, Question)]
 
 
-def _with_suggestions(harness: Harness, refusals: Sequence[Refusal]) -> list[Refusal]:
+def _with_suggestions(harness: Harness, proposal: Proposal) -> list[Refusal]:
     """A path that names no file has most often lost its folder, or gained one."""
     git = harness.find(Git)
-    missing = [each.path for each in refusals if "no such file" in each.reason]
+    blocks = (each.block for each in proposal.refusals if each.block and each.block.keyword != "FILE")
+    wanted = {path for block in blocks for path in paths_of(block)[:1]} - {file.path for file in proposal.change.files}
+    missing = {path for path in wanted if not os.path.lexists(harness.root / path)}
     namesakes: dict[str, list[str]] = {os.path.basename(path).lower(): [] for path in missing}
     for path in git.files() if git and missing else ():
         namesakes.get(os.path.basename(path).lower(), []).append(path)
@@ -41,4 +43,4 @@ def _with_suggestions(harness: Harness, refusals: Sequence[Refusal]) -> list[Ref
         names = " or ".join(harness.readable(likeliest))
         return replace(refusal, reason=f"{refusal}; did you mean {names}?") if names else refusal
 
-    return [suggest(refusal) for refusal in refusals]
+    return [suggest(refusal) for refusal in proposal.refusals]
