@@ -7,7 +7,7 @@ from email.utils import formatdate
 import pytest
 
 from dwch.builtin_plugins.models import channel, endpoint
-from dwch.hookspecs import Answer, DwchError, Probe, Processes, RefusedError
+from dwch.hookspecs import Answer, Credentials, DwchError, Probe, Processes, RefusedError
 from models.asking import ask, usage
 from models.server import DONE, KEEP_ALIVE, USAGE, delta, event, events
 
@@ -194,6 +194,15 @@ def test_the_key_reaches_no_prompt_log_or_program(project, server, monkeypatch):
     assert KEY not in server.requests[0].conversation
     assert KEY not in str(harness.journal.entries())
     assert KEY not in harness.get(Processes).run([sys.executable, "-c", "import os; print(os.environ)"]).output
+
+
+@pytest.mark.parametrize("config", ["", "not = [toml"])
+def test_a_key_stays_one_whatever_the_projects_settings(project, config):
+    with (project.home / "config.toml").open("a", encoding="utf-8") as file:
+        file.write(f"[projects.'{project.root}'.providers.other]\nbase_url = 'http://'\napi_key_env = 'OTHER'\n")
+    harness = project.harness()
+    project.write({".harness/config.toml": config})
+    assert harness.derive().get(Credentials).variables() == {"LOCAL_DOOR", "OTHER"}
 
 
 def test_a_missing_key_is_named_before_any_connection(project, server):

@@ -6,6 +6,7 @@ They run as tasks that can be cancelled: keep-alive lines would put off a read t
 from __future__ import annotations
 
 import asyncio
+import ssl
 import time
 from collections.abc import Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
@@ -83,13 +84,22 @@ class Endpoint:
         unwanted = dict.fromkeys(("OpenAI-Organization", "OpenAI-Project"), openai.omit)
         return {**unwanted, "Authorization": f"Bearer {self._key}" if self._key else openai.omit}
 
+    def _client(self) -> openai.AsyncOpenAI:
+        url = self.server.base_url
+        # Loading the certificate authorities takes longer than a request to a local server, which needs none.
+        verify = url.startswith("https://") or ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        return openai.AsyncOpenAI(
+            base_url=url,
+            api_key=self._key or "none",
+            max_retries=0,
+            timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
+            http_client=openai.DefaultAsyncHttpxClient(verify=verify),
+        )
+
     def _run(self, request: Callable[[openai.AsyncOpenAI], Coroutine[Any, Any, T]], expired: Callable[[], bool]) -> T:
         async def attempt() -> T:
-            timeout = openai.Timeout(None, connect=_CONNECT_SECONDS)
             try:
-                async with openai.AsyncOpenAI(
-                    base_url=self.server.base_url, api_key=self._key or "none", max_retries=0, timeout=timeout
-                ) as client:
+                async with self._client() as client:
                     return await request(client)
             except Exception as error:  # a broken stream raises the errors of whichever HTTP library is underneath
                 raise self._failure(error) from None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,7 @@ from dwch.hookspecs import (
     Service,
     Setting,
     hookimpl,
+    parse_toml,
 )
 
 _NEEDS_EXTRA = "providers need the openai package, which comes with the extra dwch[api]"
@@ -47,11 +49,20 @@ class ProviderKeys(Credentials):
         self._harness = harness
 
     def variables(self) -> frozenset[str]:
+        """From the user's file itself: a key stays one while a setting is faulty, or its provider is overridden."""
+        path = self._harness.home / "config.toml"
         try:
-            servers = self._harness.setting(PROVIDERS)
-        except DwchError:  # then no prompt is made and no check runs, but `health` must still reach git
+            return frozenset(_key_variables(parse_toml(path.read_bytes(), str(path))))
+        except (DwchError, OSError):  # it is absent, or else no prompt is made and no check runs
             return frozenset()
-        return frozenset(filter(None, (server.api_key_env for server in servers.values())))
+
+
+def _key_variables(table: Mapping[str, object]) -> Iterator[str]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _key_variables(value)
+        elif name == "api_key_env" and isinstance(value, str) and value.isidentifier():
+            yield value
 
 
 def _client_installed() -> bool:
@@ -74,7 +85,8 @@ def _configured(harness: Harness) -> ProbeResult:
     servers = harness.setting(PROVIDERS)
     if not servers:
         return ProbeResult(True, "none is configured; a web chat needs none")
-    unset = sorted(name for name in ProviderKeys(harness).variables() if not harness.env.get(name))
+    variables = {server.api_key_env for server in servers.values()}
+    unset = sorted(name for name in variables if name and not harness.env.get(name))
     faults = [f"${name} is not set" for name in unset] + ([] if _client_installed() else [_NEEDS_EXTRA])
     return ProbeResult(not faults, "; ".join(faults) or ", ".join(servers))
 
