@@ -1,5 +1,6 @@
 import os
 import sys
+import venv
 
 import pytest
 
@@ -57,3 +58,53 @@ def test_having_no_tests_yet_is_no_failure_but_removing_the_last_is(make):
     assert report(judge(project), "tests").ok
     project.write({"test_a.py": "def test_a(): ...\n"})
     assert report(judge(project, {"test_a.py": ""}), "tests").code == 5
+
+
+UNITTEST = "import unittest\nclass T(unittest.TestCase):\n    def test_a(self):\n        self.assertEqual(1, 2)\n"
+
+
+@pytest.fixture
+def without_pytest(dwch_project):
+    def make(files):
+        project = dwch_project(files | {".gitignore": ".venv\n"})
+        venv.create(project.root / ".venv", symlinks=os.name != "nt")
+        return project
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_a.py": UNITTEST},
+        {"tests/test_a.py": UNITTEST},
+        {"src/pkg/__init__.py": "", "src/pkg/tests/__init__.py": "", "src/pkg/tests/test_a.py": UNITTEST},
+    ],
+)
+def test_a_unittest_suite_needs_no_pytest(without_pytest, files):
+    without_pytest(files).run("check", "tests").expect(1, "python -m unittest", "AssertionError: 1 != 2")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_a.py": UNITTEST + "def test_b(): ...\n"},
+        {"test_a.py": UNITTEST, "b_test.py": UNITTEST},
+        {"test_a.py": UNITTEST, "more/test_b.py": UNITTEST},
+    ],
+)
+def test_unittest_is_not_chosen_where_it_would_miss_tests(without_pytest, files):
+    without_pytest(files).run("check", "tests").expect(2, "has no module pytest")
+
+
+def test_the_prompt_names_the_commands_that_will_run(make):
+    project = make(PACKAGE)
+    project.run("ask", "Add a").expect(0)
+    assert "so do not RUN them:\n- npm test\n" in project.clipboard
+
+
+def test_colours_stay_out_of_an_excerpt(make):
+    project = make(config({"name": "tests", "command": [*PYTEST, "--color=yes"]}))
+    excerpt = report(judge(project, {"test_a.py": "def test_a():\n    assert [1] == [2]\n"}), "tests").excerpt
+    assert "assert [1] == [2]" in excerpt
+    assert "#x1B" not in excerpt

@@ -5,17 +5,13 @@ import sys
 import pytest
 
 from support import block, check_command, develop, file
+from workflow.helpers import hook
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 
 
 def committed(project):
     return project.git("show", "--format=", "--name-only").split()
-
-
-def hook(project, script, name="pre-commit"):
-    project.write({f".git/hooks/{name}": f"#!/bin/sh\n{script}\n"})
-    (project.root / ".git/hooks" / name).chmod(0o755)
 
 
 def test_ask_makes_one_commit_and_leaves_no_trace(asked):

@@ -4,16 +4,9 @@ from pathlib import Path
 import pytest
 
 from support import block, check_command, develop, edit, file, plan
+from workflow.helpers import deviation, status, subjects
 
 OLD_WORKSPACE = Path(__file__).parents[1] / "data" / "workspace-0.4"
-
-
-def subjects(project):
-    return project.git("log", "--format=%s").splitlines()
-
-
-def status(project):
-    return project.run("status", "--json").expect(0).json
 
 
 def test_from_an_empty_folder_to_a_finished_plan(dwch_project, finish):
@@ -105,12 +98,6 @@ def test_a_refused_reply_is_not_verified(dwch_project):
     project = develop(dwch_project({"a.py": "x = 1\n"}), "a")
     project.apply(edit("a.py", "nothing\n", "x\n")).expect(1)
     project.run("verify").expect(2, "nothing has been applied")
-
-
-def deviation(task, kind, affected="[]"):
-    return file(
-        f".harness/deviations/{task}.toml", f'[[deviation]]\ntype = "{kind}"\naffected = {affected}\nreason = "Why"\n'
-    )
 
 
 def test_an_assumption_excuses_an_unplanned_file(dwch_project, finish):

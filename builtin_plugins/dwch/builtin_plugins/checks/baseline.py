@@ -45,6 +45,10 @@ class Baseline:
                 known[name] = Known(result.code, lines=dict(_shapes(result.output)), tally=_tally(result.output))
         self._save(known)
 
+    @property
+    def recorded(self) -> bool:
+        return self._path.exists()
+
     def covers(self, name: str) -> bool:
         return name in self._load()
 

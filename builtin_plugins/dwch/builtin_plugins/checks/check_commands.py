@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 
 from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT, PLANNING_COMMANDS
-from dwch.hookspecs import Check, CheckContext, Harness, PhaseKind, Probe, hookimpl
+from dwch.hookspecs import Brief, Check, CheckContext, Harness, Layer, PhaseKind, Probe, Section, hookimpl
 
 _FIRST = 200
 _ADVICE = "set verify.commands in .harness/config.toml"
@@ -37,6 +37,30 @@ def dwch_probes(harness: Harness) -> list[Probe]:
     from dwch.builtin_plugins.checks.readiness import commands_found, commands_start
 
     return [Probe("checks", partial(commands_found, harness), partial(commands_start, harness), required=False)]
+
+
+@hookimpl
+def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
+    return [Layer("checks", partial(_section, harness), order=46)]
+
+
+def _section(harness: Harness, brief: Brief) -> list[Section]:
+    """Untold, a model spends a round on reading the config, or an approval on running the tests itself."""
+    from dwch.builtin_plugins.checks.detection import detect
+
+    if not brief.task:
+        return []
+    detects, planning = harness.setting(DETECT), brief.task.kind is PhaseKind.PLANNING
+    entries = harness.setting(COMMANDS) or (detect(harness)[:1] if detects else [])
+    if entries:
+        when = "each planned task" if planning else "your reply"
+        lines = [f"dwch runs these after {when} and tells you of a failure, so do not RUN them:"]
+        lines += [f"- {shlex.join(entry.command)}" for entry in entries]
+    elif detects:
+        lines = ["No tests exist yet. Once pytest, npm, cargo or go tests do, dwch runs them, so do not RUN them."]
+    else:
+        return []
+    return [Section("checks", "\n".join(["## Checks", *lines]), layer=3)]
 
 
 def _planning(ctx: CheckContext) -> bool:

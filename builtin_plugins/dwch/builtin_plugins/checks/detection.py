@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import posixpath
 import re
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from dwch.builtin_plugins.checks.settings import CheckCommand
 from dwch.hookspecs import Git, Harness, Processes
 
 _PYTEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$|^(?:tests?/)?conftest\.py$|^\.?pytest\.(?:ini|toml)$")
+_UNITTEST_IMPORT = re.compile(r"^(?:from|import) unittest\b(?!\.mock| import mock)", re.MULTILINE)
+_NEEDS_PYTEST = re.compile(r"^(?:from pytest|import pytest|(?:async )?def test)", re.MULTILINE)
 _PYTEST_TABLES = {"pyproject.toml": "[tool.pytest", "setup.cfg": "[tool:pytest]", "tox.ini": "[pytest]"}
 _LOCK_FILES = {"pnpm-lock.yaml": "pnpm", "yarn.lock": "yarn"}
 
@@ -23,18 +26,39 @@ def detect(harness: Harness) -> list[CheckCommand]:
         "cargo": ["cargo", "test"] if (root / "Cargo.toml").is_file() else None,
         "go": ["go", "test", "./..."] if (root / "go.mod").is_file() else None,
     }
-    if _uses_pytest(harness, other_language=any(found.values())):
-        found = {"pytest": _pytest(harness), **found}
+    found = {"python": _python_tests(harness, other_language=any(found.values())), **found}
     commands = [(kind, command) for kind, command in found.items() if command]
     return [CheckCommand(command, f"tests-{kind}" if n else "tests") for n, (kind, command) in enumerate(commands)]
 
 
-def _uses_pytest(harness: Harness, *, other_language: bool) -> bool:
+def _python_tests(harness: Harness, *, other_language: bool) -> list[str] | None:
     if any(table in _text(harness.root / name) for name, table in _PYTEST_TABLES.items()):
-        return True
+        return _pytest(harness)
     if other_language and not any((harness.root / name).is_file() for name in (*_PYTEST_TABLES, "pytest.ini")):
-        return False  # a stray script does not make a Python project
-    return any(_PYTEST_FILE.search(path) for path in harness.get(Git).files())
+        return None  # a stray script does not make a Python project
+    if not (tests := list(filter(_PYTEST_FILE.search, harness.get(Git).files()))):
+        return None
+    return (not _has_pytest(harness) and _unittest(harness.root, tests)) or _pytest(harness)
+
+
+def _has_pytest(harness: Harness) -> bool:
+    processes = harness.find(Processes)
+    pytest = processes and processes.which("pytest")
+    return bool(processes and pytest and (not processes.venv or Path(pytest).is_relative_to(processes.venv)))
+
+
+def _unittest(root: Path, tests: list[str]) -> list[str] | None:
+    """Only if unittest would find and run every one of the files: it passes over the rest in silence."""
+    starts = set()
+    for path in tests:
+        folder, name = posixpath.split(path)
+        text = _text(root / path)
+        if not name.startswith("test_") or not _UNITTEST_IMPORT.search(text) or _NEEDS_PYTEST.search(text):
+            return None
+        while folder and (root / folder / "__init__.py").is_file():
+            folder = posixpath.dirname(folder)
+        starts.add(folder or ".")
+    return ["python", "-m", "unittest", "discover", "-s", *starts] if len(starts) == 1 else None
 
 
 def _pytest(harness: Harness) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
@@ -9,6 +10,7 @@ from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.detection import detect
 from dwch.builtin_plugins.checks.excerpts import explain
 from dwch.builtin_plugins.checks.selection import Job, applicable, every_job
+from dwch.builtin_plugins.checks.settings import COMMANDS
 from dwch.builtin_plugins.checks.side_effects import Watch, drop_bytecode
 from dwch.hookspecs import Change, CheckReport, Harness, Task, Verdict, Verifier
 
@@ -36,6 +38,8 @@ class Judge(Verifier):
                 )
         elif verdict.touched:
             self._harness.ui.note(f"the checks changed {_listed(verdict.touched)}")
+        if task and not accept:
+            self._mention_baseline(task, verdict)
         return verdict
 
     def baseline(self) -> Verdict:
@@ -50,6 +54,20 @@ class Judge(Verifier):
 
     def default_commands(self) -> list[dict[str, object]]:
         return [{"name": entry.name, "command": entry.command} for entry in detect(self._harness)]
+
+    def _mention_baseline(self, task: Task, verdict: Verdict) -> None:
+        """Only the person can know that a suite was red before. They are asked at a task's first failure in a chat."""
+        harness = self._harness
+        suites = {"tests", *(entry.name for entry in harness.setting(COMMANDS) if not entry.lints)}
+        failing = [report.name for report in verdict.failures if report.name in suites]
+        if not failing or Baseline(harness).recorded:
+            return
+        earlier = (entry for entry in harness.journal.entries("verify", chat=harness.chat) if entry.task == task.id)
+        if all(check["ok"] for entry in earlier for check in entry.data["checks"] if check["name"] in suites):
+            options = " ".join(f"--accept-failing {shlex.quote(name)}" for name in failing)
+            harness.ui.note(
+                f"if this failed before the task: dwch done {options}; next time run dwch verify --baseline first"
+            )
 
     def _round(self, jobs: Sequence[Job], own: set[str], accept: Collection[str]) -> tuple[Verdict, list[str]]:
         """A verdict, and the files that were judged but have changed since."""

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from xml.etree import ElementTree
+
+# XML cannot hold the escape character, so pytest spells it out.
+_COLOUR = re.compile(r"#x1B\[[0-9;]*m")
 
 
 def read_reports(paths: Iterable[Path]) -> tuple[dict[str, str], frozenset[str]]:
@@ -36,4 +40,5 @@ def _unused(test: str, failed: dict[str, str]) -> str:
 
 def _reason(fault: ElementTree.Element) -> str:
     message, text = fault.get("message", "").strip(), (fault.text or "").strip("\n")
+    message, text = _COLOUR.sub("", message), _COLOUR.sub("", text)
     return text if message.partition("\n")[0] in text else f"{message}\n{text}".strip()

@@ -84,7 +84,8 @@ def _run(entry: CheckCommand, command: Sequence[str], ctx: CheckContext) -> Ran:
         if missing[1].partition(".")[0] not in _modules(ctx):
             raise DwchError(f"cannot start: {processes.which(program)} has no module {missing[1]}", hint=_INSTALL)
     elif scripted and ran.code == _SHELL_FOUND_NOTHING:
-        raise DwchError(f"cannot start: {ran.output.strip().splitlines()[-1]}", hint=f"{program} install")
+        last_line = ran.output.strip().rpartition("\n")[2]
+        raise DwchError(f"cannot start: {last_line or program}", hint=f"{program} install")
     return ran
 
 

@@ -2,14 +2,7 @@
 
 from __future__ import annotations
 
-from dwch.hookspecs import (
-    Category,
-    Command,
-    DwchError,
-    Harness,
-    Outcome,
-    hookimpl,
-)
+from dwch.hookspecs import Category, Command, DwchError, Harness, Outcome, hookimpl
 
 
 @hookimpl
@@ -27,24 +20,33 @@ def abandon(harness: Harness) -> Outcome:
 
     workspace = Workspace(harness)
     workspace.require_open()
-    phase, paths, made = workspace.state.phase, [], ""
+    phase, paths = workspace.state.phase, []
     consent.require(harness, "abandon", f"Abandon the phase {phase.name}?")
     with suppress(DwchError):  # a broken plan must not stand in the way out
         work = Work(workspace, workspace.current())
         paths = sorted(set(work.paths) - set(() if phase.kind == "ask" else work.predating()))
-    with commits.all_or_nothing(workspace):
-        with workspace.editing() as state:
-            state.forget_verification()
-            if phase.kind != "ask":
-                state.plan.frozen = state.plan.revising = False
-        phases.close_phase(workspace, "abandoned")
-        if phase.kind != "ask":
+
+    def give_up(unfinished: list[str]) -> str:
+        with commits.all_or_nothing(workspace):
+            with workspace.editing() as state:
+                state.forget_verification()
+                if phase.kind != "ask":
+                    state.plan.frozen, state.plan.revising, state.plan.carried = False, False, []
+            phases.close_phase(workspace, "abandoned")
+            if phase.kind == "ask":
+                return ""
             commits.require_branch(workspace, remembered=False)
-            made = commits.commit_lifecycle(workspace, f"chore: abandon phase {phase.name}", paths)
+            return commits.commit_lifecycle(workspace, f"chore: abandon phase {phase.name}", unfinished)
+
+    try:
+        made = give_up(paths)
+        place = "in that commit" if made else "left uncommitted"
+    except commits.HookError:
+        if not paths:
+            raise
+        made, place = give_up([]), "left uncommitted, as a git hook refused it"
     phases.closed(workspace)
     lines = [*commits.announce(made), f"abandoned: phase {phase.name}"]
-    lines += (
-        [f"unverified work, {'in that commit' if made else 'left uncommitted'}: {', '.join(paths)}"] if paths else []
-    )
+    lines += [f"unverified work, {place}: {', '.join(paths)}"] if paths else []
     data = {"phase": phase.name, "commit": made, "paths": paths}
     return Outcome("\n".join(lines), data=data, next='dwch ask "GOAL", or dwch start "GOAL"')

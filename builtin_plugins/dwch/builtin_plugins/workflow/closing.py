@@ -11,7 +11,7 @@ from dwch.builtin_plugins.workflow.deviations import Deviation
 from dwch.builtin_plugins.workflow.settings import TEMPLATE
 from dwch.builtin_plugins.workflow.state import FailureTable
 from dwch.builtin_plugins.workflow.work import Work
-from dwch.builtin_plugins.workflow.workspace import FOLLOW_UP, Workspace
+from dwch.builtin_plugins.workflow.workspace import Workspace
 from dwch.hookspecs import (
     CheckReport,
     DwchError,
@@ -41,13 +41,14 @@ class Closing:
         done = Work(workspace, self.task)
         if not self.accept:
             self._require_fresh_pass(done)
-        if self.task.kind is PhaseKind.PLANNING and workspace.plan and not workspace.plan_is_frozen:
+        if _freezes(workspace):
             phases.sound_plan(workspace)
         paths = [*self._own_paths(done), *self._other_paths(done)]
         try:
-            return self._commit(paths, rewritten=())
+            made = self._commit(paths, rewritten=())
         except commits.HookError as error:
-            return self._after_hook(error, paths)
+            made = self._after_hook(error, paths)
+        return made if made.code else self._move_on(made)
 
     def _require_fresh_pass(self, done: Work) -> None:
         verify = self.workspace.state.verify
@@ -62,7 +63,7 @@ class Closing:
         names = [report.name for report in verdict.reports]
         for name in (name for name in self.accept if name not in (*names, *verdict.skipped)):
             raise DwchError(f"there is no check '{name}'{did_you_mean(name, names)}", hint="dwch verify lists them")
-        outcome = verification.record(self.workspace, self.task, verdict)
+        outcome = verification.record(self.workspace, self.task, verdict, accept=self.accept)
         failing = [report.name for report in verdict.failures]
         if not set(failing) <= set(self.accept):
             return outcome
@@ -105,7 +106,11 @@ class Closing:
                 error, workspace = again, Workspace(workspace.harness)
         excerpt = workspace.harness.get(Verifier).explain(error.output)
         report = CheckReport(name="git-hook", ok=False, code=1, output=error.output, excerpt=excerpt)
-        return verification.record(workspace, self.task, Verdict(reports=(report,), fingerprint="", touched=rewritten))
+        failure = verification.record(
+            workspace, self.task, Verdict(reports=(report,), fingerprint="", touched=rewritten)
+        )
+        own_way = "if the hook's complaint is yours to mend: dwch verify, then dwch done (-m sets the subject)"
+        return replace(failure, next=f"{failure.next}; {own_way}")
 
     def _commit(self, paths: list[str], rewritten: Collection[str]) -> Outcome:
         workspace, task = self.workspace, self.task
@@ -113,12 +118,21 @@ class Closing:
         deviation = deviations.decisive(done.deviations()) if task.kind is PhaseKind.DEVELOPMENT else None
         outcome = "deviated" if deviation else "accepted" if self.accept else "verified"
         message, earlier = self._message(done, deviation), state_file.dump(workspace.state).decode()
+        ignored = [path for path in done.ignored() if not commits.is_own(workspace, path)]
         with commits.all_or_nothing(workspace):
             self._advance(outcome, deviation, paths)
-            made = commits.commit(workspace, message, paths, {"Dwch": f"{task.kind} task {task.id}"})
+            mark = f"task {task.id}" if task.kind is PhaseKind.DEVELOPMENT else task.kind
+            made = commits.commit(workspace, message, paths, mark, verified=True)
         facts = {"hash": made, "subject": message.partition("\n")[0], "outcome": outcome}
         workspace.harness.derive(task=task.id).journal.add("commit", **facts, rewritten=rewritten, state=earlier)
         lines = [*commits.announce(made), *([f"task {task.id} closed as deviated: {deviation}"] if deviation else [])]
+        if ignored:
+            lines.append(f"in place but not committed, as git ignores them: {', '.join(ignored)}")
+        return Outcome("\n".join(lines), data=facts | {"task": task.id})
+
+    def _move_on(self, made: Outcome) -> Outcome:
+        """The task is committed, so whatever fails from here on is not its failure."""
+        workspace, task = self.workspace, self.task
         if task.kind is PhaseKind.ASK:
             phases.closed(workspace)
             after = Outcome(next='dwch ask "GOAL" for another change, or dwch say "TEXT" about this one')
@@ -127,8 +141,8 @@ class Closing:
         else:
             work.begin(workspace)
             after = Outcome(f"next task: {self._pending()[0].id}", next="dwch next")
-        data = facts | {"task": task.id, "closed": not workspace.open}
-        return Outcome("\n".join(filter(None, [*lines, after.text])), data=data, next=after.next)
+        data = {**made.data, "closed": not workspace.open}
+        return Outcome("\n".join(filter(None, [made.text, after.text])), data=data, next=after.next)
 
     def _pending(self) -> list[Task]:
         return self.workspace.pending(self.workspace.frozen_plan())
@@ -141,7 +155,7 @@ class Closing:
             state.plan.carried = [path for path in state.plan.carried if path not in paths]
             if task.kind is PhaseKind.DEVELOPMENT:
                 state.outcomes[task.id] = outcome
-            if deviation and deviation.type == "blocker" and not task.id.endswith(FOLLOW_UP):
+            if deviation and deviation.type == "blocker" and not state.is_follow_up(task.id):
                 state.follow_ups[task.id] = deviation.reason or deviation.detail or "no reason was given"
             elif deviation:  # a second block would only go round again
                 state.plan.revising = True
@@ -184,14 +198,14 @@ def settle(workspace: Workspace) -> Outcome | None:
         return None
     with workspace.editing() as state:
         state.phase.reopened = ""
-    return Outcome(f"task {phase.reopened} stays as it was committed", next="dwch next")
+    return Outcome(f"task {phase.reopened} stays as it was committed", data={"closed": False}, next="dwch next")
 
 
 def finish_phase(workspace: Workspace) -> Outcome:
     """The commit after a phase's last task. After planning, it carries the freeze."""
     phase, lines = workspace.state.phase, []
     with commits.all_or_nothing(workspace):
-        if phase.kind == "planning" and workspace.plan and (workspace.state.plan.revising or _is_new(workspace)):
+        if _freezes(workspace):
             lines.append(phases.freeze(workspace, amends=workspace.state.plan.revising, goal=phase.goal))
         phases.close_phase(workspace, "closed")
         made = commits.commit_lifecycle(workspace, f"chore: close phase {phase.name}")
@@ -202,9 +216,12 @@ def finish_phase(workspace: Workspace) -> Outcome:
         step = "dwch start"
     else:
         step = 'dwch start "GOAL" to plan more, or dwch ask "GOAL" for a small change'
-    return Outcome("\n".join([*commits.announce(made), *lines, f"phase {phase.name} closed"]), next=step)
+    text = "\n".join([*commits.announce(made), *lines, f"phase {phase.name} closed"])
+    return Outcome(text, data={"hash": made, "closed": True}, next=step)
 
 
-def _is_new(workspace: Workspace) -> bool:
-    """A phase that wrote only documents must not bring the old plan's tasks back."""
-    return bool(workspace.plan and not workspace.plan.has_hash(workspace.state.plan.sha256))
+def _freezes(workspace: Workspace) -> bool:
+    """A planning phase that wrote only documents must not bring the old plan's tasks back."""
+    state = workspace.state
+    revised = state.plan.revising and workspace.plan_content is not None
+    return state.phase.kind == "planning" and (workspace.plan_is_new or revised)

@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import json
 import os
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from filelock import FileLock, Timeout
 
+from dwch.builtin_plugins.workflow import state as state_file
 from dwch.builtin_plugins.workflow.settings import DEVIATIONS, PHASE_TEMPLATE, STATE
-from dwch.builtin_plugins.workflow.workspace import PENDING_COMMIT, write
+from dwch.builtin_plugins.workflow.workspace import PENDING_COMMIT, Workspace, write
 from dwch.hookspecs import DwchError, Git, Harness, Processes
 
-if TYPE_CHECKING:
-    from dwch.builtin_plugins.workflow.workspace import Workspace
-
 FORMAT = 1
+_HOOK_REFUSED = 1  # the exit code of `git commit`; its own faults give 128
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -102,45 +100,53 @@ def _committing(harness: Harness) -> Iterator[bool]:
 
 
 def _put_back(harness: Harness) -> None:
-    from dwch.builtin_plugins.workflow import state
-
     path = harness.store / PENDING_COMMIT
     record = json.loads(path.read_bytes())
     if record["version"] != FORMAT:
         raise DwchError(f"{path} was written by a newer dwch", hint="upgrade dwch")
     if harness.get(Git).head() == record["head"]:
-        write(harness, {STATE: bytes.fromhex(record["state"]) or state.dump(state.State())}, "state")
+        write(harness, {STATE: bytes.fromhex(record["state"]) or state_file.dump(state_file.State())}, "state")
     path.unlink()
 
 
-def commit_lifecycle(workspace: Workspace, subject: str, paths: Collection[str] = (), reverts: str = "") -> str:
+def commit_lifecycle(workspace: Workspace, subject: str, paths: Collection[str] = (), mark: str = "phase") -> str:
     message = workspace.harness.setting(PHASE_TEMPLATE).format(subject=subject, phase=workspace.state.phase.name)
-    return commit(workspace, message, paths, {"Dwch": f"rollback {reverts}" if reverts else "phase"})
+    return commit(workspace, message, paths, mark, verified=False)
 
 
-def commit(workspace: Workspace, message: str, paths: Collection[str], trailers: Mapping[str, str]) -> str:
-    """Commit those paths and the harness's own. It returns the hash, or "" if none of them differs from HEAD."""
+def commit(workspace: Workspace, message: str, paths: Collection[str], mark: str, *, verified: bool) -> str:
+    """Commit those paths and the harness's own. It returns the hash, or "" if none of them differs from HEAD.
+
+    A hook may reformat what goes in, except for paths that were `verified`: a check must see those again.
+    """
     harness, git = workspace.harness, workspace.git
     dirty = git.dirty(*paths, *_own(workspace))
     if not dirty:
         return ""
-    parent, judged = git.head(), {path: harness.read(path) for path in paths}
-    staged = [path for path, status in dirty.items() if status == "??"]
+    parent, before = git.head(), {path: harness.read(path) for path in (*paths, *dirty)}
+    text = f"{message.strip()}\n\nDwch: {mark}\n"
+
+    def rewritten(among: Collection[str]) -> list[str]:
+        return [path for path in among if harness.read(path) != before[path]]
+
+    judged, staged = paths if verified else (), [path for path, status in dirty.items() if status == "??"]
     _on_paths(git, staged, "add", "--intent-to-add")
     try:
-        text = message.strip() + "\n\n" + "".join(f"{key}: {value}\n" for key, value in trailers.items())
         code, output = _run_commit(harness, text, dirty)
-        rewritten = [path for path, state in judged.items() if harness.read(path) != state]
-        if code == 0 and rewritten:  # what went in is not what was verified, so the commit just made is withdrawn
+        if code == _HOOK_REFUSED and rewritten(dirty) and not rewritten(judged):
+            code, output = _run_commit(harness, text, dirty)
+        stale = rewritten(judged)
+        if code == 0 and stale:  # what went in is not what was verified, so the commit just made is withdrawn
             git.run(*(("reset", "--quiet", "--soft", parent) if parent else ("update-ref", "-d", "HEAD")))
             staged = list(dirty)
-        if code == 1 or rewritten:
-            raise HookError(output or f"it rewrote {', '.join(rewritten) or 'nothing, and printed nothing'}", rewritten)
+        if code == _HOOK_REFUSED or stale:
+            raise HookError(output or f"it rewrote {', '.join(stale) or 'nothing, and printed nothing'}", stale)
         if code:
             raise DwchError(f"git commit failed: {output}", hint="mend that, then run the command again")
     except BaseException:
         _on_paths(git, staged, "reset", "--quiet")
         raise
+    _on_paths(git, rewritten(dirty), "reset", "--quiet")  # a hook's `git add` reaches the commit, but not the index
     return git.head()
 
 
@@ -158,7 +164,7 @@ def _run_commit(harness: Harness, message: str, paths: Collection[str]) -> tuple
     message_file, paths_file = harness.store / "commit-message", harness.store / "commit-paths"
     harness.save(message_file, message.replace("\0", "").encode(errors="replace"))
     harness.save(paths_file, os.fsencode("\0".join(f":(literal){path}" for path in paths)))
-    command = ["git", "commit", "--quiet", "--only", "--cleanup=whitespace", f"--file={message_file}"]
-    command += [f"--pathspec-from-file={paths_file}", "--pathspec-file-nul"]
+    command = ["git", "commit", "--quiet", "--only", "--allow-empty", "--cleanup=whitespace"]
+    command += [f"--file={message_file}", f"--pathspec-from-file={paths_file}", "--pathspec-file-nul"]
     ran = harness.get(Processes).run(command, label="git commit")
-    return 1 if ran.timed_out else ran.code, ran.output.strip()
+    return _HOOK_REFUSED if ran.timed_out else ran.code, ran.output.strip()

@@ -6,17 +6,17 @@ from collections.abc import Iterator
 
 from dwch.builtin_plugins.workflow import deviations
 from dwch.builtin_plugins.workflow.work import Work
-from dwch.builtin_plugins.workflow.workspace import FOLLOW_UP, Workspace
+from dwch.builtin_plugins.workflow.workspace import Workspace
 from dwch.hookspecs import CheckContext, CheckResult, DwchError, Task, normalise
 
 
 def plan_structure(ctx: CheckContext) -> CheckResult:
     workspace = Workspace(ctx.harness)
+    if not workspace.plan_is_new:
+        deleted = any(file.path == workspace.plan_path and not file.after for file in ctx.change.files)
+        return CheckResult(not deleted, "the plan was deleted" if deleted else "there is no new plan")
     try:
-        if not workspace.plan or workspace.plan.has_hash(workspace.state.plan.sha256):
-            deleted = not workspace.plan and any(file.path == workspace.plan_path for file in ctx.change.files)
-            return CheckResult(not deleted, "the plan was deleted" if deleted else "there is no new plan")
-        faults = list(workspace.plan.faults(ctx.harness))
+        faults = list(workspace.plan.faults(ctx.harness)) if workspace.plan else []
     except DwchError as error:
         faults = [str(error)]
     return CheckResult(not faults, "\n".join(faults))
@@ -37,9 +37,9 @@ def task_changes(ctx: CheckContext) -> CheckResult:
         for file in ctx.change.files
         if file.path not in allowed
     ]
-    second_visit = workspace.state.phase.reopened == task.id or task.id.endswith(FOLLOW_UP)
-    if not second_visit and not deviations.decisive(declared):
-        faults += [f"missing {what}: {path}" for what, path in _missing(ctx, task) if path not in excused]
+    if workspace.state.phase.reopened != task.id and not deviations.decisive(declared):
+        missing = _missing(ctx, task, begun=workspace.state.is_follow_up(task.id))
+        faults += [fault for path, fault in missing if path not in excused]
     if faults:
         faults.append(
             f"Put that right or, if it is meant, send a FILE block for {deviation_file} with a [[deviation]] of "
@@ -48,10 +48,15 @@ def task_changes(ctx: CheckContext) -> CheckResult:
     return CheckResult(not faults, "\n".join(faults))
 
 
-def _missing(ctx: CheckContext, task: Task) -> Iterator[tuple[str, str]]:
+def _missing(ctx: CheckContext, task: Task, *, begun: bool) -> Iterator[tuple[str, str]]:
+    """Each path with its fault. If the task was `begun` before, that attempt may have written some of its files."""
     written = {file.path for file in ctx.change.files if file.after}
-    yield from (("written", path) for path in task.files if path not in written)
-    yield from (("deleted", path) for path in task.removes if (ctx.root / path).exists())
+    for path in (path for path in task.files if path not in written):
+        if not (ctx.root / path).exists():
+            yield path, f"missing written: {path}"
+        elif not begun:
+            yield path, f"missing written: {path} (its content is as it was before the task)"
+    yield from ((path, f"missing deleted: {path}") for path in task.removes if (ctx.root / path).exists())
     for source, target in task.moves:
         if (ctx.root / source).exists() or not (ctx.root / target).exists():
-            yield f"move to {target}", source
+            yield source, f"missing move to {target}: {source}"

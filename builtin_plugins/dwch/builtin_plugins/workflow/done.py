@@ -6,13 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dwch.hookspecs import (
-    Category,
-    Command,
-    Harness,
-    Outcome,
-    hookimpl,
-)
+from dwch.hookspecs import Category, Command, Harness, Outcome, hookimpl
 
 
 @hookimpl

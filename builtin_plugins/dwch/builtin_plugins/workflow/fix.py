@@ -2,14 +2,7 @@
 
 from __future__ import annotations
 
-from dwch.hookspecs import (
-    Category,
-    Command,
-    DwchError,
-    Harness,
-    Outcome,
-    hookimpl,
-)
+from dwch.hookspecs import Category, Command, DwchError, Harness, Outcome, hookimpl
 
 
 @hookimpl

@@ -8,7 +8,7 @@ from typing import Literal
 
 from dwch.builtin_plugins.workflow import commits, work
 from dwch.builtin_plugins.workflow.plan import Plan
-from dwch.builtin_plugins.workflow.state import PhaseTable, PlanTable, SessionTable, now
+from dwch.builtin_plugins.workflow.state import FOLLOW_UP, PhaseTable, PlanTable, SessionTable, State, now
 from dwch.builtin_plugins.workflow.workspace import Workspace
 from dwch.hookspecs import DwchError, digest
 
@@ -35,7 +35,9 @@ def open_phase(workspace: Workspace, kind: Kind, goal: str, paths: Sequence[str]
 
 def opened(workspace: Workspace) -> str:
     phase = workspace.state.phase
-    workspace.harness.journal.add("phase.opened", name=phase.name, kind=phase.kind, goal=phase.goal)
+    workspace.harness.journal.add(
+        "phase.opened", name=phase.name, kind=phase.kind, goal=phase.goal, branch=phase.branch
+    )
     work.begin(workspace)
     return f"new phase: {phase.name} ({phase.kind})"
 
@@ -65,13 +67,24 @@ def freeze(workspace: Workspace, *, amends: bool, goal: str) -> str:
     """Make the plan file the frozen plan. One that amends the last keeps its finished tasks finished."""
     plan = sound_plan(workspace)
     with workspace.editing() as state:
-        kept = state.outcomes.items() if amends else ()
-        state.outcomes = {name: outcome for name, outcome in kept if outcome != "deviated"}
-        state.follow_ups = {}
+        state.outcomes, state.follow_ups = _progress(state) if amends else ({}, {})
         position = next((n for n, task in enumerate(plan.tasks) if task.id not in state.outcomes), len(plan.tasks))
         goal = (state.plan.goal if amends else "") or goal
-        state.plan = PlanTable(plan.version, digest(plan.content), position, True, goal, carried=state.plan.carried)
+        sha256 = digest(workspace.plan_content or b"")
+        state.plan = PlanTable(plan.version, sha256, position, True, goal, carried=state.plan.carried)
     return f"frozen plan v{plan.version} sha {state.plan.sha256[:12]}"
+
+
+def _progress(state: State) -> tuple[dict[str, str], dict[str, str]]:
+    """The outcomes and follow-ups that outlast a plan. A deviated task runs again, unless its follow-up stands in."""
+    queued = {name: why for name, why in state.follow_ups.items() if name + FOLLOW_UP not in state.outcomes}
+    queued = {} if state.plan.revising else queued
+    final = {
+        name: state.outcomes.get(name + FOLLOW_UP, outcome) if name in state.follow_ups else outcome
+        for name, outcome in state.outcomes.items()
+        if not state.is_follow_up(name)
+    }
+    return {name: outcome for name, outcome in final.items() if outcome != "deviated" or name in queued}, queued
 
 
 def _next_name(workspace: Workspace, goal: str) -> str:
@@ -105,7 +118,7 @@ def ready_plan(workspace: Workspace, goal: str) -> list[str]:
     if plan.revising:
         raise DwchError("the plan needs correcting, so planning must come next", hint="dwch replan")
     if not plan.frozen:
-        lines.append(freeze(workspace, amends=sound_plan(workspace).has_hash(plan.sha256), goal=goal))
+        lines.append(freeze(workspace, amends=not workspace.plan_is_new, goal=goal))
     if not workspace.pending(workspace.frozen_plan()):
         raise DwchError("every task of the plan is closed", hint='dwch start "GOAL" plans more')
     return lines

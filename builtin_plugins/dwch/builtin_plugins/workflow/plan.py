@@ -9,6 +9,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from dwch.builtin_plugins.workflow.state import FOLLOW_UP
 from dwch.hookspecs import (
     Access,
     DwchError,
@@ -17,7 +18,6 @@ from dwch.hookspecs import (
     Task,
     convert,
     did_you_mean,
-    digest,
     normalise,
     parse_toml,
     unknown_keys,
@@ -51,7 +51,6 @@ class _PlanFile(Struct):
 
 class Plan:
     def __init__(self, content: bytes, name: str) -> None:
-        self.content = content
         self._tables: dict[str, Any] = parse_toml(content, name)
         try:
             written = convert(self._tables, _PlanFile, name)
@@ -65,11 +64,6 @@ class Plan:
         self.note = written.meta.note
         self.interfaces = tuple(written.interfaces)
         self.tasks = tuple(self._task(table, name) for table in written.tasks)
-
-    def has_hash(self, sha256: str) -> bool:
-        """A checkout or an editor may change the line endings or add a BOM; that is still the same plan."""
-        plain = self.content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-        return sha256 in map(digest, (self.content, plain, plain.replace(b"\n", b"\r\n")))
 
     def faults(self, harness: Harness) -> Iterator[str]:
         yield from unknown_keys(self._tables, _PlanFile)
@@ -107,6 +101,8 @@ class Plan:
 def _task_faults(task: Task, earlier: list[str], ids: list[str], interfaces: list[str]) -> Iterator[str]:
     if not _ID.fullmatch(task.id):
         yield "an id is up to 40 lower-case letters, digits and hyphens, starting with a letter"
+    if task.id + FOLLOW_UP in ids:
+        yield f"the id '{task.id}{FOLLOW_UP}' is kept for its follow-up; give that other task a new one"
     for name in (each.name for each in task.interfaces if each.name not in interfaces):
         yield f"the interface '{name}' is not declared{did_you_mean(name, interfaces)}"
     for name in (name for name in task.depends_on if name not in earlier):

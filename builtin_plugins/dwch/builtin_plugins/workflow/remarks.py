@@ -50,6 +50,6 @@ def _meant(workspace: Workspace) -> Task:
     for entry in reversed(Work(workspace, current).history):
         if entry.kind == "commit":
             return next((task for task in tasks if task.id == entry.task), current)
-        if workspace.open and (entry.kind in ("reply", "said") or entry.data.get("role") == "root"):
+        if workspace.open and (entry.kind in ("reply", "said", "rollback") or entry.data.get("role") == "root"):
             break
     return current

@@ -17,7 +17,7 @@ def replan(workspace: Workspace, text: str) -> Outcome:
     if not state.plan.sha256:
         raise DwchError("no plan has been frozen yet", hint='dwch start "GOAL"')
     commits.require_branch(workspace)
-    if not text.strip() and workspace.plan and not workspace.plan.has_hash(state.plan.sha256):
+    if not text.strip() and workspace.plan_is_new:
         return _adopt(workspace)
     return _open_planning(workspace, text.strip() or "Revise the plan in the light of the work so far.")
 

@@ -17,6 +17,7 @@ from dwch.hookspecs import Change, DwchError, FileChange, FileState, Origin, Out
 # dwch 0.4.0 wrote no trailer: its commits are known by their subjects, and by touching the state.
 _OLD_TASK = re.compile(r"task ([a-z0-9-]+): applied and verified")
 _OLD_LIFECYCLE = re.compile(r"chore: (start \w+ phase|close phase|abandon phase|rollback task) \S+")
+_TASK_MARKS = ("task", "planning", "ask")
 _LOOK_BACK = 1000
 
 
@@ -37,11 +38,12 @@ def roll_back(workspace: Workspace, task_id: str) -> Outcome:
         raise DwchError(f"the phase {phase.name} has unfinished work", hint="finish it, or dwch abandon --yes")
     consent.require(harness, "rollback", f"Revert task {target.task} ({target.hash[:7]})?")
     harness.land(change)
+    workspace = Workspace(harness)  # the plan file may just have been reverted
     try:
         with commits.all_or_nothing(workspace):
-            _restore_state(workspace, earlier)
-            paths = [file.path for file in change.files]
-            made = commits.commit_lifecycle(workspace, f"chore: rollback task {target.task}", paths, target.hash)
+            _restore_state(workspace, earlier, target)
+            subject, paths = f"chore: rollback task {target.task}", [file.path for file in change.files]
+            made = commits.commit_lifecycle(workspace, subject, paths, f"rollback {target.hash}")
     except BaseException:
         back = tuple(FileChange(file.path, harness.read(file.path), file.before) for file in change.files)
         harness.land(Change(back, Origin.HARNESS, label="rollback"))
@@ -62,10 +64,10 @@ def _find(workspace: Workspace, task_id: str) -> _TaskCommit:
         commit, subject, trailer = record.split("\n", 2)
         mark = trailer.split()
         if not mark and (old := _OLD_TASK.fullmatch(subject)) and STATE in _entries(workspace, commit):
-            mark = ["development", "task", old[1]]
+            mark = ["task", old[1]]
         if mark[:1] == ["rollback"]:
             reverted.update(mark[1:])
-        elif mark[1:2] == ["task"] and commit not in reverted and _entries(workspace, commit):
+        elif mark and mark[0] in _TASK_MARKS and commit not in reverted and _entries(workspace, commit):
             if task_id not in ("", mark[-1]):
                 raise DwchError(f"the last committed task is '{mark[-1]}'", hint="roll tasks back newest first")
             return _TaskCommit(commit, mark[0], mark[-1])
@@ -116,9 +118,10 @@ def _state_before(workspace: Workspace, target: _TaskCommit) -> State:
     return state_file.load(content)
 
 
-def _restore_state(workspace: Workspace, earlier: State) -> None:
-    vars(workspace).pop("plan", None)  # the plan file may just have been reverted
-    branch = workspace.git.branch()
+def _restore_state(workspace: Workspace, earlier: State, target: _TaskCommit) -> None:
+    branch, plan = workspace.git.branch(), workspace.state.plan
+    if target.kind == "task" and earlier.plan.frozen and workspace.plan_is_frozen:  # a plan adopted since stays
+        earlier.plan.version, earlier.plan.sha256 = plan.version, plan.sha256
     with workspace.editing() as state:
         count = state.rollback.count + 1
         for table in State.__struct_fields__:

@@ -6,12 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dwch.hookspecs import (
-    Command,
-    Harness,
-    Outcome,
-    hookimpl,
-)
+from dwch.hookspecs import Command, Harness, Outcome, hookimpl
 
 
 @hookimpl

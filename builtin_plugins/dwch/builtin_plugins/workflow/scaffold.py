@@ -46,9 +46,12 @@ def create(harness: Harness, *, force: bool = False, local: bool = False, tokeni
     if exists(project) and not force:
         raise DwchError(f"{project} already has a workspace (.harness)", hint="dwch init --force resets its config")
     tokenizer = _tokenizer_source(harness, tokenizer)
+    counting = _fetch(harness, tokenizer) if tokenizer else []  # a faulty one must not get into the config
     if not git.run("rev-parse", "--git-dir", ok=(0, 128)):
         git.run("init", "--quiet")
         lines.append("created a git repository")
+    if local and git.run("ls-files", "--", STATE):
+        raise DwchError(f"git tracks {STATE}, so this workspace cannot be local", hint="git rm -r --cached .harness")
 
     # The config is written twice: the detection needs readable settings, which the old ones may not be.
     files = {CONFIG: _config(harness, [], tokenizer)}
@@ -59,27 +62,34 @@ def create(harness: Harness, *, force: bool = False, local: bool = False, tokeni
         lines.append(f"kept the old config as {backup}")
     if not (project / STATE).exists():
         files[STATE] = state.dump(state.State(phase=state.PhaseTable(opened_at=state.now())))
-    if not (project / _IGNORE).exists() or (local and not git.run("ls-files", "--", STATE)):
+    if not (project / _IGNORE).exists() or local:
         files[_IGNORE] = b"# This workspace is local.\n*\n" if local else b"# Safe to delete.\ndata/\n*.bak*\n"
     write(harness, files, "init")
 
     harness = harness.derive()
-    verifier, tokens = harness.find(Verifier), harness.find(Tokens)
+    verifier = harness.find(Verifier)
     commands: list[dict[str, Any]] = verifier.default_commands() if verifier else []
     write(harness, {CONFIG: _config(harness, commands, tokenizer), ".harness/contract.md": _contract(harness)}, "init")
     lines.append(f"created .harness/ in {project}" + (", out of git's sight" if local else ""))
     lines += [f"check '{each['name']}': {' '.join(map(str, each['command']))}" for each in commands]
     if not commands:
         lines.append(f"found no test command: verify will look again, or name one under [verify] in {CONFIG}")
-    lines += [tokens.fetch(tokenizer)] if tokens else []
+    lines += counting or _fetch(harness, "")
     step = 'dwch ask "GOAL" for a small change, or dwch start "GOAL" to plan a larger one'
     return Outcome("\n".join(lines), data={"project": str(project), "commands": commands}, next=step)
+
+
+def _fetch(harness: Harness, tokenizer: str) -> list[str]:
+    tokens = harness.find(Tokens)
+    return [tokens.fetch(tokenizer)] if tokens else []
 
 
 def _tokenizer_source(harness: Harness, source: str) -> str:
     path = harness.cwd / Path(source).expanduser()
     if source and path.exists():
-        return str(path.resolve())
+        path = path.resolve()  # within the project it stays relative, for the config is shared with other clones
+        inside = path.is_relative_to(harness.project)
+        return f"./{path.relative_to(harness.project).as_posix()}" if inside else str(path)
     if source.endswith(".json") or source.startswith((".", "/", "~")):
         raise DwchError(f"there is no tokenizer at {source}", hint="give a tokenizer.json, or a hub repository's name")
     return source
@@ -91,8 +101,9 @@ def _steps_folder(harness: Harness) -> str:
         old = harness.read(CONFIG)
         return str(parse_toml(old.content if old else b"", CONFIG)["paths"]["steps"])
     except (DwchError, KeyError, TypeError):
-        taken = (harness.project / STEPS.default).exists() and not (harness.project / STATE).exists()
-        return ".harness/data/steps" if taken else STEPS.default
+        folder = harness.project / STEPS.default
+        ours = (harness.project / STATE).exists() and (folder / ".gitignore").exists()
+        return ".harness/data/steps" if folder.exists() and not ours else STEPS.default
 
 
 def _config(harness: Harness, commands: list[dict[str, Any]], tokenizer: str) -> bytes:
@@ -118,4 +129,5 @@ def _config(harness: Harness, commands: list[dict[str, Any]], tokenizer: str) ->
 
 def _contract(harness: Harness) -> bytes:
     layers = (layer for layer in harness.records(Layer) if layer.name == "contract")
-    return (_COPY_NOTICE + "\n".join(section.text for layer in layers for section in layer.build(Brief()))).encode()
+    texts = (section.text.rstrip() + "\n" for layer in layers for section in layer.build(Brief()))
+    return (_COPY_NOTICE + "".join(texts)).encode()

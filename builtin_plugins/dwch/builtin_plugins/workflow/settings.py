@@ -18,10 +18,12 @@ def _inside_project(path: str) -> str | None:
 
 def _placeholders(template: str, known: tuple[str, ...]) -> str | None:
     try:
-        used = [name for _, name, _, _ in Formatter().parse(template) if name is not None]
-    except ValueError as error:
+        used = {name for _, name, _, _ in Formatter().parse(template) if name is not None}
+        if not used <= set(known):
+            return "the placeholders are " + ", ".join(f"{{{name}}}" for name in known)
+        return None if template.format_map({name: name for name in known}).strip() else "it is empty"
+    except (ValueError, LookupError) as error:
         return str(error)
-    return None if set(used) <= set(known) else "the placeholders are " + ", ".join(f"{{{name}}}" for name in known)
 
 
 NAME = Setting("project.name", str, "unnamed", "The title of each bootstrap.")

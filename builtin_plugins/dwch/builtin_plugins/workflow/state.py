@@ -8,9 +8,10 @@ from typing import Literal
 from msgspec import Struct, field, to_builtins
 
 from dwch.builtin_plugins.workflow.settings import STATE
-from dwch.hookspecs import DwchError, convert, parse_toml
+from dwch.hookspecs import DwchError, convert, digest, parse_toml
 
 FORMAT = "0.4.0"
+FOLLOW_UP = "-follow-up"
 
 
 def now() -> str:
@@ -42,6 +43,11 @@ class PlanTable(Struct):
     """The next plan amends this one, so finished tasks stay finished."""
     carried: list[str] = field(default_factory=list)
     """Uncommitted work that a replanning left for a later task."""
+
+    def is_of(self, content: bytes) -> bool:
+        """A checkout or an editor may change the line endings or add a BOM; that is still the same plan."""
+        plain = content.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
+        return self.sha256 in map(digest, (content, plain, plain.replace(b"\n", b"\r\n")))
 
 
 class VerifyTable(Struct):
@@ -79,6 +85,9 @@ class State(Struct):
     """By task id."""
     follow_ups: dict[str, str] = field(default_factory=dict)
     """Why a task was blocked, by its id."""
+
+    def is_follow_up(self, task_id: str) -> bool:
+        return any(task_id == blocked + FOLLOW_UP for blocked in self.follow_ups)
 
     def forget_verification(self) -> None:
         self.verify, self.failure = VerifyTable(), FailureTable()

@@ -2,13 +2,7 @@
 
 from __future__ import annotations
 
-from dwch.hookspecs import (
-    Category,
-    Command,
-    Harness,
-    Outcome,
-    hookimpl,
-)
+from dwch.hookspecs import Category, Command, Harness, Outcome, hookimpl
 
 
 @hookimpl

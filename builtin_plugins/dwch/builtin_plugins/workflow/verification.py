@@ -10,7 +10,7 @@ from dwch.builtin_plugins.workflow import deviations, prompts, reports
 from dwch.builtin_plugins.workflow.state import FailureTable, VerifyTable, now
 from dwch.builtin_plugins.workflow.work import Work
 from dwch.builtin_plugins.workflow.workspace import Workspace
-from dwch.hookspecs import DwchError, Outcome, Prompt, Section, Task, Verdict, Verifier
+from dwch.hookspecs import DwchError, Outcome, PhaseKind, Prompt, Section, Task, Verdict, Verifier
 
 _EXCERPT_CHARACTERS = 8000
 _JOURNAL_CHARACTERS = 4000
@@ -19,7 +19,10 @@ _JOURNAL_CHARACTERS = 4000
 def run_checks(workspace: Workspace, task: Task, accept: Collection[str] = ()) -> Verdict:
     work = Work(workspace, task)
     if not work.paths:
-        raise DwchError(f"nothing has been applied for the task '{task.id}'", hint="copy the reply, then: dwch apply")
+        hint = "copy the reply, then: dwch apply"
+        if task.kind is PhaseKind.DEVELOPMENT:
+            hint += f"; a task that needs no change takes an assumption in {workspace.deviation_path(task.id)}"
+        raise DwchError(f"nothing has been applied for the task '{task.id}'", hint=hint)
     workspace.folder(task)
     only = ""
     with suppress(DwchError):  # `task-changes` reports a malformed file
@@ -28,12 +31,15 @@ def run_checks(workspace: Workspace, task: Task, accept: Collection[str] = ()) -
     return workspace.harness.derive(task=task.id).get(Verifier).run(task, work.change, only=only, accept=accept)
 
 
-def record(workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: bool = False) -> Outcome:
+def record(
+    workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: bool = False, accept: Collection[str] = ()
+) -> Outcome:
     harness, work = workspace.harness, Work(workspace, task)
     failures = verdict.failures
-    excerpt = "\n\n".join(f"Check `{each.name}` failed:\n{each.excerpt or each.output}".strip() for each in failures)
+    excerpt, accepted = explain(verdict), all(each.name in accept for each in failures)
     with workspace.editing() as state:
-        count = 1 + (state.failure.count if state.failure.task_id == task.id else 0)
+        earlier = state.failure.count if state.failure.task_id == task.id else 0
+        count = max(earlier, 1) if accepted else earlier + 1
         state.verify = VerifyTable(not failures, task.id, now(), work.fingerprint(verdict.fingerprint))
         failure = FailureTable(task.id, failures[0].name, excerpt[:_EXCERPT_CHARACTERS], count) if failures else None
         state.failure = failure or FailureTable()
@@ -47,7 +53,7 @@ def record(workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: b
     if not failure:
         paste = Prompt((Section("report", reports.summary(report)),)) if copy_report else None
         return replace(outcome, paste=paste, next="dwch done")
-    if warning := prompts.repeat_warning(count):
+    if not accepted and (warning := prompts.repeat_warning(count)):
         harness.ui.warn(warning)
     rewritten = prompts.file_sections(harness, [path for path in verdict.touched if path in work.paths])
     return replace(
@@ -57,6 +63,11 @@ def record(workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: b
         paste=Prompt((Section("failure", prompts.failure_text(failure)), *rewritten)),
         next="paste the hint into the chat, copy the reply, then: dwch apply (or dwch fix, for a fresh chat)",
     )
+
+
+def explain(verdict: Verdict) -> str:
+    parts = (f"Check `{each.name}` failed:\n{each.excerpt or each.output}".strip() for each in verdict.failures)
+    return "\n\n".join(parts)
 
 
 def describe(verdict: Verdict) -> str:

@@ -6,15 +6,7 @@ from typing import Annotated
 
 import typer
 
-from dwch.hookspecs import (
-    Category,
-    Command,
-    DwchError,
-    Harness,
-    Outcome,
-    Verifier,
-    hookimpl,
-)
+from dwch.hookspecs import Category, Command, DwchError, Harness, Outcome, Prompt, Section, Verifier, hookimpl
 
 
 @hookimpl
@@ -39,7 +31,7 @@ def verify(
     baseline: Annotated[bool, typer.Option("--baseline", help="Record what fails already, before a task.")] = False,
     only: Annotated[str, typer.Option(metavar="NAME", help="Run one check. This does not authorise done.")] = "",
 ) -> Outcome:
-    from dataclasses import asdict
+    from dataclasses import asdict, replace
 
     from dwch.builtin_plugins.workflow import scaffold, verification
     from dwch.builtin_plugins.workflow.work import Work
@@ -58,7 +50,9 @@ def verify(
     task = workspace.current()
     if only:
         verdict = harness.derive(task=task.id).get(Verifier).run(task, Work(workspace, task).change, only=only)
-        faults = "\n".join(report.excerpt or f"{report.name} failed" for report in verdict.failures)
-        text, code = verification.describe(verdict), 1 if faults else 0
-        return Outcome(text, data=asdict(verdict), code=code, error=faults, next="dwch verify")
+        outcome = Outcome(verification.describe(verdict), data=asdict(verdict), next="dwch verify")
+        if faults := verification.explain(verdict):
+            step = "paste the hint into the chat, copy the reply, then: dwch apply"
+            return replace(outcome, code=1, error=faults, paste=Prompt((Section("failure", faults),)), next=step)
+        return outcome
     return verification.record(workspace, task, verification.run_checks(workspace, task), copy_report=clipboard)

@@ -36,7 +36,7 @@ class Work:
     @cached_property
     def history(self) -> list[Entry]:
         """The entries of the phase that concern tasks."""
-        kinds = ("work.began", "change", "verify", "commit", "said", "reply", "chat.opened")
+        kinds = ("work.began", "change", "verify", "commit", "rollback", "said", "reply", "chat.opened")
         return self._harness.journal.entries(*kinds, since=self._workspace.state.phase.opened_at)
 
     @cached_property
@@ -56,15 +56,7 @@ class Work:
         for entry in self._landings():
             for file in entry.data["files"]:
                 first.setdefault(file["path"], (file, entry.data["checkpoint"]))
-        befores = self._earlier(first)
-        if self._task.kind is PhaseKind.DEVELOPMENT:  # the person may write a planned file by hand
-            named = (*self._task.paths, self._workspace.deviation_path(self._task.id))
-            dirty = self._workspace.git.dirty(*named)
-            befores |= {
-                path: self._committed(path) for path in named if path not in first and self._is_recent(path, dirty)
-            }
-        elif self._task.kind is PhaseKind.PLANNING and self._workspace.plan_path not in first:
-            befores |= {path: self._committed(path) for path in self._workspace.git.dirty(self._workspace.plan_path)}
+        befores = self._earlier(first) | {path: self._committed(path) for path in self._by_hand() if path not in first}
         files = (
             FileChange(
                 path, before, self._harness.read(path), moved_from=first[path][0]["moved_from"] if path in first else ""
@@ -87,9 +79,14 @@ class Work:
 
     @property
     def committed(self) -> bool:
-        """Whether the task was committed, and nothing has been said or applied since."""
-        reopened = any(entry.kind in ("said", "reply") for entry in self.entries)
-        return not reopened and any(entry.kind == "commit" and entry.task == self._task.id for entry in self.history)
+        """Whether the task was committed, and nothing has been said, applied or rolled back since."""
+        kinds = [entry.kind for entry in self.history if entry.task == self._task.id or entry.kind == "rollback"]
+        return [kind for kind in kinds if kind in ("commit", "rollback", "said", "reply")][-1:] == ["commit"]
+
+    def ignored(self) -> list[str]:
+        """The files that it wrote and that no commit can hold."""
+        unseen = [file.path for file in self.change.files if file.after and file.path not in self.dirty]
+        return sorted(set(unseen).difference(self._workspace.git.files())) if unseen else []
 
     def predating(self) -> list[str]:
         """The task's files that held the person's uncommitted edits when it began."""
@@ -117,6 +114,18 @@ class Work:
     def _began(self) -> dict[str, str] | None:
         """None in a clone, or in a phase that dwch 0.4.0 opened."""
         return next((entry.data["dirty"] for entry in reversed(self.history) if entry.kind == "work.began"), None)
+
+    def _by_hand(self) -> list[str]:
+        """The person may write a planned file, or the plan, themselves."""
+        workspace = self._workspace
+        if self._task.kind is PhaseKind.DEVELOPMENT:
+            named = (*self._task.paths, workspace.deviation_path(self._task.id))
+            dirty = workspace.git.dirty(*named)
+            return [path for path in named if self._is_recent(path, dirty)]
+        planning = self._task.kind is PhaseKind.PLANNING
+        # Git may be ignoring the plan, so it is not the only one asked.
+        edited = planning and (workspace.plan_is_new or workspace.git.dirty(workspace.plan_path))
+        return [workspace.plan_path] if edited else []
 
     def _is_recent(self, path: str, dirty: Collection[str]) -> bool:
         return path in dirty and (self._began or {}).get(path) != _stamp(self._workspace, path)

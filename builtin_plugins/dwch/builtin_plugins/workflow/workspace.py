@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from dwch.builtin_plugins.workflow import state as state_file
 from dwch.builtin_plugins.workflow.settings import CONFIG, DEVIATIONS, PLAN, STATE, STEPS
-from dwch.builtin_plugins.workflow.state import State
+from dwch.builtin_plugins.workflow.state import FOLLOW_UP, State
 from dwch.hookspecs import (
     Change,
     DwchError,
@@ -30,7 +30,6 @@ from dwch.hookspecs import (
 if TYPE_CHECKING:
     from dwch.builtin_plugins.workflow.plan import Plan
 
-FOLLOW_UP = "-follow-up"
 PENDING_COMMIT = "pending-commit.json"
 
 
@@ -49,12 +48,22 @@ def write(harness: Harness, files: Mapping[str, bytes], label: str) -> None:
         harness.land(Change(tuple(each for each in changes if each.before != each.after), Origin.HARNESS, label=label))
 
 
+def _no_phase(harness: Harness, fault: str, hint: str) -> DwchError:
+    """A committed state belongs to its branch, so only the journal knows of a phase that is open on another."""
+    latest = harness.journal.entries("phase.opened", "phase.closed")[-1:] if harness.in_repository else []
+    for phase in (entry.data for entry in latest):
+        if phase.get("branch") and phase["branch"] != harness.get(Git).branch():
+            fault += f" on this branch; {phase['name']} was opened on '{phase['branch']}'"
+            hint = f"git switch {phase['branch']}; or, for new work here, {hint}"
+    return DwchError(fault, hint=hint)
+
+
 class Workspace:
     """A view that is read once: make a new one for each operation."""
 
     def __init__(self, harness: Harness) -> None:
         if not exists(harness.project):
-            raise DwchError(f"{harness.project} has no dwch workspace", hint='dwch ask "GOAL", or dwch init')
+            raise _no_phase(harness, f"{harness.project} has no dwch workspace", 'dwch ask "GOAL", or dwch init')
         if not any(service.protocol is Workflow for service in harness.records(Service)):
             harness.get(Workflow)  # raises, saying what is missing
         self.harness = harness if harness.root == harness.project else harness.derive(root=harness.project)
@@ -70,20 +79,28 @@ class Workspace:
         return self.state.phase.status == "open"
 
     @cached_property
+    def plan_content(self) -> bytes | None:
+        path = self.harness.project / self.plan_path
+        return path.read_bytes() if path.exists() else None
+
+    @cached_property
     def plan(self) -> Plan | None:
         """The plan file as it stands."""
         from dwch.builtin_plugins.workflow.plan import Plan
 
-        path = self.harness.project / self.plan_path
         try:
-            return Plan(path.read_bytes(), self.plan_path) if path.exists() else None
+            return None if self.plan_content is None else Plan(self.plan_content, self.plan_path)
         except DwchError as error:
             raise DwchError(str(error), hint=f"mend {self.plan_path}, or: git restore {self.plan_path}") from None
 
     @property
+    def plan_is_new(self) -> bool:
+        """Whether there is a plan file, and it is not the one that was last frozen."""
+        return self.plan_content is not None and not self.state.plan.is_of(self.plan_content)
+
+    @property
     def plan_is_frozen(self) -> bool:
-        """Whether the plan file is the one that was frozen."""
-        return bool(self.state.plan.frozen and self.plan and self.plan.has_hash(self.state.plan.sha256))
+        return self.state.plan.frozen and self.plan_content is not None and not self.plan_is_new
 
     def frozen_plan(self) -> Plan:
         if not self.plan or not self.plan_is_frozen:
@@ -123,7 +140,8 @@ class Workspace:
 
     def require_open(self) -> None:
         if not self.open:
-            raise DwchError("no phase is open", hint='dwch ask "GOAL" for a small change, or dwch start "GOAL"')
+            hint = 'dwch ask "GOAL" for a small change, or dwch start "GOAL"'
+            raise _no_phase(self.harness, "no phase is open", hint)
 
     def current(self) -> Task:
         self.require_open()
@@ -181,16 +199,10 @@ class Workspace:
         from dwch.builtin_plugins.workflow.plan import Plan
 
         def versions() -> Iterator[bytes | None]:
-            path = self.harness.project / self.plan_path
-            yield path.read_bytes() if path.exists() else None
+            yield self.plan_content
             if self.git.head():
                 for revision in os.fsdecode(self.git.run("log", "--format=%H", "--", self.plan_path)).split():
                     yield self.git.content(self.plan_path, revision)
 
-        for content in filter(None, versions()):
-            try:
-                if (plan := Plan(content, self.plan_path)).has_hash(self.state.plan.sha256):
-                    return plan
-            except DwchError:
-                continue
-        return None
+        frozen = next(filter(self.state.plan.is_of, filter(None, versions())), None)
+        return Plan(frozen, self.plan_path) if frozen else None
