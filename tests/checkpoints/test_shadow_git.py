@@ -1,7 +1,10 @@
 """The default backend."""
 
+import os
+
 import pytest
 
+from dwch.builtin_plugins.checkpoints import packing
 from dwch.hookspecs import DwchError
 from dwch.testing.backends import BackendConformance
 
@@ -11,11 +14,42 @@ MANY = {f"many/{number}": str(number) for number in range(150)}
 class TestShadowGit(BackendConformance):
     backend = "shadow-git"
 
-    def test_gets_over_a_corrupt_index_and_a_stale_lock(self):
+    @pytest.mark.parametrize("damage", [lambda text: text[:40], lambda text: text.replace('"tree": "', '"tree": "0')])
+    def test_gets_over_a_corrupt_cache(self, damage):
         first = self.save(MANY)
-        (self.folder / "index").write_bytes(b"torn")
-        (self.folder / "index.lock").touch()
+        cache = self.folder / "latest.json"
+        cache.write_text(damage(cache.read_text()))
         assert self.save(MANY) == first
+
+    def test_sees_an_edit_that_keeps_the_size_and_the_time(self):
+        self.save(MANY)
+        place = self.root / "many/7"
+        status = place.stat()
+        place.write_text("8")
+        os.utime(place, ns=(status.st_atime_ns, status.st_mtime_ns))
+        assert self.contents(self.save({}, *MANY), "many/7") == {"many/7": b"8"}
+
+    def test_reads_only_what_changed_and_gets_what_reading_all_would(self, monkeypatch):
+        monkeypatch.setattr(packing, "_CLOCK_TICK_NS", -(10**12))
+        first = self.save(MANY | {"one/x": "1", "two/x": "2", "file": "x", "folder/x": "x"})
+        for old, new in (("one", "three"), ("two", "one"), ("file", "moved"), ("folder", "file")):
+            (self.root / old).rename(self.root / new)
+        paths, read, edit = [*MANY, "one/x", "three/x", "moved", "file/x"], [], packing._edit
+        monkeypatch.setattr(packing, "_edit", lambda *arguments: read.append(arguments[1]) or edit(*arguments))
+        second = self.save({"many/7": "longer"}, *paths)
+        assert sorted(read) == [b'"file/x"', b'"many/7"', b'"moved"', b'"one/x"', b'"three/x"']
+        assert self.save({}, *paths) == second != first
+        assert len(read) == 5
+        (self.folder / "latest.json").unlink()
+        assert self.save({}, *paths) == second
+
+    def test_batches_and_huge_files_change_nothing(self, monkeypatch):
+        files = {"a": b"1", "b/c": b"2", "huge": b"line\r\n" * 20, "z": b"3"}
+        whole = self.save(files)
+        self.snapshots.drop([whole])
+        monkeypatch.setattr(packing, "_BATCH_BYTES", 20)
+        assert self.save(files) == whole
+        assert self.contents(whole, *files) == files
 
     def test_ignores_the_git_variables_of_a_calling_hook(self, tmp_path):
         self.project.env |= {"GIT_INDEX_FILE": str(tmp_path / "index"), "GIT_DIR": str(self.root / ".git")}

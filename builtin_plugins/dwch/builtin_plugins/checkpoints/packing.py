@@ -1,21 +1,19 @@
-"""Getting the files of a workspace ready for git."""
+"""Getting the files of a workspace ready for `git fast-import`."""
 
 from __future__ import annotations
 
 import os
 import re
 import stat
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 Statuses = dict[str, os.stat_result]
 
 _BATCH_BYTES = 64 * 2**20
-_UNQUOTED = re.compile(r'[^"\n]+')
-_OPENING = b"commit refs/heads/unused\ncommitter dwch <> 0 +0000\ndata 0\n"
-_CLOSING = b"reset refs/heads/unused\n"  # only the objects are wanted
+_CLOCK_TICK_NS = 2 * 10**9  # the coarsest that a file system has
+_NEVER_IN_GIT = re.compile(r"(?:^|/)\.git(?:/|\Z)", re.IGNORECASE)
 
 
 def present(root: Path, paths: Sequence[str]) -> Statuses:
@@ -37,20 +35,44 @@ def present(root: Path, paths: Sequence[str]) -> Statuses:
     return found
 
 
-def import_streams(root: Path, files: Statuses) -> Iterator[bytes]:
-    """Input for `git fast-import`, which stores many new files and their trees much faster than the index can.
+def stamps(files: Statuses, now_ns: int) -> dict[str, int]:
+    """A number for each file that any change to it alters, or 0 if it is so new that a change might not show."""
+    settled = now_ns - _CLOCK_TICK_NS
+    return {
+        path: hash((file.st_mtime_ns, file.st_ctime_ns, file.st_size, file.st_ino, file.st_mode))
+        if file.st_mtime_ns < settled and file.st_ctime_ns < settled
+        else 0
+        for path, file in files.items()
+    }
 
-    It only saves work: whatever it passes over, or whatever changes meanwhile, is stored by the index afterwards.
-    """
-    parts, size = [], 0
-    for path, file in sorted(files.items()):
-        if stat.S_ISREG(file.st_mode) and file.st_size < _BATCH_BYTES and _UNQUOTED.fullmatch(path):
-            with suppress(OSError), open(os.path.join(root, path), "rb", buffering=0) as source:
-                content, mode = source.read(), 755 if file.st_mode & stat.S_IXUSR else 644
-                parts += [b"M %d inline %s\ndata %d\n" % (mode, os.fsencode(path), len(content)), content]
-                size += len(content)
+
+def edits(root: Path, gone: Iterable[str], files: Statuses, store: Callable[[str], bytes]) -> Iterator[bytes]:
+    """At least one batch of commands that remove and write paths. `store` gives the blob id of a huge file."""
+    parts, size = [b"D %s\n" % _quoted(path) for path in gone], 0
+    for path, file in files.items():
         if size >= _BATCH_BYTES:
-            yield b"".join([_OPENING, *parts, _CLOSING])
+            yield b"".join(parts)
             parts, size = [], 0
-    if parts:
-        yield b"".join([_OPENING, *parts, _CLOSING])
+        if not _NEVER_IN_GIT.search(path):
+            parts.append(_edit(os.path.join(root, path), _quoted(path), file, store))
+            size += len(parts[-1])
+    yield b"".join(parts)
+
+
+def _edit(place: str, name: bytes, file: os.stat_result, store: Callable[[str], bytes]) -> bytes:
+    mode = 0o100755 if file.st_mode & stat.S_IXUSR else 0o100644
+    if file.st_size >= _BATCH_BYTES:
+        return b"M %o %s %s\n" % (mode, store(place), name)
+    try:
+        if stat.S_ISLNK(file.st_mode):
+            mode, content = stat.S_IFLNK, os.fsencode(os.readlink(place))
+        else:
+            with open(place, "rb", buffering=0) as source:
+                content = source.read()
+    except FileNotFoundError:  # it was removed just now
+        return b"D %s\n" % name
+    return b"M %o inline %s\ndata %d\n%s\n" % (mode, name, len(content), content)
+
+
+def _quoted(path: str) -> bytes:
+    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

@@ -1,7 +1,7 @@
-"""Snapshots as commits in a repository that shares no object, index or setting with the user's.
+"""Snapshots as commits in a repository that shares no object or setting with the user's.
 
 A commit has no parent and a fixed date, so equal snapshots are one. Its message lists the permissions that a
-git tree cannot hold. The index is only a cache of what has been hashed.
+git tree cannot hold. `latest.json` is only a cache: it lets the next snapshot read just the files that changed.
 """
 
 from __future__ import annotations
@@ -9,26 +9,40 @@ from __future__ import annotations
 import json
 import os
 import stat
+import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from dwch.builtin_plugins.checkpoints.packing import Statuses, import_streams, present
+from dwch.builtin_plugins.checkpoints.packing import Statuses, edits, present, stamps
 from dwch.hookspecs import DwchError, FileState, Git, Harness, Snapshots
 
 FORMAT = 1
 _GIT_MODES = frozenset({0o100644, 0o100755})
-# A snapshot this small is hashed afresh, which leaves the index warm for the whole workspace.
+# A snapshot this small is read afresh, which leaves the cache to the whole workspace.
 _FEW_FILES, _FEW_BYTES = 100, 4 * 2**20
-_COMMIT = "tree {tree}\nauthor dwch <> 0 +0000\ncommitter dwch <> 0 +0000\n\n{message}\n"
+# Compressing a whole workspace would double the time of the first checkpoint.
+_IMPORT = ("-c", "pack.compression=0", "fast-import", "--quiet", "--depth=0")
+_COMMIT = b"commit refs/heads/unused\nmark :1\ncommitter dwch <> 0 +0000\ndata %d\n%s\n"
+_FROM_TREE = b'M 040000 %s ""\n'
+_TELL_TREE_AND_COMMIT = b'ls ""\n\nget-mark :1\nreset refs/heads/unused\n'
 _LAYOUT = {
     "config": (
         "[core]\nrepositoryformatversion = 0\ncompression = 1\nfsync = none\nlongpaths = true\n"
-        f"filemode = {os.name != 'nt'}\nsymlinks = true\nprotectNTFS = false\nprotectHFS = false\n"
+        "protectNTFS = false\nprotectHFS = false\n"
     ),
-    "info/attributes": "* -text -eol -filter -ident -working-tree-encoding\n",
     "HEAD": "ref: refs/heads/unused\n",  # last: it marks the repository as complete
 }
+
+
+class _Saved(NamedTuple):
+    snapshot: str
+    tree: str
+    stamps: dict[str, int]
+
+
+_NOTHING = _Saved("", "", {})
 
 
 class ShadowRepository(Snapshots):
@@ -36,8 +50,7 @@ class ShadowRepository(Snapshots):
         self._harness = harness
         self._folder = folder
         self._refs = folder / "refs" / "snapshots"
-        self._index = folder / "index"
-        self._indexed = folder / "indexed"
+        self._latest = folder / "latest.json"
 
     def save(self, root: Path, paths: Sequence[str]) -> str:
         if not (self._folder / "HEAD").exists():
@@ -45,21 +58,20 @@ class ShadowRepository(Snapshots):
                 folder.mkdir(parents=True, exist_ok=True)
             for name, text in _LAYOUT.items():
                 self._harness.save(self._folder / name, text.encode())
+        now = time.time_ns()
         files = present(root, paths)
-        small = len(files) <= _FEW_FILES and sum(file.st_size for file in files.values()) <= _FEW_BYTES
-        tree = self._scratch_tree(root, files) if small else self._cached_tree(root, files)
-        modes = {
-            path: file.st_mode
-            for path, file in files.items()
-            if file.st_mode not in _GIT_MODES and stat.S_ISREG(file.st_mode)
-        }
-        commit = _COMMIT.format(tree=tree, message=json.dumps({"v": FORMAT, "modes": modes}, sort_keys=True))
-        snapshot = self._git("hash-object", "-w", "-t", "commit", "--stdin", stdin=commit.encode()).decode().strip()
-        if not (self._refs / snapshot).exists():
-            self._harness.save(self._refs / snapshot, f"{snapshot}\n".encode())
-        if not small:
-            self._indexed.write_bytes(snapshot.encode())
-        return snapshot
+        if len(files) <= _FEW_FILES and sum(file.st_size for file in files.values()) <= _FEW_BYTES:
+            return self._commit(root, files, now, _NOTHING).snapshot
+        saved = None
+        if latest := self._read_latest():
+            with suppress(DwchError):  # the cache may be what is wrong
+                saved = self._commit(root, files, now, latest)
+        if not saved:
+            with self._harness.ui.progress("Taking the first checkpoint"):
+                saved = self._commit(root, files, now, _NOTHING)
+        if saved != latest:
+            self._harness.save(self._latest, json.dumps({"v": FORMAT, **saved._asdict()}).encode())
+        return saved.snapshot
 
     def restore(self, snapshot: str, paths: Sequence[str]) -> Mapping[str, FileState]:
         modes, wanted = self._modes(snapshot), set(paths)
@@ -79,42 +91,43 @@ class ShadowRepository(Snapshots):
         held = [ref for ref in self._refs.glob("*") if ref.name in snapshots]
         if not held:
             return
-        if self._indexed.exists() and self._indexed.read_bytes().decode(errors="replace") in snapshots:
-            self._index.unlink(missing_ok=True)  # git keeps whatever the index names
-        for ref in held:
-            ref.unlink()
+        for file in (*held, *self._folder.glob("objects/pack/*.keep")):  # a killed import leaves its pack pinned
+            file.unlink()
         self._git("repack", "-a", "-d", "-n", "--quiet", "--window=0", "--no-write-bitmap-index")
         self._git("prune", "--expire=now")
 
-    def _scratch_tree(self, root: Path, files: Statuses) -> str:
-        index = self._folder / "scratch"
-        index.unlink(missing_ok=True)
-        return self._tree(root, files, index)
+    def _commit(self, root: Path, files: Statuses, now: int, base: _Saved) -> _Saved:
+        def store(place: str) -> bytes:
+            return self._git("hash-object", "-w", "--no-filters", "--", place).strip()
 
-    def _cached_tree(self, root: Path, files: Statuses) -> str:
-        if self._index.exists():
-            try:
-                return self._tree(root, files, self._index)
-            except DwchError:  # the cache may be what is wrong
-                self._index.unlink(missing_ok=True)
-        with self._harness.ui.progress("Taking the first checkpoint"):
-            return self._tree(root, files, self._index)
+        stamped = stamps(files, now)
+        changed = {path: files[path] for path, stamp in stamped.items() if not stamp or stamp != base.stamps.get(path)}
+        gone = base.stamps.keys() - files.keys()
+        if base.snapshot and not changed and not gone:
+            return base
+        modes = {
+            path: file.st_mode
+            for path, file in files.items()
+            if file.st_mode not in _GIT_MODES and stat.S_ISREG(file.st_mode)
+        }
+        message = json.dumps({"v": FORMAT, "modes": modes}, sort_keys=True).encode()
+        snapshot, tree = base.snapshot, base.tree
+        for batch in edits(root, gone, changed, store):
+            opening = _COMMIT % (len(message), message) + (_FROM_TREE % tree.encode() if tree else b"")
+            output = self._git(*_IMPORT, stdin=b"".join([opening, batch, _TELL_TREE_AND_COMMIT]))
+            listed, snapshot = output.decode().splitlines()
+            tree = listed.split()[2]
+        if not (self._refs / snapshot).exists():
+            self._harness.save(self._refs / snapshot, f"{snapshot}\n".encode())
+        return _Saved(snapshot, tree, stamped)
 
-    def _tree(self, root: Path, files: Statuses, index: Path) -> str:
-        def git(*args: str, paths: Collection[str] = ()) -> bytes:
-            listing = os.fsencode("\0".join([*paths, ""]))
-            return self._git(*args, stdin=listing, root=root, index=index)
-
-        index.with_suffix(".lock").unlink(missing_ok=True)  # calls never overlap, so a killed process left it
-        known = set(_split(git("ls-files", "-z"))) if index.exists() else set()
-        if gone := known.difference(files):
-            git("update-index", "--force-remove", "-z", "--stdin", paths=gone)
-        if len(files) - len(known) > _FEW_FILES:
-            for stream in import_streams(root, {path: file for path, file in files.items() if path not in known}):
-                with suppress(DwchError):  # a true fault shows again in the next step
-                    self._git("fast-import", "--quiet", "--depth=0", stdin=stream)
-        git("update-index", "--add", "--remove", "--replace", "-z", "--stdin", paths=files)
-        return git("write-tree").decode().strip()
+    def _read_latest(self) -> _Saved | None:
+        try:
+            fields = json.loads(self._latest.read_bytes())
+            latest = _Saved(fields["snapshot"], fields["tree"], fields["stamps"])
+            return latest if fields["v"] == FORMAT and (self._refs / latest.snapshot).is_file() else None
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return None
 
     def _modes(self, snapshot: str) -> dict[str, int]:
         if not (snapshot.isalnum() and (self._refs / snapshot).is_file()):
@@ -136,21 +149,21 @@ class ShadowRepository(Snapshots):
             position = start + int(size) + 1
         return contents
 
-    def _git(self, *args: str, stdin: bytes = b"", root: Path | None = None, index: Path | None = None) -> bytes:
+    def _git(self, *args: str, stdin: bytes = b"") -> bytes:
         env = {
             "GIT_DIR": self._folder,
             "GIT_COMMON_DIR": self._folder,
             "GIT_OBJECT_DIRECTORY": self._folder / "objects",
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": "",
-            "GIT_WORK_TREE": root or self._folder,
-            "GIT_INDEX_FILE": index or self._index,
+            "GIT_WORK_TREE": self._folder,
+            "GIT_INDEX_FILE": self._folder / "index",
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
             "GIT_CONFIG_COUNT": "0",
             "GIT_CONFIG_PARAMETERS": "",
         }
         variables = {name: str(value) for name, value in env.items()}
-        return self._harness.get(Git).run(*args, stdin=stdin, env=variables, cwd=root or self._folder)
+        return self._harness.get(Git).run(*args, stdin=stdin, env=variables, cwd=self._folder)
 
 
 def _split(output: bytes) -> list[str]:
