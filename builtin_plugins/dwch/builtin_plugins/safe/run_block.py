@@ -24,7 +24,8 @@ _LESSON = """\
 a script for {shell}
 <<<END>>>
 Runs in the project's root, with no input, after the files land and only if the person approves; you get its \
-output. Use it sparingly, and never to read or edit files."""
+output. It is for things like installing a dependency: not for reading or editing files, nor for the checks, which \
+dwch runs itself."""
 
 
 @hookimpl
