@@ -7,7 +7,7 @@ from random import Random
 
 import pytest
 
-from dwch.hookspecs import PathPolicy, Refusal
+from dwch.hookspecs import Checkpoints, PathPolicy, Refusal
 from support import develop, file
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs symlinks and permissions")
@@ -73,6 +73,25 @@ def test_after_git_clean_and_gc(dwch_project):
             project.git(*command.split())
 
     round_trip(project, damage)
+
+
+def test_a_workspace_that_git_clean_removed_comes_back_whole(dwch_project):
+    project = develop(dwch_project({"a": "1"}), "a")
+    own = tree(project.root / ".harness")
+    project.run("checkpoint", "create", "here").expect(0)
+    project.git("clean", "-xdf")
+    project.run("checkpoint", "restore", "here", "--yes").expect(0)
+    assert tree(project.root / ".harness") == {path: state for path, state in own.items() if "data/" not in path}
+
+
+def test_a_named_checkpoint_neither_copies_nor_removes_ignored_env_files(dwch_project):
+    project = dwch_project({".gitignore": ".env*\n"})
+    (project.home / "config.toml").write_text('[safe]\npublic_paths = [".env.local"]\n')
+    project.write({".env": "A=1\n", ".env.local": "A=2\n"})
+    project.run("checkpoint", "create", "here").expect(0)
+    assert project.harness().get(Checkpoints).read("here", [".env", ".env.local"]) == {}
+    project.run("checkpoint", "restore", "here", "--yes").expect(0, "nothing to restore")
+    assert project.read(".env.local") == "A=2\n"
 
 
 def test_in_a_linked_worktree(dwch_project):

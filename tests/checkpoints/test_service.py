@@ -50,7 +50,7 @@ def test_since_notices_sensitive_files_that_git_ignores(dwch_project):
         {".gitignore": ".env*\n.harness/\nlocal/\nnode_modules/\n", ".env": "1", "local/a/.env": "1"}
     )
     project.write({".harness/config.toml": ""})
-    checkpoint = create(project)
+    checkpoint = project.harness().get(Checkpoints).create("before-run", automatic=True)
     noticed = [".env", "local/a/.env", "src/.env.local", ".harness/config.toml", ".harness/conftest.py"]
     project.write(dict.fromkeys([*noticed, ".harness/data/cache", "local/other", "node_modules/x/.env"], "#"))
     assert changed(project, checkpoint).keys() == set(noticed)

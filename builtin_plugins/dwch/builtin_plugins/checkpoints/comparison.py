@@ -61,7 +61,7 @@ class Comparison:
         suspects -= {path for path in differing if within(path, passed_over)}
         if point.thorough:
             uncovered = (path for path in differing if within(path, self._outside))
-            suspects.update(sensitive(self._harness.root, [*self._now.ignored, *uncovered]))
+            suspects.update(sensitive(self._harness.root, [*self._now.ignored, *uncovered], env_files=point.automatic))
         return suspects
 
     def _hidden(self) -> Iterator[str]:

@@ -42,7 +42,7 @@ class Checkpoint:
     """Paths whose state, absence included, is in `overlay`, whatever the workspace snapshot says."""
     overlay: str
     thorough: bool
-    """`paths` has every sensitive file that git ignored."""
+    """`paths` has every sensitive file that git ignored; the `.env` files only if it is automatic."""
     retired: bool = False
     """It was dropped, but the open phase still reads the earlier content of files from it."""
 

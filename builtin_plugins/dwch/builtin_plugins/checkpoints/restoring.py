@@ -21,9 +21,10 @@ class Restored:
     @property
     def report(self) -> str:
         name = f"'{self.point.label}' ({self.point.id})"
-        lines = (
-            [f"restored {name}", self.change.summary()] if self.change.files else [f"nothing to restore from {name}"]
-        )
+        if self.change.files:
+            lines = [f"restored {name}", self.change.summary()]
+        else:
+            lines = [f"nothing {'could be restored' if self.left_out else 'to restore'} from {name}"]
         if self.left_out:
             lines.append(f"left as they are: {len(self.left_out)} that a path policy protects")
         if not self.point.workspace:

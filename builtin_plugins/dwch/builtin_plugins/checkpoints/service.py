@@ -26,7 +26,8 @@ from dwch.hookspecs import (
     printable,
 )
 
-_MADE_BY_INIT = (".harness/config.toml", ".harness/state.toml")
+_STATE = ".harness/state.toml"
+_MADE_BY_INIT = (".harness/config.toml", _STATE)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Keeper(Checkpoints):
             raise DwchError("a checkpoint's label must be one line of plain text, and not empty")
         with self._harness.lock():
             found = survey(self._harness)
-            paths = sensitive(self._harness.root, found.ignored)
+            paths = sensitive(self._harness.root, found.ignored, env_files=automatic)
             return self.take(label, self.base(found), paths, note=note, automatic=automatic, thorough=True).id
 
     def before(self, change: Change) -> str:
@@ -82,7 +83,8 @@ class Keeper(Checkpoints):
             files = Comparison(self._harness, point).to_restore(later)
         if any(file.path in _MADE_BY_INIT and not file.before for file in files):  # going back must not undo `init`
             return [file for file in files if not file.path.startswith(".harness/")]
-        state = () if position else state_files(self._harness)
+        lost = any(file.path == _STATE and not file.after for file in files)  # as after `git clean`
+        state = () if position or lost else state_files(self._harness)
         return [file for file in files if file.path not in state]
 
     def base(self, found: Survey | None = None) -> Base:

@@ -47,9 +47,9 @@ def within(path: str, places: Collection[str]) -> bool:
     return path in places or any(folder in places for folder in _folders(path))
 
 
-def sensitive(root: Path, ignored: Iterable[str]) -> list[str]:
-    """The ignored files that no script may change unnoticed: `.env` files, conftests and dwch's own."""
-    return sorted(path for path in _expand(root, ignored) if _is_sensitive(path))
+def sensitive(root: Path, ignored: Iterable[str], *, env_files: bool) -> list[str]:
+    """The ignored files that no script may change unnoticed: conftests, dwch's own and perhaps the `.env` files."""
+    return sorted(path for path in _expand(root, ignored) if (env_files if _is_env_file(path) else _steers_dwch(path)))
 
 
 def hidden_by_new_rules(harness: Harness, places: Collection[str], old: Callable[[str], bytes | None]) -> list[str]:
@@ -74,9 +74,13 @@ def hidden_by_new_rules(harness: Harness, places: Collection[str], old: Callable
     return list(_expand(harness.root, hidden))
 
 
-def _is_sensitive(path: str) -> bool:
+def _is_env_file(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
-    return name in (".env", FOLDER_CONFTEST) or name.startswith(".env.") or path.startswith(".harness/")
+    return name == ".env" or name.startswith(".env.")
+
+
+def _steers_dwch(path: str) -> bool:
+    return path.rpartition("/")[2].lower() == FOLDER_CONFTEST or path.startswith(".harness/")
 
 
 def _expand(root: Path, places: Iterable[str]) -> Iterator[str]:

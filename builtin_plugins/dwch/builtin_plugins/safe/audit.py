@@ -59,9 +59,9 @@ def _told(entry: Entry) -> tuple[str, str, str]:
         case "approval":
             return "approved" if data["granted"] else "declined", f"{data['question']} ({data['by']})", data["detail"]
         case "refusal":
-            return "refused", "\n".join(data["reasons"]).replace("\n", "; "), ""
+            return "refused", _joined("\n".join(data["reasons"])), ""
         case "turn":
-            return "refused", data["error"].replace("\n", "; "), ""
+            return "refused", _joined(data["error"]), ""
         case "change":
             return "changed", f"{', '.join(file['path'] for file in data['files'])} ({data['label']})", ""
         case "verify":
@@ -74,6 +74,10 @@ def _told(entry: Entry) -> tuple[str, str, str]:
         "safe.close": (data.get("status", ""), "id"),
     }[entry.kind]
     return event, " ".join(str(data.get(key, "")) for key in keys), ""
+
+
+def _joined(lines: str) -> str:
+    return re.sub(r"\n *", "; ", re.sub(r":\n *", ": ", lines))
 
 
 def _summary(harness: Harness, contract: Contract, entries: Sequence[Entry]) -> Iterator[str]:

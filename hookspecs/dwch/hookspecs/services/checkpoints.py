@@ -44,7 +44,10 @@ class Checkpoints(Protocol):
     """Checkpoints are named by id or by label."""
 
     def create(self, label: str, *, note: str = "", automatic: bool = False) -> str:
-        """Save the working root, with its `.env` files, and return the checkpoint's id."""
+        """Save the working root and return the checkpoint's id.
+
+        An automatic one comes before a program runs, and so holds the ignored `.env` files too.
+        """
 
     def before(self, change: Change) -> str:
         """The checkpoint that the kernel takes before a change. It holds every path of the change."""
