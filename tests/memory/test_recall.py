@@ -60,6 +60,23 @@ def test_boilerplate_bookkeeping_and_its_own_echo_are_skipped(project, talk):
         assert project.clipboard.count("coupon") == 2  # the call and its one hit
 
 
+def test_what_a_command_printed_or_a_rewind_quoted_is_not_found_again(dwch_project):
+    project = dwch_project({"a.py": "walrus = 1\n"})
+    project.run("ask", "Tidy up").expect(0)
+    project.apply("A narwhal?\n<<<CALL>>>\ngrep walr\n<<<END>>>\n").expect(0)
+    project.run("checkpoint", "create", "here").expect(0)
+    project.run("rewind", "here", "--yes").expect(0)
+    assert "narwhal" in project.clipboard
+    assert [role for role, _ in found(project, "narwhal")] == ["assistant"]
+    assert found(project, "walrus") == []
+
+
+def test_a_message_of_the_wrong_shape_is_reported(project, talk):
+    talk("word", "")
+    project.harness().journal.add("reply", text=["word"])
+    project.run("recall", "word").expect(0, "USER: word", "corrupt message")
+
+
 def test_damage_is_reported_and_the_rest_is_read(project, talk):
     corrupt, _, torn = talk("word one", ""), talk("word two", ""), talk("word three", "")
     folder = project.root / ".git/dwch/journal"
