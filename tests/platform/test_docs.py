@@ -113,3 +113,8 @@ def test_each_class_in_the_reference_has_its_real_fields():
 def test_the_reference_names_each_service(dwch_project):
     offered = {service.name for service in dwch_project().harness().records(Service)}
     assert {name for name in offered & {*hookspecs.__all__} if f"`{name}`" not in HOOKS} == set()
+
+
+def test_the_reference_names_each_helper():
+    helpers = [name for name in hookspecs.__all__ if inspect.isfunction(getattr(hookspecs, name))]
+    assert helpers and [name for name in helpers if f"`{name}`" not in HOOKS] == []

@@ -110,9 +110,9 @@ def test_a_disabled_plugin_is_never_imported(dwch_project, install, way):
 
 def test_a_committed_file_cannot_disable_a_guard(dwch_project, install):
     install("extra", CHECK)
-    project = dwch_project({".harness/config.toml": 'plugins.disable = ["extra", "protected-paths", "markers"]'})
-    kept = (f"cannot disable '{name}'" for name in ("extra", "protected-paths", "markers"))
-    project.run("check", "mine").expect(1, "it ran", *kept)
+    guards = ["extra", "protected-paths", "markers", "rules", "auto-checkpoints"]
+    project = dwch_project({".harness/config.toml": f"plugins.disable = {guards}"})
+    project.run("check", "mine").expect(1, "it ran", *(f"cannot disable '{name}'" for name in guards))
 
 
 def test_a_required_plugin_must_be_there(dwch_project, install):

@@ -85,6 +85,10 @@ def test_a_file_that_python_could_not_read_is_still_shown(dwch_project):
     dwch_project({CONFTEST: "# coding: hex\n"}).run("trust").expect(1, "1 | # coding: hex")
 
 
+def test_trust_holds_for_a_file_that_is_not_utf_8(dwch_project):
+    assert states(trusted(dwch_project, {CONFTEST: b"# coding: latin-1\n# caf\xe9 \\\xe9\n"})) == {CONFTEST: "trusted"}
+
+
 def test_a_damaged_record_trusts_nothing(dwch_project):
     project = trusted(dwch_project, {CONFTEST: HOOKS})
     for record in project.home.rglob("*.json"):

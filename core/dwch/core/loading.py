@@ -25,8 +25,8 @@ _FOLDER_HOOKS = ("dwch_verify_checks", "dwch_path_policies")
 # Whatever a guard could hide behind. The source is searched for these, since a disabled plugin is never imported.
 _GUARD_SIGNS = (
     *_FOLDER_HOOKS,
-    *("dwch_reply_filters", "dwch_change_reviews", "dwch_model_gates", "dwch_checkpoint_backends", "dwch_services"),
-    "import *",
+    *("dwch_reply_filters", "dwch_change_reviews", "dwch_model_gates", "dwch_checkpoint_backends"),
+    *("dwch_services", "dwch_observe", "import *"),
 )
 
 

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
 from dwch.core.places import save
-from dwch.hookspecs import DwchError, Trust, digest
-
-FORMAT = 1
+from dwch.hookspecs import Trust, digest, dump_stored, parse_stored
 
 
 class TrustStore(Trust):
@@ -26,8 +23,7 @@ class TrustStore(Trust):
 
     def grant(self, path: Path, content: bytes) -> None:
         text = content.decode(errors="surrogateescape")
-        record = {"version": FORMAT, "path": str(path), "sha256": digest(content), "content": text}
-        save(self._record(path), json.dumps(record, indent=2).encode())
+        save(self._record(path), dump_stored({"path": str(path), "sha256": digest(content), "content": text}))
 
     def revoke(self, path: Path) -> None:
         self._record(path).unlink(missing_ok=True)
@@ -39,9 +35,7 @@ class TrustStore(Trust):
 def _load(file: Path) -> tuple[Path, bytes] | None:
     """A damaged record trusts nothing."""
     try:
-        record = json.loads(file.read_bytes())
-        if record["version"] > FORMAT:
-            raise DwchError(f"{file} was written by a newer dwch", hint="upgrade dwch")
+        record = parse_stored(file.read_bytes(), file) or {}
         content = record["content"].encode(errors="surrogateescape")
         return (Path(record["path"]), content) if digest(content) == record["sha256"] else None
     except (FileNotFoundError, ValueError, KeyError, TypeError, AttributeError):

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import json
 from pathlib import Path
 
-from dwch.hookspecs import DwchError, Harness, Section
-
-FORMAT = 1
+from dwch.hookspecs import DwchError, Harness, Section, dump_stored, parse_stored
 
 
 class DamagedError(DwchError):
@@ -20,15 +17,11 @@ class Rulebook:
 
     def rules(self) -> list[str]:
         try:
-            stored = json.loads(self._path.read_bytes())
-            if stored["version"] > FORMAT:
-                raise DwchError(f"{self._path} was written by a newer dwch", hint="upgrade dwch")
-            if isinstance(rules := stored["rules"], list) and all(isinstance(rule, str) for rule in rules):
-                return rules
+            stored = parse_stored(self._path.read_bytes(), self._path) or {}
         except FileNotFoundError:
             return []
-        except (ValueError, KeyError, TypeError):
-            pass
+        if isinstance(rules := stored.get("rules"), list) and all(isinstance(rule, str) for rule in rules):
+            return rules
         raise DamagedError(f"{self._path} is damaged", hint="run `dwch rule clear`, then add the rules again")
 
     def add(self, text: str) -> list[str]:
@@ -37,7 +30,7 @@ class Rulebook:
             if text in rules:
                 return rules
             rules.append(text)
-            self._harness.save(self._path, json.dumps({"version": FORMAT, "rules": rules}, indent=2).encode())
+            self._harness.save(self._path, dump_stored({"rules": rules}))
         self._harness.journal.add("rule.added", text=text)
         return rules
 
