@@ -35,7 +35,11 @@ def overview(workspace: Workspace) -> Outcome:
         failure.task_id and f"failure: task={failure.task_id} check={failure.check_name} count={failure.count}",
         f"rollbacks: {state.rollback.count}",
     ]
-    return Outcome("\n".join(filter(None, rows)), data=to_builtins(state) | {"task": task and task.id}, next=step)
+    return Outcome(
+        "\n".join(filter(None, rows)),
+        data=to_builtins(state) | {"task": task and task.id, "pending": pending},
+        next=step,
+    )
 
 
 def _deviations(workspace: Workspace, task: Task) -> list[str]:
