@@ -147,7 +147,7 @@ def test_odd_names_stay_on_one_line(dwch_project):
     project = dwch_project({"a\n### b.py": "x = 1\n", os.fsdecode(b"caf\xe9.py"): "y = 1\n"})
     project.commit()
     for command in (["map", "--for", "caf\udce9"], ["tree"]):
-        project.run(*command).expect(0, r"'a\n### b.py'", r"'caf\udce9.py'")
+        project.run(*command).expect(0, r" a\n### b.py", r" caf\udce9.py")
 
 
 def test_an_edit_of_the_same_size_is_noticed(dwch_project):

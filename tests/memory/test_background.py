@@ -1,6 +1,6 @@
 import pytest
 
-from dwch.hookspecs import Brief, Prompt
+from dwch.hookspecs import Brief, Prompt, Source, digest
 
 
 def test_a_bootstrap_carries_the_background_in_its_layers(project, bootstrap):
@@ -16,7 +16,9 @@ def test_a_bootstrap_carries_the_background_in_its_layers(project, bootstrap):
     (project.home / "notes.md").write_text("Own note.")
     project.commit("Describe the shop")
     sections = {section.key: section for section in bootstrap().sections}
-    assert sections["essential"].text == "### AGENTS.md\nUse tabs.\nAlways.\n\n### docs/architecture.md\nThree tiers.\n"
+    assert sections["essential"].text == "### AGENTS.md\nUse tabs.\nAlways."
+    assert sections["essential:docs/architecture.md"].text == "### docs/architecture.md\nThree tiers."
+    assert sections["essential"].source == Source("AGENTS.md", digest((project.root / "AGENTS.md").read_bytes()))
     expected = {
         "references": (4, "docs/api.md"),
         "commits": (4, "Describe the shop"),

@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path, PureWindowsPath
 
 from dwch.builtin_plugins.background.settings import ARCHITECTURE, ESSENTIAL, NOTES, REFERENCES
-from dwch.hookspecs import MAX_FILE_BYTES, Access, Brief, DwchError, Git, Harness, Section, Tokens, decode
+from dwch.hookspecs import (
+    MAX_FILE_BYTES,
+    Access,
+    Brief,
+    DwchError,
+    Git,
+    Harness,
+    Section,
+    Source,
+    decode,
+    digest,
+)
 
 _COMMITS = 5
 _LONGEST_SUBJECT = 200
@@ -15,14 +25,11 @@ _LONGEST_SUBJECT = 200
 
 def essential(harness: Harness, brief: Brief) -> Iterator[Section]:
     named = _plain([*harness.setting(ESSENTIAL), *harness.setting(ARCHITECTURE)])
-    texts = {path: _project_text(harness, path) for path in named if path not in brief.paths}
-    if parts := {path: f"### {path}\n{text}\n" for path, text in texts.items() if text}:
-        whole = Section("essential", "\n".join(parts.values()), layer=4, rank=20)
-        yield replace(
-            whole,
-            shrink=lambda room: replace(whole, text=text) if (text := _those_that_fit(harness, parts, room)) else None,
-            absent=f"essential ({_to_read(parts)})",
-        )
+    texts = ((path, *_project_text(harness, path)) for path in named if path not in brief.paths)
+    for number, (path, text, source) in enumerate(each for each in texts if each[1]):
+        key = f"essential:{path}" if number else "essential"  # the name that it had in 0.4.0
+        absent = f"essential ({_to_read([path])})"
+        yield Section(key, f"### {path}\n{text}", layer=4, rank=20, source=source, absent=absent)
     if references := harness.readable(_plain(harness.setting(REFERENCES))):
         yield Section("references", f"For reference, {_to_read(references)}", layer=4, rank=20)
 
@@ -38,24 +45,11 @@ def commits(harness: Harness) -> Iterator[Section]:
 def notes(harness: Harness) -> Iterator[Section]:
     """The project's come first, so that they are the last to go."""
     for path in _plain([harness.setting(NOTES)]):
-        if text := _project_text(harness, path):
+        if text := _project_text(harness, path)[0]:
             yield Section("notes", f"## Notes\n{text}", layer=6, rank=10, absent=f"notes ({_to_read([path])})")
     own = harness.home / "notes.md"
-    if text := _text(harness, own, str(own)):
+    if text := _text(harness, own, str(own))[0]:
         yield Section("user-notes", f"## The person's notes for all projects\n{text}", layer=6, rank=10)
-
-
-def _those_that_fit(harness: Harness, parts: Mapping[str, str], room: int) -> str:
-    notice = "Left out to fit the token budget; "
-    reserved, *counts = harness.get(Tokens).count([notice + _to_read(parts), *parts.values()])
-    kept, dropped = [], []
-    for (path, text), count in zip(parts.items(), counts, strict=True):
-        if reserved + count <= room:
-            kept.append(text)
-            room -= count
-        else:
-            dropped.append(path)
-    return "\n".join([*kept, notice + _to_read(dropped)]) if kept and dropped else ""
 
 
 def _to_read(paths: Iterable[str]) -> str:
@@ -66,26 +60,28 @@ def _plain(paths: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, ("/".join(PureWindowsPath(path).parts) for path in paths))))
 
 
-def _project_text(harness: Harness, path: str) -> str:
+def _project_text(harness: Harness, path: str) -> tuple[str, Source | None]:
     # An executor's worktree lacks whatever is not committed, such as the notes of a local workspace.
     for scope in (harness,) if harness.root == harness.project else (harness, harness.derive(root=harness.project)):
         if (scope.root / path).is_file():
             if refusal := scope.judge(path, Access.READ):
                 harness.ui.warn(f"not shown to the model: {refusal}")
                 break
-            return _text(harness, scope.root / path, path)
-    return ""
+            text, source = _text(harness, scope.root / path, path)
+            return text, source if scope is harness else None
+    return "", None
 
 
-def _text(harness: Harness, place: Path, name: str) -> str:
+def _text(harness: Harness, place: Path, name: str) -> tuple[str, Source | None]:
     try:
         if place.stat().st_size > MAX_FILE_BYTES:
             raise DwchError(f"{name} is over {MAX_FILE_BYTES >> 20} MiB")
-        if "\0" in (text := decode(place.read_bytes(), name)):
+        content = place.read_bytes()
+        if "\0" in (text := decode(content, name)):
             raise DwchError(f"{name} is binary")
     except FileNotFoundError:
-        return ""
+        return "", None
     except (DwchError, OSError) as error:
         harness.ui.warn(f"not shown to the model: {error}")
-        return ""
-    return text.strip()
+        return "", None
+    return text.strip(), Source(name, digest(content))

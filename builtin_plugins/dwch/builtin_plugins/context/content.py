@@ -55,11 +55,6 @@ def subject(path: str) -> str:
     return folder.rpartition("/")[2] if stem in ("", "__init__", "index", "mod") else stem
 
 
-def on_one_line(name: str) -> str:
-    """A file's name may hold a line break, with which it could forge a line of a prompt."""
-    return name if name.isprintable() else ascii(name)
-
-
 def load(path: str) -> bytes | None:
     """The content of a regular file of a reasonable size."""
     try:

@@ -9,12 +9,12 @@ from typing import Annotated
 
 import typer
 
-from dwch.builtin_plugins.context.content import Role, on_one_line
-from dwch.builtin_plugins.context.fitting import Count, key, most_that_fit, roughly, shrinkable
+from dwch.builtin_plugins.context.content import Role
+from dwch.builtin_plugins.context.fitting import Count, key, roughly, shrinkable
 from dwch.builtin_plugins.context.index import visible
 from dwch.builtin_plugins.context.settings import map_root
 from dwch.builtin_plugins.context.survey import places, survey, within
-from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens
+from dwch.hookspecs import Actor, Brief, Harness, Outcome, Prompt, Section, Tokens, most_that_fit, one_line
 
 _SHARE = 32  # of a bootstrap's budget
 _LEADERS = 4
@@ -55,7 +55,7 @@ class Tree:
         entries = sorted(children[folder], key=lambda path: (path not in self._sizes, path))
         for path in entries:
             branch, trunk = self._marks[2:] if path == entries[-1] else self._marks[:2]
-            name = on_one_line(path.rpartition("/")[2])
+            name = one_line(path.rpartition("/")[2])
             if path in self._sizes:
                 yield indent + branch + self._label(children, path, name)
                 yield from self._lines(children, path, indent + trunk)

@@ -18,10 +18,11 @@ from dwch.builtin_plugins.context.outliner import languages
 from dwch.builtin_plugins.context.workers import spread
 from dwch.hookspecs import Cache, Git, Harness, Outlines, Symbol
 
-_REVISION = 3  # raise it with any change to terms, roles or flaws
+_REVISION = 4  # raise it with any change to terms, roles or flaws
 _HEADER = struct.Struct("=4I")  # role, length in terms, number of distinct terms, number of lines
 _SKIPPED = b"!"
-_HEAD_OF_DATA = 4000  # bytes; the start of a data file says enough about it
+# Only source is read to its end. The start of anything else says enough about it.
+_HEAD_BYTES = {Role.TEST: 64_000, Role.ASIDE: 64_000, Role.DOCUMENT: 16_000, Role.OTHER: 4_000}
 
 
 def encode(terms: Iterable[str]) -> dict[int, str]:
@@ -151,8 +152,8 @@ def _pack(root: str, outlined: frozenset[str], path: str) -> bytes:
     if flaw := content.flaw_of_content(path, raw):
         return _SKIPPED + flaw.encode()
     role = content.role(path, raw, outlined)
-    head = 0 if path.endswith(".po") else _HEAD_OF_DATA  # translations are many, slow to stem, and found by path
-    counts = words.count(raw[:head] if role is Role.OTHER else raw)
+    # Translations are many, slow to stem, and found by path.
+    counts = words.count(b"" if path.endswith(".po") else raw[: _HEAD_BYTES.get(role)])
     body = Bag.pack(counts)
     lines = raw.count(b"\n") + (not raw.endswith(b"\n") and bool(raw))
     return _HEADER.pack(role, counts.total(), len(body) // 4, lines) + body

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from dwch.builtin_plugins.context import content, words
-from dwch.builtin_plugins.context.fitting import Count, most_that_fit
+from dwch.builtin_plugins.context.fitting import Count
 from dwch.builtin_plugins.context.index import Index
-from dwch.hookspecs import Harness, Outlines, Symbol, Tokens
+from dwch.hookspecs import Harness, Outlines, Symbol, Tokens, most_that_fit, one_line
 
 _WIDEST = 200  # characters of one signature
 _PROMINENCE = {"class": 0.9, "function": 0.6, "method": 0.3, "constant": 0.2}
@@ -40,6 +40,8 @@ class ModuleMap:
     described: bool = False
     by_path: bool = False
     _outlines: dict[str, Sequence[Symbol]] = field(default_factory=dict)
+    _places: dict[str, list[int]] = field(default_factory=dict)
+    """The places of each outline's symbols, best first."""
 
     def fit(self, limit: int, count: Count | None = None) -> tuple[int, int | None]:
         """How many files fit, and how many symbols each may show."""
@@ -92,13 +94,15 @@ class ModuleMap:
         symbols = self._outlines[path]
         if len(symbols) <= number:
             return symbols
-        best = sorted(symbols, key=lambda each: -relevance(each, self.weights) - _PROMINENCE.get(each.kind, 0))[:number]
-        owners = {each.name.rpartition(".")[0] for each in best}
-        chosen = set(best)
-        return [each for each in symbols if each in chosen or each.name in owners]
+        if path not in self._places:
+            merits = [relevance(each, self.weights) + _PROMINENCE.get(each.kind, 0) for each in symbols]
+            self._places[path] = sorted(range(len(symbols)), key=lambda place: -merits[place])
+        best = set(self._places[path][:number])
+        owners = {symbols[place].name.rpartition(".")[0] for place in best}
+        return [each for place, each in enumerate(symbols) if place in best or each.name in owners]
 
     def _block(self, path: str, symbols: Sequence[Symbol]) -> str:
-        lines = [f"### {content.on_one_line(path)} ({self.index.documents[path].lines} lines)"]
+        lines = [f"### {one_line(path)} ({self.index.documents[path].lines} lines)"]
         if self.described and (found := _DESCRIPTION.match(content.load(f"{self.harness.root}/{path}") or b"")):
             lines.append("  # " + _clipped((found[1] or found[2] or b"").decode(errors="replace").strip()))
         holders: dict[str, tuple[int, int]] = {}  # by name: its last line and its depth

@@ -4,20 +4,14 @@ from __future__ import annotations
 
 from pathlib import PureWindowsPath
 
-from dwch.hookspecs import Harness, Setting
-
-
-def _inside_the_project(value: str) -> str | None:
-    path = PureWindowsPath(value)  # it knows both kinds of separator and of anchor
-    return "must be a relative path without '..'" if path.anchor or ".." in path.parts else None
-
+from dwch.hookspecs import Harness, Setting, inside_project
 
 MAP_ROOT = Setting(
     "context.map_root",
     str,
     "src",
     "The folder that `map`, `tree` and a bootstrap's map show. Empty, or one that does not exist, means all.",
-    validate=_inside_the_project,
+    validate=inside_project,
 )
 INCLUDE_MAP = Setting("bootstrap.include_module_map", bool, True, "Whether a bootstrap holds the map and the tree.")
 

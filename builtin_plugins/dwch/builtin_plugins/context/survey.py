@@ -9,7 +9,7 @@ from typing import cast
 
 from dwch.builtin_plugins.context import content, history, index, mentions
 from dwch.builtin_plugins.context.ranking import Ranking, rank
-from dwch.hookspecs import Brief, DwchError, Harness
+from dwch.hookspecs import Brief, DwchError, Harness, name_some
 
 _MOST_GIVEN = 20
 
@@ -58,11 +58,8 @@ def within(path: str, places: Iterable[str]) -> bool:
     return any(not place or path == place or path.startswith(place + "/") for place in places)
 
 
-def describe_skipped(skipped: Mapping[str, str], examples: int = 2) -> str:
+def describe_skipped(skipped: Mapping[str, str]) -> str:
     by_reason = defaultdict(list)
     for path, reason in skipped.items():
         by_reason[reason].append(path)
-    return "; ".join(
-        f"{len(paths):,} {reason} ({', '.join(paths[:examples])}{', ...' if len(paths) > examples else ''})"
-        for reason, paths in sorted(by_reason.items())
-    )
+    return "; ".join(f"{len(paths):,} {reason} ({name_some(paths, 2)})" for reason, paths in sorted(by_reason.items()))

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from dwch.builtin_plugins.files.selection import describe_skipped, relative, select, some
+from dwch.builtin_plugins.files.selection import describe_skipped, relative, select
 from dwch.builtin_plugins.files.settings import READ_WARNING
 from dwch.builtin_plugins.files.showing import content_of
 from dwch.builtin_plugins.files.text import NotTextError
@@ -27,6 +27,7 @@ from dwch.hookspecs import (
     Section,
     Tokens,
     did_you_mean,
+    name_some,
 )
 
 _RANGE = re.compile(r"(?P<path>.+):(?P<first>[0-9]{1,9})(?P<dash>-(?P<last>[0-9]{1,9})?)?")
@@ -105,7 +106,7 @@ class _Reading:
             self._take_files(argument)
 
     def notes(self) -> list[str]:
-        more = f"too many for one paste; ask for these by name: {some(self.beyond_limit, _FILES_PER_PASTE)}"
+        more = f"too many for one paste; ask for these by name: {name_some(self.beyond_limit, _FILES_PER_PASTE)}"
         return [*describe_skipped(self.skipped, len(self.private)), *([more] if self.beyond_limit else [])]
 
     def _take_files(self, argument: str) -> None:
@@ -147,6 +148,6 @@ def _definitions(harness: Harness, path: str, name: str) -> Iterator[tuple[int, 
     ]
     if not found:
         names = list(dict.fromkeys(symbol.name for symbol in symbols))
-        known = did_you_mean(name, names) or f"; it defines {some(names, 30) or 'nothing'}"
+        known = did_you_mean(name, names) or f"; it defines {name_some(names, 30) or 'nothing'}"
         raise DwchError(f"{path} has no symbol '{name}'{known}")
     return (symbol.lines for symbol in found)

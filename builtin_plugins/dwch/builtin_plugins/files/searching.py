@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from typer import Option
 from dwch.builtin_plugins.files import matcher
 from dwch.builtin_plugins.files.selection import describe_skipped, relative, select_all
 from dwch.builtin_plugins.files.settings import GREP_SECONDS
-from dwch.hookspecs import Access, DwchError, Harness, Outcome, RefusedError
+from dwch.hookspecs import Access, Credentials, DwchError, Harness, Outcome, RefusedError
 
 
 def grep(
@@ -46,7 +47,7 @@ def grep(
         limit=limit,
         seconds=min(harness.setting(GREP_SECONDS), (harness.deadline or float("inf")) - time.monotonic()),
     )
-    found = _run(job)
+    found = _run(harness, job)
     matches = [line for line in found["lines"] if line["match"]]
     rows = [line["path"] for line in matches] if names else list(_rows(found["lines"], grouped=context > 0))
     if found["total"] > len(matches):
@@ -72,12 +73,20 @@ def _searchable(harness: Harness, arguments: list[str] | None) -> list[str]:
     return readable
 
 
-def _run(job: matcher.Job) -> dict[str, Any]:
+def _run(harness: Harness, job: matcher.Job) -> dict[str, Any]:
     """In another process, since nothing can stop `re` once it is backtracking."""
     command = [sys.executable, "-P", "-m", matcher.__name__]
+    credentials = harness.find(Credentials)
+    keys = credentials.variables() if credentials else ()
+    env = {name: value for name, value in os.environ.items() if name not in keys}
     try:
         done = subprocess.run(
-            command, input=json.dumps(asdict(job)).encode(), capture_output=True, timeout=job.seconds, check=True
+            command,
+            input=json.dumps(asdict(job)).encode(),
+            env=env,
+            capture_output=True,
+            timeout=job.seconds,
+            check=True,
         )
     except subprocess.TimeoutExpired:
         hint = "simplify the pattern (nested repeats such as (a+)+ can take for ever), or name a folder"

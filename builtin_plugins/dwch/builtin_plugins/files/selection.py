@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 from itertools import islice
 from pathlib import PurePosixPath
 
-from dwch.hookspecs import DwchError, Git, Harness, did_you_mean
+from dwch.hookspecs import DwchError, Git, Harness, did_you_mean, name_some
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 _MAX_ALTERNATIVES = 64
@@ -65,12 +65,8 @@ def describe_skipped(skipped: Mapping[str, str], private: int = 0) -> list[str]:
     by_reason: dict[str, list[str]] = {}
     for path, reason in skipped.items():
         by_reason.setdefault(reason, []).append(path)
-    lines = [f"skipped ({reason}): {some(paths, _NAMES_TO_SHOW)}" for reason, paths in by_reason.items()]
+    lines = [f"skipped ({reason}): {name_some(paths, _NAMES_TO_SHOW)}" for reason, paths in by_reason.items()]
     return [*lines, f"skipped (not for a model to see): {private}"] if private else lines
-
-
-def some(names: Sequence[str], limit: int) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 
 def _alternatives(pattern: str) -> Iterator[str]:
@@ -101,6 +97,6 @@ def _suggestion(harness: Harness, path: str) -> str:
     folder, _, name = path.rpartition("/")
     files = harness.get(Git).files()
     if namesakes := harness.readable(file for file in files if file.rpartition("/")[2] == name):
-        return f"; did you mean {some(namesakes, 3)}?"
+        return f"; did you mean {name_some(namesakes, 3)}?"
     siblings = harness.readable(file for file in files if file.rpartition("/")[0] == folder)
     return did_you_mean(name, (sibling.rpartition("/")[2] for sibling in siblings))

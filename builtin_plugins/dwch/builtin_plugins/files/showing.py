@@ -4,12 +4,21 @@ from __future__ import annotations
 
 import re
 import shlex
-from bisect import bisect_right
 from dataclasses import dataclass
-from itertools import accumulate
 
 from dwch.builtin_plugins.files.text import NotTextError, load, split_lines
-from dwch.hookspecs import Access, DwchError, Excerpts, Harness, RefusedError, Section, Source, Tokens, digest
+from dwch.hookspecs import (
+    Access,
+    DwchError,
+    Excerpts,
+    Harness,
+    RefusedError,
+    Section,
+    Source,
+    Tokens,
+    digest,
+    most_that_fit,
+)
 
 RANK = 90
 _LONGEST_LINE = 16_000
@@ -78,15 +87,11 @@ class _File:
         )
 
     def _beginning(self, first: int, last: int, room: int) -> Section | None:
-        """About as many of the lines as fit. Each guess is scaled by how far off the one before it was."""
-        tokens = self.harness.get(Tokens)
-        sizes = list(accumulate(len(line) + 1 for line in self.lines[first - 1 : last - 1]))
-        characters = room * 6
-        while shown := bisect_right(sizes, characters):
-            end = first + shown - 1
-            section = self._section(first, end, f"Cut to fit. For the rest: {request(self.path, end + 1, last)}")
-            used = tokens.count([section.text])[0]
-            if used <= room:
-                return section
-            characters = int(sizes[shown - 1] * room / used * 0.97)
-        return None
+        """About as many of the lines as fit."""
+
+        def cut(lines: int) -> Section:
+            end = first + lines - 1
+            return self._section(first, end, f"Cut to fit. For the rest: {request(self.path, end + 1, last)}")
+
+        shown = most_that_fit(self.harness.get(Tokens).count, lambda lines: cut(lines).text, last - first, room)
+        return cut(shown) if shown else None

@@ -1,6 +1,6 @@
 """Where the tokenizer comes from."""
 
-from dwch.hookspecs import Setting
+from dwch.hookspecs import Setting, inside_project
 
 HUB = "https://huggingface.co"
 
@@ -22,5 +22,5 @@ FILENAME = Setting(
     str,
     "deepseek_tokenizer.json",
     "A tokenizer in `.harness/data/`. If it is there, nothing is downloaded.",
-    validate=lambda name: "must not contain '..'" if ".." in name.replace("\\", "/").split("/") else None,
+    validate=inside_project,
 )
