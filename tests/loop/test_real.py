@@ -133,6 +133,23 @@ def test_keys_at_a_terminal(workspace):
 
 
 @posix_only
+def test_keys_copy_the_next_part_and_verify_a_mend_by_hand(workspace):
+    project = workspace("a", settings="[chat]\nmax_paste_chars = 1500\n")
+    with Tty(project, "watch") as tty:
+        tty.see(LISTENING)
+        tty.type("n")
+        tty.see(LISTENING)
+        assert project.clipboard.startswith("<!-- part 2 of")
+        tty.type("v")
+        assert "nothing to verify" in tty.see(LISTENING)
+        project.write({"a.py": "x = 1\n"})
+        tty.type("v")
+        tty.see("next: ")
+        assert tty.process.wait(120) == 0
+    assert committed(project) == ["a"]
+
+
+@posix_only
 @pytest.mark.parametrize(("line", "offered"), [("dwch wa", "watch"), ("dwch watch --r", "--review")])
 def test_bash_completion(dwch_project, tmp_path, line, offered):
     import shlex

@@ -1,3 +1,4 @@
+from dwch.builtin_plugins.chat.boards import FileBoard
 from loop.chatting import committed, reply_to, solution
 from support import block, file, plan
 
@@ -20,14 +21,14 @@ def model(project):
     """Answers whatever is on the clipboard, so it does not matter where the loop takes up."""
     for _ in range(20):
         prompt = project.clipboard
-        if "found a BUG" in prompt:
+        if "(planning)" in prompt:
+            text = file(".harness/plan.toml", plan("a"))
+        elif "verify FAILED" in prompt:
             text = solution("a")
         elif "the answer is 42" in prompt and "Write a" not in prompt:
             text = solution("a", "x = 0  # BUG\n")
-        elif "Write a" in prompt:
-            text = block("CALL", "grep answer notes.txt\n")
         else:
-            text = file(".harness/plan.toml", plan("a"))
+            text = block("CALL", "grep answer notes.txt\n")
         project.clipboard = reply_to(prompt, text)
         yield
 
@@ -63,11 +64,33 @@ def test_a_reply_that_is_already_waiting_is_taken(workspace, attend):
     assert committed(project) == ["a"]
 
 
+def test_a_prompt_that_went_to_a_file_keeps_its_ticket(workspace, attend, tmp_path):
+    project = workspace("a")
+    project.run("next", "--out", str(tmp_path / "prompt.md")).expect(0)
+    attend(project, ()).expect(130)
+    assert project.clipboard == (tmp_path / "prompt.md").read_text(encoding="utf-8")
+
+
 def test_a_prompt_whose_file_was_deleted_is_made_again(workspace, attend):
     project = workspace("a")
     project.run("next").expect(0)
-    project.clipboard = ""
+    prompt, project.clipboard = project.clipboard, ""
     for saved in project.root.glob("steps/prompts/*"):
         saved.unlink()
     attend(project, ()).expect(130, "Open a new chat")
-    assert "Write a" in project.clipboard
+    assert project.clipboard == prompt
+
+
+def test_a_kill_just_after_the_copy_leaves_the_ticket_valid(workspace, attend, monkeypatch):
+    project, write = workspace("a"), FileBoard.write
+
+    def write_and_die(board, text):
+        write(board, text)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(FileBoard, "write", write_and_die)
+        attend(project, ()).expect(130)
+    project.clipboard = reply_to(project.clipboard, solution("a"))
+    attend(project, ()).expect(0)
+    assert committed(project) == ["a"]

@@ -33,11 +33,12 @@ def test_a_step_never_sees_an_incomplete_answer(dwch_project):
     assert "cut off" in chat.prompts[1]
 
 
-def test_an_incomplete_answer_writes_nothing(workspace):
+def test_an_incomplete_answer_writes_nothing_now_or_later(workspace):
     project = workspace("a")
-    with pytest.raises(RefusedError, match="cap"):
-        turns(project).work(CutOffOnce(solution("a")), Limits(turns=1))
-    assert not (project.root / "a.py").exists()
+    chat = CutOffOnce(solution("b"), solution("a"))
+    assert turns(project).work(chat, Limits(turns=2)).code == 0
+    assert "cut off" in chat.prompts[1]
+    assert not (project.root / "b.py").exists()
 
 
 def test_another_model_gets_a_whole_bootstrap(workspace):

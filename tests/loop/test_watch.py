@@ -245,3 +245,23 @@ def test_with_no_clipboard_and_no_terminal_it_does_not_wait_for_ever(workspace, 
     project = workspace("a")
     project.env["DWCH_CLIPBOARD"] = "none"
     attend(project, ()).expect(2, "DWCH_CLIPBOARD is none", "--from-file")
+
+
+@pytest.mark.parametrize("ids", ["a", "ab"])
+def test_a_plan_correction_leads_on_to_a_new_plan(workspace, attend, ids):
+    project, prompts = workspace(*ids), []
+    correction = file(".harness/deviations/a.toml", '[[deviation]]\ntype = "plan-correction"\nreason = "It takes c"\n')
+    replies = [correction, file(".harness/plan.toml", plan("c", version=2)), solution("c")]
+    attend(project, replying(project, *replies, prompts=prompts), "watch", "--yes").expect(0)
+    assert "It takes c" in prompts[1]
+    assert committed(project) == ["planning", "c"]
+
+
+def test_planning_goes_on_until_there_is_a_plan(workspace, attend):
+    project, prompts = workspace(), []
+    project.run("start", "Build it").expect(0)
+    replies = [file("design.md", "# Design\n"), file(".harness/plan.toml", plan("a")), solution("a")]
+    attend(project, replying(project, *replies, prompts=prompts), "watch", "--yes").expect(0)
+    assert "Send .harness/plan.toml" in prompts[1]
+    assert committed(project) == ["planning", "a"]
+    assert project.git("status", "--porcelain") == ""

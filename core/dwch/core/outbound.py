@@ -26,6 +26,7 @@ from dwch.hookspecs import (
     Section,
     Setting,
     Tokens,
+    above_zero,
     digest,
 )
 
@@ -37,7 +38,7 @@ BUDGET = Setting(
     int,
     24_000,
     "The token budget of one prompt.",
-    validate=lambda tokens: None if tokens > 0 else "must be above 0",
+    validate=above_zero,
 )
 TRUNCATE = Setting("bootstrap.truncate", bool, True, "Whether sections may be cut to fit the budget.")
 

@@ -48,13 +48,15 @@ class Streams(Terminal):
             self._warned.add(text)
             self.note(f"warning: {text}")
 
-    def confirm(self, question: str, *, detail: str = "", diff: str = "") -> bool:
+    def confirm(
+        self, question: str, *, detail: str = "", diff: str = "", read: Callable[[], str] | None = None
+    ) -> bool:
         if not self.interactive:
             return False
         for text in filter(None, (self._styled(diff, self._stderr, diff=True), printable(detail))):
             print(text.removesuffix("\n"), file=self._stderr)
         print(f"{printable(question)} [y/N] ", end="", file=self._stderr, flush=True)
-        return self._stdin.readline().strip().lower() in ("y", "yes")
+        return (read or self._stdin.readline)().strip().lower() in ("y", "yes")
 
     @contextmanager
     def progress(self, label: str, total: int | None = None) -> Iterator[Callable[[int], None]]:
@@ -69,8 +71,9 @@ class Streams(Terminal):
             task = bar.add_task(printable(label), total=total)
             yield lambda amount: bar.advance(task, amount)
 
-    def stdin(self, limit: int) -> bytes:
-        return self._stdin.buffer.read(limit)
+    @property
+    def stdin(self) -> TextIO:
+        return self._stdin
 
     def _styled(self, text: str, stream: TextIO, *, diff: bool) -> str:
         text = printable(text)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypedDict, TypeVar, Unpack
+from typing import TYPE_CHECKING, Protocol, TextIO, TypedDict, TypeVar, Unpack
 
 from dwch.hookspecs.changes import Access, Change, FileState, Origin, Question
 from dwch.hookspecs.prompts import WEB
@@ -45,14 +45,19 @@ class Terminal(Protocol):
     def warn(self, text: str) -> None:
         """Show a warning, once."""
 
-    def confirm(self, question: str, *, detail: str = "", diff: str = "") -> bool:
-        """Ask a question that `--yes` must not answer. For approvals use `Harness.approve`."""
+    def confirm(
+        self, question: str, *, detail: str = "", diff: str = "", read: Callable[[], str] | None = None
+    ) -> bool:
+        """Ask a question that `--yes` must not answer. For approvals use `Harness.approve`.
+
+        `read` gets the answer, if that is not to be a typed line.
+        """
 
     def progress(self, label: str, total: int | None = None) -> AbstractContextManager[Callable[[int], None]]:
         """Show a bar, or a spinner if there is no total. It yields a function that advances the bar."""
 
-    def stdin(self, limit: int) -> bytes:
-        """Read standard input, up to that many bytes."""
+    @property
+    def stdin(self) -> TextIO: ...
 
 
 class Scope(TypedDict, total=False):

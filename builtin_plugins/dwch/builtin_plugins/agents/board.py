@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import Any, Self
+from typing import Any, Self, TextIO
 
 from rich.console import Console
 from rich.live import Live
@@ -80,13 +80,15 @@ class Board(Terminal):
     def warn(self, text: str) -> None:
         self._terminal.warn(text)
 
-    def confirm(self, question: str, *, detail: str = "", diff: str = "") -> bool:
+    def confirm(
+        self, question: str, *, detail: str = "", diff: str = "", read: Callable[[], str] | None = None
+    ) -> bool:
         if threading.current_thread() is not self._owner:  # only the main thread hears Ctrl-C
             answer: Future[bool] = Future()
-            self._questions.put((partial(self.confirm, question, detail=detail, diff=diff), answer))
+            self._questions.put((partial(self.confirm, question, detail=detail, diff=diff, read=read), answer))
             return answer.result()
         self.__exit__()
-        granted = self._terminal.confirm(question, detail=detail, diff=diff)
+        granted = self._terminal.confirm(question, detail=detail, diff=diff, read=read)
         self.__enter__()
         return granted
 
@@ -95,8 +97,9 @@ class Board(Terminal):
         """The rows already say what is going on."""
         yield lambda _: None
 
-    def stdin(self, limit: int) -> bytes:
-        return self._terminal.stdin(limit)
+    @property
+    def stdin(self) -> TextIO:
+        return self._terminal.stdin
 
     def _table(self) -> Table:
         table = Table.grid(padding=(0, 2))

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from dwch.hookspecs import Actor, Block, Harness, Outcome, Prompt, RefusedError, Section, Tokens
+from dwch.hookspecs import Actor, Block, Harness, Outcome, Prompt, RefusedError, Section, Tokens, most_that_fit
 
 _MOST_CALLS = 50
 _RANK = 90
@@ -88,8 +88,11 @@ def _cuttable(harness: Harness, section: Section) -> Section:
 
 
 def _beginning(harness: Harness, section: Section, room: int) -> Section | None:
-    sample = section.text[: room * 8]
-    kept = sample[: len(sample) * room * 9 // (10 * harness.get(Tokens).count([sample])[0])]
-    kept = kept.rpartition("\n")[0] if kept.count("\n") > 1 else kept
-    lost = section.text.count("\n", len(kept))
-    return replace(section, text=f"{kept}\n[cut to fit: {lost} more lines; narrow the call]") if kept else None
+    def cut(characters: int) -> str:
+        kept = section.text[:characters]
+        kept = kept.rpartition("\n")[0] if kept.count("\n") > 1 else kept
+        lost = section.text.count("\n", len(kept))
+        return f"{kept}\n[cut to fit: {lost} more lines; narrow the call]"
+
+    characters = most_that_fit(harness.get(Tokens).count, cut, len(section.text), room)
+    return replace(section, text=cut(characters)) if characters else None

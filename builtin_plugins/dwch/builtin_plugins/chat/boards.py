@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Protocol
 
 from dwch.builtin_plugins.chat import keeper
-from dwch.hookspecs import MAX_REPLY_BYTES, DwchError, Harness
+from dwch.hookspecs import MAX_REPLY_BYTES, Credentials, DwchError, Harness
 
 BY_FILE = "save the reply, then run: dwch apply --from-file PATH (or - to paste it into the terminal)"
 TIME_LIMIT = 10  # seconds
@@ -58,7 +58,9 @@ def why_none(harness: Harness) -> str:
 
 
 def _detected(harness: Harness) -> Iterator[Board]:
-    env = harness.env
+    credentials = harness.find(Credentials)
+    keys = credentials.variables() if credentials else ()
+    env = {name: value for name, value in harness.env.items() if name not in keys}
 
     def installed(program: str) -> str | None:
         return shutil.which(program, path=env.get("PATH"))

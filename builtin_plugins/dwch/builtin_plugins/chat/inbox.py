@@ -42,6 +42,8 @@ class Inbox(Clipboard):
         if reply and reply.ticket.startswith(ticket):
             return True
         last, number = self._outbox.last_copied()
+        if not self._outbox.pastes(ticket):
+            self._outbox.recover(ticket)
         if not (pastes := self._outbox.pastes(ticket)):
             return False
         self._copy(ticket, min(number, len(pastes)) if last == ticket else 1)

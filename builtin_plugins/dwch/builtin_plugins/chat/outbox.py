@@ -13,7 +13,7 @@ import typer
 from dwch.builtin_plugins.chat import parts
 from dwch.builtin_plugins.chat.boards import Board, find_boards, why_none
 from dwch.builtin_plugins.chat.settings import MAX_PASTE
-from dwch.hookspecs import Delivery, DwchError, Harness, Outcome, Workflow
+from dwch.hookspecs import Delivery, DwchError, Harness, Outcome, Section, Workflow
 
 _KEPT = 30
 _LAST_COPIED = "last-copied"  # names a ticket and a part: `7f3a9cp2`
@@ -40,6 +40,13 @@ class Outbox:
         with suppress(FileNotFoundError):  # another dwch is tidying up too
             for old in sorted(self._folder.glob("*.md"), key=lambda file: file.stat().st_mtime)[:-_KEPT]:
                 old.unlink()
+
+    def recover(self, ticket: str) -> None:
+        """Keep a prompt that only the journal has: it went out with `--out`, or its file is gone."""
+        for entry in self._harness.journal.entries("sent", chat=self._harness.chat):
+            if entry.data["ticket"] == ticket:
+                sections = (Section(each["key"], each["text"]) for each in entry.data["sections"])
+                self.keep(ticket, "".join(section.rendered for section in sections))
 
     def pastes(self, ticket: str) -> list[str]:
         """A kept prompt, in as many parts as it needs. Empty if it is gone."""

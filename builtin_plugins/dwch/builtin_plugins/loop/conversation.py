@@ -6,7 +6,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from dwch.hookspecs import Answer, Channel, Harness, Limits, Outcome, Prompt, RefusedError, Tokens
+from dwch.hookspecs import (
+    Answer,
+    Channel,
+    Delivery,
+    Harness,
+    Limits,
+    Message,
+    Outcome,
+    Prompt,
+    RefusedError,
+    Terminal,
+    Tokens,
+)
 
 CUT_OFF = "the reply was cut off before its end"
 
@@ -34,8 +46,7 @@ def take_turns(
         harness = scope()
         if isinstance(move, Prompt):
             message, delivery = harness.send(move, channel)
-            for text in filter(None, ("" if delivery.delivered else message.text, delivery.note)):
-                harness.ui.note(text)
+            announce(harness.ui, message, delivery)
             move = Listen(message.chat, message.ticket)
             tokens += message.tokens
         answer = channel.receive(move.chat, move.ticket)
@@ -44,3 +55,15 @@ def take_turns(
             tokens += harness.get(Tokens).count([answer.text])[0]
         move = step(answer)
     return move
+
+
+def announce(ui: Terminal, message: Message, delivery: Delivery) -> None:
+    """Say where a message went, or print it if it went nowhere."""
+    for text in filter(None, ("" if delivery.delivered else message.text, delivery.note)):
+        ui.note(text)
+
+
+def record_idle_turn(harness: Harness, text: str, ticket: str = "", *, error: str = "") -> None:
+    """Journal a reply that is not applied, so that the chat's history stays whole."""
+    harness.journal.add("reply", text=text, ticket=ticket)
+    harness.journal.add("turn", ok=not error, error=error, changed=[])

@@ -37,10 +37,11 @@ class Handover:
         history = History(harness)
         if not history.briefed(self._model):
             return False
-        used, limit = history.tokens(), harness.setting(CHAT_TOKENS)
-        if used >= limit * _FULL:
-            harness.ui.note(f"this chat is nearly full ({used:,} of {limit:,} tokens), so a new chat takes over")
-        return used < limit * _FULL
+        limit = harness.setting(CHAT_TOKENS)
+        if full := history.reaches(limit * _FULL):
+            usage = f"{history.tokens():,} of {limit:,} tokens"
+            harness.ui.note(f"this chat is nearly full ({usage}), so a new chat takes over")
+        return not full
 
 
 def along_with(move: Move, answers: Prompt | None) -> Move:

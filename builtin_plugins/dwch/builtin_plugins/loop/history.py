@@ -14,6 +14,8 @@ class History:
         self._harness = harness
         self._entries = harness.journal.entries(*_KINDS, chat=self.chat)
         self._prompts = [entry for entry in self._entries if entry.kind == "sent" and entry.data["ticket"]]
+        self._replies = [entry.data["text"] for entry in self._entries if entry.kind == "reply"]
+        self._sent_tokens = sum(int(entry.data["tokens"]) for entry in self._entries if entry.kind == "sent")
 
     @property
     def ticket(self) -> str:
@@ -22,7 +24,7 @@ class History:
     @property
     def fresh(self) -> bool:
         """Nothing but its first prompt has passed."""
-        return len(self._prompts) <= 1 and not any(entry.kind == "reply" for entry in self._entries)
+        return len(self._prompts) <= 1 and not self._replies
 
     @property
     def outdated(self) -> bool:
@@ -35,9 +37,12 @@ class History:
         return [entry.kind for entry in self._since_prompt("commit", "phase.opened")][-1:] == ["commit"]
 
     def tokens(self) -> int:
-        replies = [entry.data["text"] for entry in self._entries if entry.kind == "reply"]
-        sent = sum(int(entry.data["tokens"]) for entry in self._entries if entry.kind == "sent")
-        return sent + sum(self._harness.get(Tokens).count(replies))
+        return self._sent_tokens + sum(self._harness.get(Tokens).count(self._replies))
+
+    def reaches(self, tokens: float) -> bool:
+        """No token is shorter than a byte, so most turns can tell without waiting for the tokenizer."""
+        most = self._sent_tokens + sum(len(reply.encode(errors="replace")) for reply in self._replies)
+        return most >= tokens and self.tokens() >= tokens
 
     def briefed(self, model: str) -> bool:
         """Whether this is a chat with that model, in which it has been told how to answer."""

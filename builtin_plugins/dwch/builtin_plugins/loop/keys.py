@@ -8,7 +8,8 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TextIO
+
+from dwch.hookspecs import Terminal
 
 _PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
 _SEQUENCE_GAP = 0.05
@@ -21,20 +22,19 @@ class Pasted:
 
 
 class Keyboard:
-    def __init__(self, screen: TextIO) -> None:
-        self._screen = screen
+    def __init__(self, terminal: Terminal) -> None:
+        self._stdin = terminal.stdin
+        self._screen = terminal.console.file
 
-    @staticmethod
-    def present() -> bool:
-        if sys.stdin is None or not sys.stdin.isatty():
-            return False
+    @classmethod
+    def of(cls, terminal: Terminal) -> Keyboard | None:
+        if not terminal.interactive or not terminal.stdin.isatty():
+            return None
         if sys.platform != "win32":
             with suppress(OSError):  # a background job would be stopped as soon as it touched the terminal
-                return os.tcgetpgrp(sys.stdin.fileno()) == os.getpgrp()
-        return True
-
-    def line(self) -> str:
-        return sys.stdin.readline().strip()
+                if os.tcgetpgrp(terminal.stdin.fileno()) != os.getpgrp():
+                    return None
+        return cls(terminal)
 
     if sys.platform == "win32":
 
@@ -62,14 +62,14 @@ class Keyboard:
             import termios
             import tty
 
-            before = termios.tcgetattr(sys.stdin)
+            before = termios.tcgetattr(self._stdin)
             try:
-                tty.setcbreak(sys.stdin, termios.TCSANOW)
+                tty.setcbreak(self._stdin, termios.TCSANOW)
                 print("\x1b[?2004h", end="", file=self._screen, flush=True)
                 yield
             finally:
                 print("\x1b[?2004l", end="", file=self._screen, flush=True)
-                termios.tcsetattr(sys.stdin, termios.TCSANOW, before)
+                termios.tcsetattr(self._stdin, termios.TCSANOW, before)
 
         def key(self, seconds: float) -> str | Pasted:
             """A key, a paste, or "" once the time is up."""
@@ -88,8 +88,8 @@ class Keyboard:
         def _read(self, size: int, seconds: float) -> bytes:
             import select
 
-            if not select.select([sys.stdin], [], [], seconds)[0]:
+            if not select.select([self._stdin], [], [], seconds)[0]:
                 return b""
-            if not (typed := os.read(sys.stdin.fileno(), size)):
+            if not (typed := os.read(self._stdin.fileno(), size)):
                 raise KeyboardInterrupt  # the terminal has gone
             return typed

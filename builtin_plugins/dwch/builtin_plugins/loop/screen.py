@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from dwch.builtin_plugins.loop.keys import Keyboard
-from dwch.hookspecs import Terminal, printable
+from dwch.hookspecs import Terminal
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-_DIFF_STYLES = (("+++ ", "bold"), ("--- ", "bold"), ("@@", "cyan"), ("+", "green"), ("-", "red"))
+_ANSWERS = ("y", "Y", "n", "N", "\n", "\r")
 
 
 class Screen(Terminal):
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
-        self.keyboard = Keyboard(self.console.file) if terminal.interactive and Keyboard.present() else None  # type: ignore[arg-type]
+        self.keyboard = Keyboard.of(terminal)
 
     @property
     def interactive(self) -> bool:
@@ -37,34 +37,34 @@ class Screen(Terminal):
     def progress(self, label: str, total: int | None = None) -> AbstractContextManager[Callable[[int], None]]:
         return self._terminal.progress(label, total)
 
-    def stdin(self, limit: int) -> bytes:
-        return self._terminal.stdin(limit)
+    @property
+    def stdin(self) -> TextIO:
+        return self._terminal.stdin
 
     def listening(self) -> AbstractContextManager[None]:
         return self.keyboard.listening() if self.keyboard else nullcontext()
 
-    def confirm(self, question: str, *, detail: str = "", diff: str = "") -> bool:
-        if not self.keyboard:
-            return self._terminal.confirm(question, detail=detail, diff=diff)
-        with self.keyboard.listening():
-            while self.keyboard.key(0):  # what was typed before the question cannot answer it
-                pass
-            for line in printable(diff).splitlines():
-                style = next((style for start, style in _DIFF_STYLES if line.startswith(start)), "")
-                self.console.print(line, style=style, soft_wrap=True)
-            if detail:
-                self.note(detail.removesuffix("\n"))
+    def confirm(
+        self, question: str, *, detail: str = "", diff: str = "", read: Callable[[], str] | None = None
+    ) -> bool:
+        if not (keyboard := self.keyboard):
+            return self._terminal.confirm(question, detail=detail, diff=diff, read=read)
+
+        def one_key() -> str:
             self.console.bell()
-            self.console.print(f"{printable(question)} [y/n] ", style="bold", end="", soft_wrap=True)
-            while (key := self.keyboard.key(1)) not in ("y", "Y", "n", "N"):
+            while (key := keyboard.key(1)) not in _ANSWERS:
                 pass
-        agreed = key in ("y", "Y")
-        self.note("yes" if agreed else "no")
-        return agreed
+            self.note(str(key).strip())
+            return str(key)
+
+        with keyboard.listening():
+            while keyboard.key(0):  # what was typed before the question cannot answer it
+                pass
+            return self._terminal.confirm(question, detail=detail, diff=diff, read=read or one_key)
 
     def ask(self, question: str) -> str:
         """A line of text, or nothing if there is no one to type it."""
         if not self.keyboard:
             return ""
         self.console.print(f"{question} ", style="bold", end="", soft_wrap=True)
-        return self.keyboard.line()
+        return self.stdin.readline().strip()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from dwch.builtin_plugins.loop.conversation import CUT_OFF, take_turns
+from dwch.builtin_plugins.loop.conversation import CUT_OFF, record_idle_turn, take_turns
 from dwch.builtin_plugins.loop.work import Work
 from dwch.hookspecs import Answer, Channel, Harness, Limits, Outcome, Prompt, Section, Turns
 
@@ -27,8 +27,6 @@ class Loop(Turns):
         return Work(self._harness, channel, review=review).run(first, limits)
 
     def _ask_for_less(self, answer: Answer, chat: str) -> Prompt:
-        journal = (self._harness.derive(chat=chat) if chat else self._harness).journal
-        journal.add("reply", text=answer.text, ticket="")
-        journal.add("turn", ok=False, error=CUT_OFF, changed=[])
+        record_idle_turn(self._harness.derive(chat=chat) if chat else self._harness, answer.text, error=CUT_OFF)
         advice = "Send a shorter one: edit files rather than rewriting them, and spread the work over several replies."
         return Prompt((Section("cut-off", f"Nothing was done, because {CUT_OFF}. {advice}"),))

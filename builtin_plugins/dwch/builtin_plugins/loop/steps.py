@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
-from dwch.builtin_plugins.loop.conversation import CUT_OFF, Listen, Move
+from dwch.builtin_plugins.loop.conversation import CUT_OFF, Listen, Move, record_idle_turn
 from dwch.builtin_plugins.loop.dashboard import Dashboard
 from dwch.builtin_plugins.loop.handover import Handover, along_with
 from dwch.builtin_plugins.loop.history import History
@@ -53,15 +53,14 @@ class Steps:
     def resume(self, offer: Callable[[str], bool]) -> Move:
         """Take up the work wherever it was left. `offer` hands over an earlier prompt again, if it can."""
         phase, history = self._workflow.phase(), History(self._harness)
-        if phase and not phase.open and _all_closed(phase):
+        if phase and not phase.open and (_all_closed(phase) or _needs_new_plan(phase)):
             return self._advance()
         if phase and phase.open and (_all_closed(phase) or (phase.kind is PhaseKind.PLANNING and history.committed)):
             return self._after("done")  # stopped between the last task's commit and the end of the phase
         task = self._workflow.current()
         if history.asked_about(task, self._model):
-            if not history.answered:  # if the prompt is gone, there is no telling whether the chat has seen it
-                waiting = Listen(history.chat, history.ticket)
-                return waiting if offer(history.ticket) else self.handover.brief(task, new_chat=True)
+            if not history.answered and offer(history.ticket):
+                return Listen(history.chat, history.ticket)
             if text := history.unsettled_reply():
                 return self.take(Answer(text))
         return self.verify(task) or self.handover.brief(task, new_chat=history.outdated)
@@ -76,7 +75,7 @@ class Steps:
     def take(self, answer: Answer) -> Move:
         reply = self._harness.parse(answer.text)
         if not answer.complete:
-            reply = replace(reply, faults=(*reply.faults, Refusal(CUT_OFF)))
+            reply = replace(reply, blocks=(), faults=(Refusal(CUT_OFF),))
         if not reply.blocks and not reply.faults:
             return self._hear(reply)
         self._nudged = False
@@ -113,7 +112,7 @@ class Steps:
         self._dashboard.verified(verdict.data.get("checks", ()))
         if verdict.code:
             return self._fail(task, verdict)
-        if objection := self._consult(task):
+        if objection := self._ask_for_plan(task) or self._consult(task):
             return objection
         committed = self._workflow.commit(task)
         if committed.code:
@@ -140,8 +139,7 @@ class Steps:
         if self._model == WEB:
             self._screen.note("Answer it in the chat, or with `dwch say`; still waiting.")
             return self.follow()
-        self._harness.journal.add("reply", text=reply.text, ticket=reply.ticket)
-        self._harness.journal.add("turn", ok=True, error="", changed=[])
+        record_idle_turn(self._harness, reply.text, reply.ticket)
         if self._nudged:
             raise RefusedError("the model has twice sent no blocks", hint='answer it with: dwch say "TEXT"')
         self._nudged = True
@@ -159,6 +157,14 @@ class Steps:
         writing = {kind.name for kind in self._harness.records(BlockKind) if kind.writes}
         return any(block.keyword in writing for block in reply.blocks)
 
+    def _ask_for_plan(self, task: Task) -> Move | None:
+        """Documents alone pass the checks of planning, but leave nothing to go on with."""
+        missing = [name for name in self._workflow.state_files if not (self._harness.project / name).exists()]
+        if task.kind is not PhaseKind.PLANNING or not missing:
+            return None
+        request = Section("no-plan", f"Those files are in place, but there is no plan yet. Send {missing[0]}.")
+        return self.handover.follow_up(task, Prompt((request,)), "the request for the plan")
+
     def _consult(self, task: Task) -> Move | None:
         """Ask the person before a commit, where that is due, and return their objection."""
         planning = task.kind is PhaseKind.PLANNING
@@ -166,7 +172,7 @@ class Steps:
             return None
         question = "Freeze this plan and start on it?" if planning else f"Commit {task.id}?"
         diff = self._workflow.changes(task).diff()
-        if self._review and (self._harness.yes or not self._screen.interactive):
+        if self._review and self._harness.yes:
             self._screen.note(diff)
         if self._harness.approve(question, diff=diff):
             return None
@@ -192,6 +198,8 @@ class Steps:
             raise DwchError("the phase is gone: is this another branch?", hint="switch back, then: dwch watch")
         if phase.open:
             return self.handover.brief(self._workflow.current(), "the next task")
+        if _needs_new_plan(phase):
+            return self._after("replan")
         if not _all_closed(phase):
             raise DwchError(f"{phase.name} has closed with work left", hint=afterwards or "dwch status")
         if phase.kind is PhaseKind.PLANNING:
@@ -214,3 +222,7 @@ class Steps:
 
 def _all_closed(phase: Phase) -> bool:
     return bool(phase.tasks) and all(task.id in phase.outcomes for task in phase.tasks)
+
+
+def _needs_new_plan(phase: Phase) -> bool:
+    return phase.kind is PhaseKind.DEVELOPMENT and phase.revising

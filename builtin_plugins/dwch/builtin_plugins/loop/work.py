@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dwch.builtin_plugins.loop.attending import KEYS, Attendant, Interruption
-from dwch.builtin_plugins.loop.conversation import Move, take_turns
+from dwch.builtin_plugins.loop.conversation import Move, announce, take_turns
 from dwch.builtin_plugins.loop.dashboard import Dashboard
 from dwch.builtin_plugins.loop.history import History
 from dwch.builtin_plugins.loop.screen import Screen
@@ -26,6 +26,7 @@ class Work(Channel):
         self._attendant = Attendant(self._base, self._screen) if channel.model == WEB else None
         self._steps = Steps(self._base, self._screen, self._dashboard, channel.model, review=review)
         self._shown = ""
+        self._held: Message | None = None
 
     def run(self, first: Prompt | None, limits: Limits) -> Outcome:
         move = first or self._steps.resume(self._attendant.offer if self._attendant else lambda _: True)
@@ -35,9 +36,16 @@ class Work(Channel):
         return outcome
 
     def send(self, message: Message) -> Delivery:
-        return self._channel.send(message)
+        """A prompt is copied only once the journal has its ticket, so that no kill can make its reply a stranger."""
+        if not self._attendant:
+            return self._channel.send(message)
+        self._held = message
+        return Delivery(True)
 
     def receive(self, chat: str, ticket: str) -> Answer:
+        if message := self._held:
+            self._held = None
+            announce(self._screen, message, self._channel.send(message))
         if ticket != self._shown:
             self._show(chat)
             self._shown = ticket

@@ -67,7 +67,7 @@ def apply(
 
 def _read(harness: Harness, source: str) -> tuple[bytes, str]:
     if source == "-":
-        raw, name = harness.ui.stdin(MAX_REPLY_BYTES + 1), "standard input"
+        raw, name = harness.ui.stdin.buffer.read(MAX_REPLY_BYTES + 1), "standard input"
     elif source:
         with (harness.cwd / source).open("rb") as file:
             raw, name = file.read(MAX_REPLY_BYTES + 1), source

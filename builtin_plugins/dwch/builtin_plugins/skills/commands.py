@@ -20,7 +20,9 @@ def learn(
     description: Annotated[str, typer.Option(metavar="TEXT", help="One line on when to use it.")] = "",
     replace: Annotated[bool, typer.Option("--replace", help="Overwrite a skill of that name.")] = False,
 ) -> Outcome:
-    raw = harness.ui.stdin(MAX_FILE_BYTES + 1) if from_file == "-" else (harness.cwd / from_file).read_bytes()
+    raw = (
+        harness.ui.stdin.buffer.read(MAX_FILE_BYTES + 1) if from_file == "-" else (harness.cwd / from_file).read_bytes()
+    )
     content = skill.render(name, description, decode(raw, from_file))
     shelf = Shelf(harness)
     shelf.land(shelf.change(name, content, replace=replace, how="add --replace to overwrite it"))

@@ -55,6 +55,7 @@ class FileWorkflow(Workflow):
             tasks=tuple(tasks),
             outcomes=outcomes,
             failures=workspace.state.failure.count,
+            revising=workspace.state.plan.revising,
         )
 
     def current(self) -> Task:

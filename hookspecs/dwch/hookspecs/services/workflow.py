@@ -65,6 +65,8 @@ class Phase(Frozen, kw_only=True):
     """By task id, for those that are closed: `verified`, `accepted` or `deviated`."""
     failures: int
     """How many times in a row the latest verification has failed."""
+    revising: bool = False
+    """The plan has been found wrong, and no new one is frozen yet."""
 
 
 class Workflow(Protocol):
