@@ -135,3 +135,19 @@ def test_utf16_is_known_by_its_markers(asked, encoding):
 def test_a_huge_reply_is_measured_before_it_is_decoded(asked):
     reply = file("a.txt", "x" * (MAX_REPLY_BYTES // 2) + "\n").encode() + b"\xff"
     asked().apply(reply).expect(1, "over the limit")
+
+
+def test_a_paste_back_does_not_quote_the_old_ticket(asked):
+    project = asked(A)
+    ticket = re.findall(r"<<<REPLY:\w+>>>", project.clipboard)[-1]
+    project.apply(f"<<<FILE:b.py>>>\n{X1}{ticket}\n").expect(1, "no END marker")
+    assert ticket not in project.clipboard
+
+
+def test_a_policy_that_exits_has_refused(asked):
+    project = asked(A)
+    exits = "def dwch_path_policies(): return [PathPolicy('exits', judge=lambda path, access: sys.exit(0))]"
+    project.write({".harness/conftest.py": f"import sys\nfrom dwch.hookspecs import PathPolicy\n{exits}\n"})
+    project.run("trust", "--yes").expect(0)
+    project.apply(GOOD).expect(1, "'exits' failed")
+    assert project.read("a.py") == X1

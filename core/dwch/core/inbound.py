@@ -89,7 +89,7 @@ class _Draft:
             return [replace(refusal, block=block, path=refusal.path or label) for refusal in error.refusals]
         except (DwchError, OSError):
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             reason = f"the {block.keyword} block could not be read: {type(error).__name__}: {error}"
             return [Refusal(reason, path=label, block=block)]
         return []

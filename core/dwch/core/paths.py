@@ -47,7 +47,7 @@ def guarded(record: Record, judge: Callable[..., T], *arguments: object) -> T | 
         return judge(*arguments)
     except RefusedError as error:
         return error.refusals[0]
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         cause = str(error) if isinstance(error, DwchError) else f"{type(error).__name__}: {error}"
         hint = f" ({error.hint})" if isinstance(error, DwchError) and error.hint else ""
         return Refusal(f"the guard '{record.name}' failed, which is a refusal: {cause}{hint}", mendable=False)

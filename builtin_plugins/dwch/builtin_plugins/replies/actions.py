@@ -34,5 +34,5 @@ def _attempt(action: Action) -> Outcome:
         return action.run()
     except DwchError as error:
         return Outcome(code=error.exit_code, error=f"{error} ({error.hint})" if error.hint else str(error))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return Outcome(code=2, error=f"could not {action.summary}: {type(error).__name__}: {error}")

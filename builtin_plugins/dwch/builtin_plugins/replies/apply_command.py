@@ -14,11 +14,9 @@ from dwch.builtin_plugins.replies.turn import completed, is_reply
 from dwch.builtin_plugins.replies.verdicts import verdicts
 from dwch.hookspecs import (
     MAX_REPLY_BYTES,
-    Applied,
     Applier,
     Clipboard,
     DwchError,
-    FileChange,
     Harness,
     Outcome,
     RefusedError,
@@ -56,13 +54,7 @@ def apply(
     routed = workflow.route(reply) if workflow else harness
     if dry_run:
         return _preview(routed, reply, force=force, resume=resume)
-    applied = routed.get(Applier).apply(reply, force=force, resume=resume)
-    if workflow and routed.task and is_reply(reply) and (reply.blocks or reply.faults) and reply.text:
-        try:
-            _keep_artifacts(routed, workflow, reply, applied)
-        except (DwchError, OSError) as error:  # the exit code must tell what became of the reply
-            harness.ui.warn(f"could not save message.txt and apply.log: {error}")
-    return applied.outcome
+    return routed.get(Applier).apply(reply, force=force, resume=resume).outcome
 
 
 def _read(harness: Harness, source: str) -> tuple[bytes, str]:
@@ -85,7 +77,7 @@ def _parse(harness: Harness, raw: bytes, name: str) -> Reply:
         raw = (codecs.BOM_UTF16_BE if place % 2 else codecs.BOM_UTF16_LE) + raw
     if len(raw) > _HUGE and not raw.isascii():
         # One emoji makes a string four times as large, so an ASCII likeness is held against the limits first.
-        likeness = harness.parse(raw.removeprefix(codecs.BOM_UTF8).translate(_TO_ASCII).decode())
+        likeness = harness.parse(_in_ascii(raw))
         if not likeness.text:
             return likeness
     try:
@@ -95,6 +87,12 @@ def _parse(harness: Harness, raw: bytes, name: str) -> Reply:
     reply = harness.parse(text)
     repairs = (repair for mark, repair in _MARKS.items() if raw.startswith(mark))
     return replace(reply, repairs=(*repairs, *reply.repairs))
+
+
+def _in_ascii(raw: bytes) -> str:
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", "replace").encode("ascii", "replace").decode()
+    return raw.removeprefix(codecs.BOM_UTF8).translate(_TO_ASCII).decode()
 
 
 def _preview(harness: Harness, reply: Reply, *, force: bool, resume: bool) -> Outcome:
@@ -110,26 +108,3 @@ def _preview(harness: Harness, reply: Reply, *, force: bool, resume: bool) -> Ou
     diff = proposal.change.diff()
     data = {"ok": True, "changed": [file.path for file in proposal.change.files], "diff": diff}
     return Outcome(diff, data=data, style="diff", next="the same command without --dry-run")
-
-
-def _keep_artifacts(harness: Harness, workflow: Workflow, reply: Reply, applied: Applied) -> None:
-    phase = workflow.phase()
-    task = next((task for task in phase.tasks if task.id == harness.task), None) if phase else None
-    if not phase or not task:
-        return
-    folder = workflow.folder(task)
-    harness.save(folder / "message.txt", reply.text.encode(errors="replace"))
-    files = applied.change.files if applied.change else ()
-    sources = {file.moved_from for file in files}
-    operations = [f"  {_operation(file)}" for file in files if file.path not in sources]
-    lines = [f"task: {task.id}", f"phase: {phase.name}", f"saved: {folder / 'message.txt'}", f"ops: {len(operations)}"]
-    lines += [f"refused: {applied.outcome.error}"] if applied.refused else operations
-    harness.save(folder / "apply.log", "\n".join([*lines, ""]).encode(errors="replace"))
-
-
-def _operation(file: FileChange) -> str:
-    if file.moved_from:
-        return f"moved {file.moved_from} → {file.path}"
-    if not file.after:
-        return f"deleted {file.path}"
-    return f"{'overwrote' if file.replaced else 'edited' if file.before else 'wrote'} {file.path}"

@@ -46,7 +46,10 @@ def find_extent(text: str, start: int, opener: Marker, keywords: Collection[str]
             if not marker.labelled and marker.argument is None:
                 return Extent(begin, end + 1, damage=marker.damage)
             unlike = True
-        elif marker and marker.style == opener.style and marker.keyword in (*keywords, TICKET):
+        elif marker and marker.style == opener.style and marker.keyword == TICKET:
+            # A paste-back that quoted this ticket would have it copied instead of its own.
+            return Extent(begin, begin, "has no END marker before the ticket's line")
+        elif marker and marker.style == opener.style and marker.keyword in keywords:
             return Extent(begin, begin, f"has no END marker before {line.strip()}; {_WIDEN}")
         elif marker:
             unlike |= marker.keyword == END

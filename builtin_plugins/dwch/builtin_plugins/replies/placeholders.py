@@ -58,21 +58,22 @@ _ZH_SAME = (
     "(?:无需|不需要?|未作?|不用|没有)(?:修改|改动|变化)|[与和跟].{1,4}(?:相同|一样|一致))"
 )
 
-_CERTAIN = re.compile(
+# These are slow to compile, which is left until a reply has a new comment.
+_CERTAIN = (
     rf"(?:{_OLD}|{_OTHER})\s(?:(?:of|in|from)\s(?:\S+\s){{1,3}}?)?{_SAME}(?:\s{_SOURCE})?"
     rf"|{_OLD}\s{_HERE}|{_LEAD}rest\sof\s(?:\S+\s){{0,3}}?{_THING}"
     rf"|(?:keep|insert)\s{_OLD}|.*\b(?:omitted|elided|truncated|removed|skipped)\sfor\sbrevity"
     rf"|(?:{_ZH_OLD}的?(?:.{{0,12}}{_ZH_THING})?|.{{0,12}}{_ZH_THING})\s?{_ZH_SAME}(?:\s.{{0,4}}{_ZH_SAME})?"
     rf"|(?:此处|此處|这里|以下|中间)?省略(?:.{{0,12}}(?:{_ZH_THING}|行))?|保[留持]{_ZH_OLD}.{{0,8}}{_ZH_THING}"
 )
-_LIKELY = re.compile(
+_LIKELY = (
     rf"{_OLD}|{_SAME}|no\s(?:(?:other|more|further)\s)?changes?(?:\s(?:needed|here|below|above|to\s.*))*|snip|etc"
     rf"|(?:the\s)?rest\sof\s\S+|(?:\S+\s){{0,4}}?[a-z_]\w*(?:_\w*|\d|\(\))\s(?:{_THING}\s)?{_SAME}"
     rf"|(?:[这此][里处]是?)?{_ZH_OLD}的?.{{0,8}}{_ZH_THING}|{_ZH_SAME}|[\w ,、()]*[a-z\d)]\s?{_ZH_SAME}"
 )
-_DOTTED = re.compile(rf"{_CUE}|{_ZH_OLD}|{_ZH_THING}|{_ZH_SAME}")
-_ABOUT_DATA = re.compile(rf"\b{_DATA}\b")
-_ABOUT_THE_OLD = re.compile(r"\b(?:rest|existing|previous|original|unchanged|omitted|code)\b")
+_DOTTED = rf"{_CUE}|{_ZH_OLD}|{_ZH_THING}|{_ZH_SAME}"
+_ABOUT_DATA = rf"\b{_DATA}\b"
+_ABOUT_THE_OLD = r"\b(?:rest|existing|previous|original|unchanged|omitted|code)\b"
 _STUB = re.compile(r"|.*(?:pass|\.{3}|[{(\[:>])")
 
 
@@ -105,16 +106,16 @@ def doubt_about(line: str, *, markdown: bool = False) -> Doubt:
 def _doubt(text: str) -> Doubt:
     opens, closes = (bool(re.search(pattern, text)) for pattern in (f"^{_DOTS}", f"{_DOTS}$"))
     words = " ".join(re.sub(rf"{_DOTS}|[\[\]（）【】,，:：。`]|\((?!\))|(?<!\()\)|\.$| - ", " ", text).split())
-    ordinary = _ABOUT_DATA.search(words) and not ((opens or closes) and _ABOUT_THE_OLD.search(words))
+    ordinary = re.search(_ABOUT_DATA, words) and not ((opens or closes) and re.search(_ABOUT_THE_OLD, words))
     strongest = Doubt.LIKELY if ordinary else Doubt.CERTAIN
-    if _CERTAIN.fullmatch(words):
+    if re.fullmatch(_CERTAIN, words):
         return strongest
-    likely = bool(_LIKELY.fullmatch(words))
+    likely = bool(re.fullmatch(_LIKELY, words))
     if not opens and not closes:
         return Doubt(likely)
     # A sentence that runs on from an earlier comment also begins with dots.
     runs_on = bool(re.match(r"(?:and|but|or|then|so|with|unless|except|which|because)\b(?! so on)", words))
-    if likely or (opens and not runs_on and _DOTTED.search(" ".join(words.split()[:3]))):
+    if likely or (opens and not runs_on and re.search(_DOTTED, " ".join(words.split()[:3]))):
         return strongest
     brief = len(words.split()) < 6
     return Doubt(brief and ((opens and closes) or bool(re.fullmatch(rf"(?:other|more)\s.*|{_ZH_OLD}.*", words))))

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
-from os import fsdecode
 from typing import Any
 
 from dwch.builtin_plugins.replies.history import History, wrote
@@ -111,7 +110,7 @@ class _Guard:
     def _committed(self) -> set[str]:
         """Git's status says nothing of ignored files, or of those that it was told to assume unchanged."""
         git = self._harness.get(Git)
-        tagged = fsdecode(git.run("ls-files", "-z", "-v")).split("\0")
+        tagged = git.listing("ls-files", "-z", "-v")
         return {item[2:] for item in tagged if item.startswith("H")} - set(git.dirty(*self._paths))
 
     @cached_property

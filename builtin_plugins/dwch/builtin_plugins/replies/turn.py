@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from dwch.builtin_plugins.replies import actions
+from dwch.builtin_plugins.replies.artifacts import keep_artifacts
 from dwch.builtin_plugins.replies.grammar import title
 from dwch.builtin_plugins.replies.kept import Kept
 from dwch.builtin_plugins.replies.pasteback import paste_back
@@ -35,6 +36,12 @@ class TurnTaker(Applier):
             harness.ui.warn(repair)
         if not is_reply(reply):  # a clipboard holds passwords too, so it is not stored
             return self._refused(verdicts(harness, reply, harness.resolve(reply))[0], Kept())
+        applied = self._take(reply, force=force, resume=resume)
+        keep_artifacts(harness, reply, applied)
+        return applied
+
+    def _take(self, reply: Reply, *, force: bool, resume: bool) -> Applied:
+        harness = self._harness
         harness.journal.add("reply", text=reply.text, ticket=reply.ticket)
         kept = Kept.load(harness)
         concerned = kept.concerns(harness, reply)
