@@ -97,7 +97,7 @@ def test_the_ledger_is_rebuilt_from_the_journal_past_a_torn_line(dwch_project):
     project.run("checkpoint", "create", "later").expect(0, "torn")
     (store / "checkpoints/ledger.json").write_text("{damaged")
     assert labels(project) == ["kept", "later"]
-    (store / "checkpoints/ledger.json").write_text('{"v": 2}')
+    (store / "checkpoints/ledger.json").write_text('{"version": 2}')
     project.run("checkpoint", "list").expect(2, "newer dwch")
 
 

@@ -102,10 +102,10 @@ class BackendConformance:
 
     @_POSIX
     def test_keeps_symlinks_and_never_follows_one(self) -> None:
-        links = {"to-file": "folder/file", "to-folder": "folder", "dangling": "../nowhere"}
+        links = {"to-file": "folder/file", "to-folder": "folder", "dangling": "../nowhere", "loop": "loop"}
         for name, target in links.items():
             (self.root / name).symlink_to(target)
-        snapshot = self.save({"folder/file": "x"}, *links, "to-folder/file")
+        snapshot = self.save({"folder/file": "x"}, *links, "to-folder/file", "loop/file")
         states = self.snapshots.restore(snapshot, [*links, "to-folder/file"])
         assert {name: state.content.decode() for name, state in states.items()} == links
         assert all(state.symlink for state in states.values())

@@ -13,8 +13,7 @@ from dwch.builtin_plugins.checkpoints import retention
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.builtin_plugins.checkpoints.restoring import put_back
 from dwch.builtin_plugins.checkpoints.service import Keeper
-from dwch.builtin_plugins.checkpoints.wording import name_some
-from dwch.hookspecs import Actor, Change, Harness, Origin, Outcome
+from dwch.hookspecs import Actor, Change, Harness, Origin, Outcome, name_some
 
 Name = Annotated[str, typer.Argument(metavar="LABEL", help="A checkpoint's id, or a label for the newest that has it.")]
 _SHOWN_TO_A_MODEL = 20

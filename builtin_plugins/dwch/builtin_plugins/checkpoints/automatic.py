@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.builtin_plugins.checkpoints.retention import expire
 from dwch.builtin_plugins.checkpoints.service import Base, Keeper
-from dwch.builtin_plugins.checkpoints.wording import name_some
-from dwch.hookspecs import Checkpoints, Entry, Harness
+from dwch.hookspecs import Checkpoints, Entry, Harness, name_some
 
 _NOTE_LENGTH = 120
 # Around these a program may write files that no `change` entry names.

@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.builtin_plugins.checkpoints.service import state_files
-from dwch.builtin_plugins.checkpoints.wording import name_some
-from dwch.hookspecs import Entry, Harness, Origin, Section, Tokens
+from dwch.hookspecs import Entry, Harness, Origin, Section, Tokens, most_that_fit, name_some
 
 _KEY = "conversation"
 _TASK_LAYER = 5
@@ -22,12 +19,14 @@ _CUT = "[Its beginning is left out to fit the budget.]\n"
 def conversation(harness: Harness, point: Checkpoint) -> list[Section]:
     lines = [line for message in _messages(harness, point) for line in message.splitlines(keepends=True)]
 
-    def ending(room: int) -> Section | None:
-        notice, *costs = harness.get(Tokens).count([_HEADING + _CUT, *lines[: -room - 1 : -1]])
-        fitting = bisect_right(list(accumulate(costs)), room - notice)
-        return Section(_KEY, "".join([_HEADING, _CUT, *lines[-fitting:]]), rank=_RANK) if fitting else None
+    def ending(kept: int) -> str:
+        return "".join([_HEADING, _CUT, *lines[len(lines) - kept :]])
 
-    section = Section(_KEY, _HEADING + "".join(lines), rank=_RANK, shrink=ending, absent="the earlier conversation")
+    def shrink(room: int) -> Section | None:
+        kept = most_that_fit(harness.get(Tokens).count, ending, len(lines), room)
+        return Section(_KEY, ending(kept), rank=_RANK) if kept else None
+
+    section = Section(_KEY, _HEADING + "".join(lines), rank=_RANK, shrink=shrink, absent="the earlier conversation")
     return [section] if lines else []
 
 

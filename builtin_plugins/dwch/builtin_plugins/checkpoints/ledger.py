@@ -5,13 +5,12 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
-from dwch.hookspecs import DwchError, Entry, Harness, did_you_mean, printable
+from dwch.hookspecs import DwchError, Entry, Harness, did_you_mean, dump_stored, parse_stored, printable
 
 FORMAT = 1
 ADDED, DROPPED = "checkpoint", "checkpoint.dropped"
@@ -104,7 +103,7 @@ class Ledger:
             if present != known or not seen or not view.exists():
                 seen, rows = max(seen, self._read_until), [vars(checkpoint) for checkpoint in present]
                 harness.save(view, _markdown(present).encode())
-                harness.save(self._file, json.dumps({"v": FORMAT, "seen": seen, "checkpoints": rows}).encode())
+                harness.save(self._file, dump_stored({"seen": seen, "checkpoints": rows}, FORMAT))
         return present
 
     def _fold(self, known: list[Checkpoint], entries: Iterable[Entry]) -> list[Checkpoint]:
@@ -125,11 +124,9 @@ class Ledger:
 
     def _load(self) -> tuple[str, list[Checkpoint]]:
         try:
-            stored = json.loads(self._file.read_bytes())
-            if stored["v"] > FORMAT:
-                raise DwchError(f"{self._file} was written by a newer dwch", hint="upgrade dwch")
+            stored = parse_stored(self._file.read_bytes(), self._file, FORMAT) or {}
             return stored["seen"], [Checkpoint(**row) for row in stored["checkpoints"]]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+        except (FileNotFoundError, KeyError, TypeError):
             return "", []
 
 

@@ -26,11 +26,13 @@ def present(root: Path, paths: Sequence[str]) -> Statuses:
 
     found = {}
     for path in paths:
+        if not real(path.rpartition("/")[0]):
+            continue
         try:
             status = os.lstat(top + path)
         except (FileNotFoundError, NotADirectoryError):
             continue
-        if (stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode)) and real(path.rpartition("/")[0]):
+        if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
             found[path] = status
     return found
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dwch.builtin_plugins.checkpoints.comparison import Comparison
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint, Ledger
@@ -12,7 +13,6 @@ from dwch.builtin_plugins.checkpoints.restoring import put_back
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND
 from dwch.builtin_plugins.checkpoints.survey import Survey, sensitive, survey
 from dwch.builtin_plugins.checkpoints.vault import Vault
-from dwch.builtin_plugins.checkpoints.wording import name_some
 from dwch.hookspecs import (
     Change,
     Checkpoints,
@@ -23,9 +23,11 @@ from dwch.hookspecs import (
     Harness,
     Origin,
     Workflow,
+    name_some,
     printable,
 )
 
+_REMEMBERED_READS = 8
 _STATE = ".harness/state.toml"
 _MADE_BY_INIT = (".harness/config.toml", _STATE)
 
@@ -43,6 +45,7 @@ class Keeper(Checkpoints):
         self._harness = harness
         self.ledger = Ledger(harness)
         self.vault = Vault(harness)
+        self._read = lru_cache(_REMEMBERED_READS)(self._read_afresh)  # one turn asks for the same files many times
 
     def create(self, label: str, *, note: str = "", automatic: bool = False) -> str:
         label = label.strip()
@@ -63,8 +66,7 @@ class Keeper(Checkpoints):
             return self.take(label, base, paths, note=name_some(paths), in_reply=bool(change.reply)).id
 
     def read(self, checkpoint: str, paths: Sequence[str]) -> Mapping[str, FileState]:
-        with self._harness.lock():
-            return Comparison(self._harness, self.ledger.find(checkpoint)).read(paths)
+        return dict(self._read(self.ledger.find(checkpoint).id, tuple(paths)))
 
     def since(self, checkpoint: str) -> Change:
         with self._harness.lock():
@@ -123,6 +125,10 @@ class Keeper(Checkpoints):
             overlay=self.vault.save(backend, held) if held else "",
             thorough=thorough,
         )
+
+    def _read_afresh(self, checkpoint: str, paths: tuple[str, ...]) -> Mapping[str, FileState]:
+        with self._harness.lock():
+            return Comparison(self._harness, self.ledger.find(checkpoint)).read(paths)
 
 
 def state_files(harness: Harness) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """The settings of checkpoints."""
 
-from dwch.hookspecs import Setting
+from dwch.hookspecs import Setting, above_zero
 
 BACKEND = Setting("checkpoints.backend", str, "shadow-git", "The backend that stores new checkpoints.")
 KEEP_AUTOMATIC = Setting(
@@ -9,7 +9,7 @@ KEEP_AUTOMATIC = Setting(
     200,
     "How many automatic checkpoints are kept. Older ones expire; named ones never do.",
     tighten=max,
-    validate=lambda count: None if count > 0 else "must be above 0",
+    validate=above_zero,
 )
 AUTO_CHECKPOINT = Setting(
     "safe.auto_checkpoint",

@@ -6,7 +6,6 @@ git tree cannot hold. `latest.json` is only a cache: it lets the next snapshot r
 
 from __future__ import annotations
 
-import json
 import os
 import stat
 import time
@@ -16,12 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwch.builtin_plugins.checkpoints.packing import Statuses, edits, present, stamps
-from dwch.hookspecs import DwchError, FileState, Git, Harness, Snapshots
+from dwch.hookspecs import DwchError, FileState, Git, Harness, Snapshots, dump_stored, parse_stored
 
 FORMAT = 1
 _GIT_MODES = frozenset({0o100644, 0o100755})
 # A snapshot this small is read afresh, which leaves the cache to the whole workspace.
 _FEW_FILES, _FEW_BYTES = 100, 4 * 2**20
+_ARGUMENT_CHARACTERS = 4000  # well within any command line
 # Compressing a whole workspace would double the time of the first checkpoint.
 _IMPORT = ("-c", "pack.compression=0", "fast-import", "--quiet", "--depth=0")
 _COMMIT = b"commit refs/heads/unused\nmark :1\ncommitter dwch <> 0 +0000\ndata %d\n%s\n"
@@ -70,12 +70,13 @@ class ShadowRepository(Snapshots):
             with self._harness.ui.progress("Taking the first checkpoint"):
                 saved = self._commit(root, files, now, _NOTHING)
         if saved != latest:
-            self._harness.save(self._latest, json.dumps({"v": FORMAT, **saved._asdict()}).encode())
+            self._harness.save(self._latest, dump_stored(saved._asdict(), FORMAT))
         return saved.snapshot
 
     def restore(self, snapshot: str, paths: Sequence[str]) -> Mapping[str, FileState]:
         modes, wanted = self._modes(snapshot), set(paths)
-        rows = (row.partition("\t") for row in _split(self._git("ls-tree", "-r", "-z", snapshot)))
+        narrowing = wanted if sum(map(len, wanted)) < _ARGUMENT_CHARACTERS else ()
+        rows = (row.partition("\t") for row in _split(self._git("ls-tree", "-r", "-z", snapshot, "--", *narrowing)))
         found = {path: details.split() for details, _, path in rows if path in wanted}
         contents = self._contents([blob for _, _, blob in found.values()])
         return {
@@ -110,7 +111,7 @@ class ShadowRepository(Snapshots):
             for path, file in files.items()
             if file.st_mode not in _GIT_MODES and stat.S_ISREG(file.st_mode)
         }
-        message = json.dumps({"v": FORMAT, "modes": modes}, sort_keys=True).encode()
+        message = dump_stored({"modes": dict(sorted(modes.items()))}, FORMAT)
         snapshot, tree = base.snapshot, base.tree
         for batch in edits(root, gone, changed, store):
             opening = _COMMIT % (len(message), message) + (_FROM_TREE % tree.encode() if tree else b"")
@@ -123,18 +124,18 @@ class ShadowRepository(Snapshots):
 
     def _read_latest(self) -> _Saved | None:
         try:
-            fields = json.loads(self._latest.read_bytes())
+            fields = parse_stored(self._latest.read_bytes(), self._latest, FORMAT) or {}
             latest = _Saved(fields["snapshot"], fields["tree"], fields["stamps"])
-            return latest if fields["v"] == FORMAT and (self._refs / latest.snapshot).is_file() else None
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            return latest if (self._refs / latest.snapshot).is_file() else None
+        except (FileNotFoundError, KeyError, TypeError):
             return None
 
     def _modes(self, snapshot: str) -> dict[str, int]:
         if not (snapshot.isalnum() and (self._refs / snapshot).is_file()):
             raise DwchError(f"the snapshot {snapshot} is not in {self._folder}")
-        message = json.loads(self._git("cat-file", "commit", snapshot).partition(b"\n\n")[2])
-        if message["v"] > FORMAT:
-            raise DwchError(f"the snapshot {snapshot} was written by a newer dwch", hint="upgrade dwch")
+        commit = self._git("cat-file", "commit", snapshot)
+        if not (message := parse_stored(commit.partition(b"\n\n")[2], f"the snapshot {snapshot}", FORMAT)):
+            raise DwchError(f"{self._folder} is damaged: the snapshot {snapshot} cannot be read")
         return dict(message["modes"])
 
     def _contents(self, blobs: Sequence[str]) -> list[bytes]:

@@ -30,7 +30,7 @@ def survey(harness: Harness) -> Survey:
     git = harness.get(Git)
 
     def listing(*options: str) -> list[str]:
-        return os.fsdecode(git.run("ls-files", "-z", "--others", "--exclude-standard", *options)).split("\0")[:-1]
+        return git.listing("ls-files", "-z", "--others", "--exclude-standard", *options)
 
     with ThreadPoolExecutor(1) as pool:  # both walk the whole tree
         ignoring = pool.submit(listing, "--ignored", "--directory")

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from dwch.builtin_plugins.checkpoints.ledger import Checkpoint
 from dwch.builtin_plugins.checkpoints.survey import Survey
-from dwch.builtin_plugins.checkpoints.wording import name_some
-from dwch.hookspecs import CheckpointBackend, DwchError, Harness, Snapshots, did_you_mean, digest
+from dwch.hookspecs import CheckpointBackend, DwchError, Harness, Snapshots, did_you_mean, digest, name_some
 
 
 def backend_named(harness: Harness, name: str) -> CheckpointBackend:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from dwch.builtin_plugins.safe.contract import current, one_line
+from dwch.builtin_plugins.safe.contract import current
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, MUTATING_TOOLS, Mode, declared
-from dwch.hookspecs import Actor, Change, Checkpoints, Harness, Origin, Question, Refusal, Reply
+from dwch.hookspecs import Actor, Change, Checkpoints, Harness, Origin, Question, Refusal, Reply, one_line
 
 DENIED = Refusal(f"{APPROVAL_MODE.name} is 'deny', so a model can change nothing under a contract", mendable=False)
 

@@ -11,9 +11,9 @@ from typing import Annotated
 import typer
 
 from dwch.builtin_plugins.safe import trail
-from dwch.builtin_plugins.safe.contract import Contract, one_line
+from dwch.builtin_plugins.safe.contract import Contract
 from dwch.builtin_plugins.safe.evidence import PASSED, standings
-from dwch.hookspecs import Entry, Harness, Outcome, Prompt, Section
+from dwch.hookspecs import Entry, Harness, Outcome, Prompt, Section, one_line
 
 _OUTPUT_LINES = 30
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from dwch.builtin_plugins.safe.settings import STATE_DIR
-from dwch.hookspecs import DwchError, Harness, convert, digest, printable
+from dwch.hookspecs import DwchError, Harness, convert, digest, parse_stored
 
 FORMAT = 1
 CONTRACT = "contract.json"
@@ -56,16 +56,8 @@ class Contract:
         return "\n".join(lines)
 
 
-def one_line(text: object) -> str:
-    """Text that cannot start a line of its own."""
-    return printable(str(text)).replace("\n", "\\n")
-
-
 def seal_path(harness: Harness) -> Path | None:
-    try:
-        return harness.store / _SEAL
-    except DwchError:  # there is no repository, and so no contract
-        return None
+    return harness.store / _SEAL if harness.in_repository else None
 
 
 def current(harness: Harness) -> Contract | None:
@@ -136,14 +128,10 @@ def _seal(harness: Harness) -> dict[str, Any] | None:
 def _read(path: Path) -> tuple[bytes, dict[str, Any]]:
     try:
         content = path.read_bytes()
-        fields = json.loads(content)
-        newer = fields["version"] > FORMAT
     except OSError as error:
         raise _damaged(path, f"cannot be read ({error.strerror})") from None
-    except (ValueError, KeyError, TypeError):
-        raise _damaged(path, "is not the JSON that dwch wrote") from None
-    if newer:
-        raise DwchError(f"the contract in {path} was written by a newer dwch", hint="upgrade dwch")
+    if (fields := parse_stored(content, f"the contract in {path}", FORMAT)) is None:
+        raise _damaged(path, "is not the JSON that dwch wrote")
     return content, fields
 
 

@@ -9,7 +9,7 @@ import typer
 
 from dwch.builtin_plugins.safe import scripts
 from dwch.builtin_plugins.safe.approval import DENIED, auto_checkpoint
-from dwch.builtin_plugins.safe.contract import Contract, current, one_line, required
+from dwch.builtin_plugins.safe.contract import Contract, current, required
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, Mode
 from dwch.hookspecs import (
     Actor,
@@ -23,6 +23,7 @@ from dwch.hookspecs import (
     PhaseKind,
     Processes,
     RefusedError,
+    one_line,
 )
 
 PASSED = "passed"

@@ -12,7 +12,7 @@ import typer
 
 from dwch.builtin_plugins.safe import contract as contracts
 from dwch.builtin_plugins.safe import trail
-from dwch.builtin_plugins.safe.contract import Contract, one_line
+from dwch.builtin_plugins.safe.contract import Contract
 from dwch.builtin_plugins.safe.evidence import PASSED, standings
 from dwch.builtin_plugins.safe.globs import Globs
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, MUTATING_TOOLS
@@ -25,6 +25,7 @@ from dwch.hookspecs import (
     Outcome,
     RefusedError,
     did_you_mean,
+    one_line,
 )
 
 Many = list[str] | None

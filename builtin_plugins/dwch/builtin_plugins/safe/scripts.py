@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 
 from dwch.builtin_plugins.safe.aftermath import Aftermath, Watch
-from dwch.builtin_plugins.safe.contract import current, one_line
+from dwch.builtin_plugins.safe.contract import current
 from dwch.builtin_plugins.safe.settings import APPROVED_COMMANDS
-from dwch.hookspecs import Harness, Processes, Ran, Section, Tokens
+from dwch.hookspecs import Harness, Processes, Ran, Section, Tokens, most_that_fit, one_line
 
 _LISTED = 50
 _PLAIN_ARGUMENTS = re.compile(r"( [\w@+=:,./ -]*)?", re.ASCII)
@@ -65,12 +65,14 @@ def run(harness: Harness, script: str) -> Effects:
 
 def output_section(harness: Harness, key: str, output: str) -> Section:
     """A program's output, which gives up its first lines when room runs out."""
+    lines = output.split("\n")
 
-    def shrink(tokens: int) -> Section | None:
-        lines = output.split("\n")
-        kept = int(len(lines) * 0.9 * tokens / harness.get(Tokens).count([output])[0])
-        text = "\n".join([f"[{len(lines) - kept} earlier lines are left out]", *lines[-kept:]])
-        return Section(key, text) if 0 < kept < len(lines) else None
+    def ending(kept: int) -> str:
+        return "\n".join([f"[{len(lines) - kept} earlier lines are left out]", *lines[len(lines) - kept :]])
+
+    def shrink(room: int) -> Section | None:
+        kept = most_that_fit(harness.get(Tokens).count, ending, len(lines) - 1, room)
+        return Section(key, ending(kept)) if kept else None
 
     return Section(key, output or "It printed nothing.", rank=90, shrink=shrink)
 

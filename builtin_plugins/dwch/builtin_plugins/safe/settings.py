@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from pathlib import PureWindowsPath
 
-from dwch.hookspecs import Harness, Setting
+from dwch.hookspecs import Harness, Setting, inside_project
 
 
 class Mode(StrEnum):
@@ -14,11 +13,6 @@ class Mode(StrEnum):
     ALLOW = "allow"
     ASK = "ask"
     DENY = "deny"
-
-
-def _within_project(folder: str) -> bool:
-    path = PureWindowsPath(folder)  # it knows both separators, and drives
-    return not path.anchor and ".." not in path.parts and not folder.startswith("~")
 
 
 APPROVAL_MODE = Setting(
@@ -41,7 +35,7 @@ STATE_DIR = Setting(
     "",
     "A folder of its own for `contract.json` and `audit.jsonl`, in place of `dwch/` in the git directory. "
     "Only your own settings can put it outside the project.",
-    tighten=lambda user, project: project if _within_project(project) else user,
+    tighten=lambda user, project: user if inside_project(project) or project.startswith("~") else project,
 )
 APPROVED_COMMANDS = Setting(
     "safe.approved_commands",
