@@ -5,7 +5,7 @@ import pytest
 from support import block, check_command, develop, file
 
 NO_WRONG_WAY = check_command(
-    "direction", "import sys; text = open('a.py').read(); print(text); sys.exit('WRONG' in text)"
+    "direction", "import sys; text = open('a.py').read(); print(text); sys.exit('wrong' in text.lower())"
 )
 
 
