@@ -22,13 +22,13 @@ def project(dwch_project, server):
 
 def test_it_plans_mends_and_commits(project, server):
     def truncated(request):
-        request.stream(*events(module("b", "truncated"), "length"))
+        request.stream(*events(module("truncated"), "length"))
 
     server.script("executor", plan("a", "b"), module("a", "BROKEN"), module("a"), truncated, module("b"))
     project.run(*RUN, "--yes").expect(0)
     assert "a module is broken" in server.requests[2].prompt
     assert task_commits(project) == ["a", "b"]
-    assert project.read("src/b.py") == 'b = "done"\n'
+    assert sorted(path.name for path in project.root.glob("src/*")) == ["a.py", "b.py"]
 
 
 @pytest.mark.parametrize("reply", [block("CALL", "log\n"), "I would rather chat."])

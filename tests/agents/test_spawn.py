@@ -136,6 +136,12 @@ def test_it_cannot_delegate_or_run_unapproved_code(project, server):
     assert project.git("status", "--porcelain") == ""
 
 
+def test_it_is_not_offered_requests_that_know_nothing_of_its_worktree(project, server):
+    server.script("coder", EDIT + block("CALL", "diff\n"), "done")
+    project.run(*SPAWN).expect(0, "No such command 'diff'")
+    assert not re.search(r"^(status|diff|probe) ", server.requests[0].prompt, re.MULTILINE)
+
+
 def test_strict_leaves_reading_and_edits(project, server):
     refused = [block("FILE:b.py", "y = 1\n"), block("DELETE:old.txt"), block("CALL", "log\n")]
     server.script("coder", *refused, block("CALL", "grep x\n"), EDIT, "done")
@@ -155,6 +161,12 @@ def test_allow_and_the_projects_policies_confine_it(project, server):
     server.script("coder", *writes, "done")
     project.run(*SPAWN, "--allow", "./src/").expect(0, "b.py: is outside this job", "is frozen")
     assert project.git("status", "--porcelain", "--untracked-files=all") == "?? src/c.py\n"
+
+
+def test_a_dot_allows_the_whole_project(project, server):
+    server.script("coder", EDIT, "done")
+    project.run(*SPAWN, "--allow", ".").expect(0)
+    assert project.read("a.py") == "x = 2\n"
 
 
 @pytest.mark.parametrize(("answers", "code", "content"), [(["y"], 0, "x = 2\n"), (None, 1, "x = 1\n")])

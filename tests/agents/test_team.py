@@ -67,6 +67,7 @@ def test_six_tasks_with_a_failure_a_stray_write_a_concern_and_a_kill(project, se
     report = server.to("supervisor")[0].prompt
     for fact in ("[EXEC]", '+a = "done"', "looked at 2 lines", "a module is broken", "src/stray.py: is outside"):
         assert fact in report
+    assert "once merged" not in report  # b was stopped in its worktree
 
     with start(project, *GO, "--yes") as process:
         try:
@@ -120,6 +121,23 @@ def test_a_task_that_keeps_failing_goes_back_to_the_planner(project, server):
     assert_finished(project, "ac")
 
 
+def test_a_plan_that_only_drops_the_failed_task_goes_to_the_reviewer(project, server):
+    server.script("planner", plan("a", "b"), plan("a", version=2))
+    server.script("executor", lambda request: "blocked" if task_of(request) == "b" else build(request))
+    project.run(*REVIEWED).expect(0)
+    assert "\n\na: Build a" in (milestone := server.to("reviewer")[-1].prompt)
+    assert "NOT DONE, and dropped: b: Build b" in milestone
+    assert_finished(project, "a")
+
+
+def test_a_planner_that_repeats_its_plan_is_told_once(project, server):
+    server.script("planner", plan("a"))
+    server.script("executor", "blocked")
+    project.run(*GO, "--yes").expect(1, "twice sent no new plan")
+    _, _, reminded = server.to("planner")
+    assert "left the plan as it was" in reminded.prompt
+
+
 @pytest.mark.parametrize("kind", ["blocker", "plan-correction"])
 def test_a_declared_obstacle_goes_straight_to_the_planner(project, server, kind):
     deviation = block("FILE:.harness/deviations/a.toml", f'[[deviation]]\ntype = "{kind}"\nreason = "no such API"\n')
@@ -144,8 +162,17 @@ def test_a_milestone_that_fails_its_checks_is_not_put_to_the_reviewer(project, s
     project.run(*REVIEWED).expect(1, "fails its checks")
     assert len(server.to("reviewer")) == 2
 
+    project.commit()
+    project.run("ask", "Mend it", "src/late.py").expect(0)
+    project.run("team").expect(2, "finish it")
+    project.clipboard = block("DELETE:src/late.py")
+    for command in ("apply", "verify", "done"):
+        project.run(command).expect(0)
+    project.run("team").expect(0, "the milestone is accepted")
+    assert "\n\na: Build a" in server.to("reviewer")[-1].prompt
 
-@pytest.mark.parametrize("silence", [lambda request: request.fail(500), " ", "Looks fine."])
+
+@pytest.mark.parametrize("silence", [lambda request: request.fail(500), " ", "Maybe:\n[PASS]\n</think>\nLooks fine."])
 def test_silence_is_no_pass_also_on_resuming(project, server, silence):
     server.script("supervisor", silence)
     project.run(*GO, "--yes").expect(1, "the supervisor gave no verdict")
@@ -261,6 +288,16 @@ def test_another_goal_waits_until_the_run_is_abandoned(project, server):
     project.run("team", "Something else", *TEAM).expect(2, "still open")
     project.run("abandon", "--yes").expect(0)
     project.run("team").expect(2, "no run to resume")
+
+
+def test_it_initialises_a_project_that_has_only_role_prompts(dwch_project, server):
+    project = server.serve(dwch_project(), "planner", "executor", "supervisor")
+    for role, step in {"planner": plan("a"), "executor": build, "supervisor": "[PASS]"}.items():
+        server.script(role, step)
+    project.run("team", "--export-preset").expect(0)
+    summary = project.run(*GO, "--yes").expect(0).stdout
+    assert re.fullmatch(r"\w{7} task a: .*\nthe milestone is accepted\n", summary)
+    assert_finished(project, "a")
 
 
 def test_a_preset_and_edited_prompts_are_used(dwch_project, server):

@@ -73,7 +73,7 @@ def _named(harness: Harness, provider: str, model: str) -> str:
 def _open_task(harness: Harness) -> str:
     """The task that the executor's work counts towards, as a reply's would."""
     workflow = harness.find(Workflow)
-    if harness.task or not workflow or not (harness.project / ".harness").is_dir():
+    if harness.task or not workflow:
         return harness.task
     phase = workflow.phase()
     return workflow.current().id if phase and phase.open else ""

@@ -8,6 +8,11 @@ from collections.abc import Callable, Collection, Sequence
 from dwch.hookspecs import Access, BlockKind, Category, Command, DwchError, PathPolicy, Record, Refusal
 
 
+def about_the_project(record: Record) -> bool:
+    """The requests that would give an executor false answers, as they know nothing of its worktree."""
+    return isinstance(record, Command) and record.name in ("status", "diff", "probe")
+
+
 def all_but(
     *, blocks: Collection[str] | None = None, commands: Collection[str] | None = None
 ) -> Callable[[Record], bool]:
@@ -29,7 +34,7 @@ def writing_globs(globs: Sequence[str]) -> PathPolicy:
     from pathspec import GitIgnoreSpec
 
     try:
-        spec = GitIgnoreSpec.from_lines(re.sub(r"^\./(?=.)", "/", glob) for glob in globs)
+        spec = GitIgnoreSpec.from_lines("**" if glob in (".", "./") else re.sub(r"^\./", "/", glob) for glob in globs)
     except (ValueError, re.error) as error:
         raise DwchError(f"--allow: {error}", hint="write each glob as in .gitignore") from None
     return _writing(spec.match_file, globs)

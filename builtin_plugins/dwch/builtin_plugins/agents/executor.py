@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from dwch.builtin_plugins.agents import roles, worktree
 from dwch.builtin_plugins.agents.board import Board
-from dwch.builtin_plugins.agents.confinement import all_but
+from dwch.builtin_plugins.agents.confinement import about_the_project, all_but
 from dwch.builtin_plugins.agents.settings import TIMEOUT_MS
 from dwch.hookspecs import (
     Applier,
@@ -82,7 +82,7 @@ class Executor:
         self._board = board
         self._row = f"executor {assignment.task}".strip()
         self._parent = parent.derive(task=assignment.task, add=assignment.policies)
-        self._harness = self._parent.derive(
+        self._harness = self._parent.derive(hide=about_the_project).derive(
             chat=self._parent.journal.open("executor", assignment.model),
             looping=True,
             ui=board,
@@ -94,7 +94,7 @@ class Executor:
         self._show("starting")
 
     def run(self, inspect: Callable[[Harness, Report], None] | None = None) -> Report:
-        """`inspect` sees completed work while its worktree still stands."""
+        """`inspect` sees its changes, if it has any, while its worktree still stands."""
         timeout_ms = self._assignment.timeout_ms or self._harness.setting(TIMEOUT_MS)
         deadline = time.monotonic() + timeout_ms / 1000
         with worktree.temporary(self._harness) as root:
@@ -111,8 +111,8 @@ class Executor:
                 timeout = RefusedError(f"executor timed out after {timeout_ms} ms", hint="allow it more time")
                 report = report.failed(timeout, Status.ABORTED)
             report = replace(report, refused=self._refusals())
-            if inspect and report.status is Status.COMPLETED and not self._cancelled:
-                harness.deadline = None  # checks have their own time limit
+            harness.deadline = None  # checks have their own time limit
+            if inspect and report.change.files and not self._cancelled:
                 self._show("checking")
                 inspect(harness, report)
         self._show(report.status)

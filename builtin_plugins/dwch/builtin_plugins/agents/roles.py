@@ -68,13 +68,12 @@ def talk(harness: Harness, model: str, prompt: Prompt, step: Callable[[Reply], P
 
 
 def words(harness: Harness, reply: Reply) -> str | None:
-    """Record a reply that has no blocks, and give its text. None if it has some, and so is to be applied."""
+    """Record a reply that has no blocks, and give its text less any reasoning. None if it is to be applied."""
     if reply.blocks or reply.faults:
         return None
     harness.journal.add("reply", text=reply.text, ticket=reply.ticket)
     harness.journal.add("turn", ok=True, error="", changed=[])
-    lines = (line for line in reply.text.splitlines() if f"<<<REPLY:{reply.ticket}>>>" not in line)
-    return "\n".join(line for line in lines if not line.startswith("````")).strip()
+    return "\n".join(line for line in reply.prose.splitlines() if not line.startswith("````")).strip()
 
 
 def results(applied: Applied, then: str) -> Prompt:

@@ -4,22 +4,20 @@ from __future__ import annotations
 
 from typing import Any
 
-from dwch.hookspecs import Harness, Limits, Setting
+from dwch.hookspecs import Harness, Limits, Setting, above_zero
 
 ROLE_PROMPTS = ".harness/team"
 
 
-def _positive(number: int) -> str | None:
-    return None if number > 0 else "must be above 0"
-
-
 def _cap(name: str, default: int, summary: str) -> Setting[int]:
     """Caps bound what the user pays for, so a committed file can only lower one."""
-    return Setting(name, int, default, summary, tighten=min, validate=_positive)
+    return Setting(name, int, default, summary, tighten=min, validate=above_zero)
 
 
 MAX_TURNS = _cap("agents.max_turns", 30, "The most replies in one agent's chat, or in one `dwch run`.")
-MAX_TOKENS = _cap("agents.max_tokens", 400_000, "The most tokens of prompts and replies there, each counted once.")
+MAX_TOKENS = _cap(
+    "agents.max_tokens", 400_000, "The most tokens in one agent's chat, or in one `dwch run`. Each text counts once."
+)
 TIMEOUT_MS = _cap("agents.timeout_ms", 1_800_000, "An executor's time limit, unless `--timeout-ms` gives one.")
 CAPS: list[Setting[Any]] = [MAX_TURNS, MAX_TOKENS, TIMEOUT_MS]
 
@@ -29,7 +27,7 @@ PRESET = {
     "supervisor": Setting("team.supervisor", str, "", "The supervisor's PROVIDER/MODEL, or `web`."),
     "reviewer": Setting("team.reviewer", str, "", "A model that reviews in your place.", user_only=True),
 }
-JOBS = Setting("team.jobs", int, 4, "How many executors work at once.", validate=_positive)
+JOBS = Setting("team.jobs", int, 4, "How many executors work at once.", validate=above_zero)
 MAX_ATTEMPTS = _cap("team.max_attempts", 3, "How many executors try a task before it goes back to the planner.")
 MAX_PLANS = _cap("team.max_plans", 3, "How many plans one run may go through.")
 VERIFY_WORKTREES = Setting(

@@ -94,7 +94,7 @@ def _configured(harness: Harness) -> ProbeResult:
 def _reachable(harness: Harness) -> ProbeResult:
     """Ask each server for its list of models, which sends no text and costs no tokens."""
     if not harness.setting(PROVIDERS) or not _client_installed():
-        return _configured(harness)
+        return ProbeResult(False, _configured(harness).detail, harmless=True)
     from dwch.builtin_plugins.models.endpoint import Endpoint
 
     results = []

@@ -55,12 +55,12 @@ def team(
             crew.harness.journal.add("team.started", models=models)
             for role in ("reviewer", "planner", "supervisor"):
                 crew.show(role, "waiting")
-            phase = carry_out(crew, said=say.strip(), overrule=overrule)
-        commits = [dict(entry.data) for entry in ledger.entries("commit")]
+            carry_out(crew, said=say.strip(), overrule=overrule)
+        commits = [dict(entry.data) for entry in ledger.entries("commit") if entry.data["hash"]]
         crew.harness.journal.add("team.closed")
         harness.journal.close(ledger.chat)
     lines = [*(f"{commit['hash'][:7]} {commit['subject']}" for commit in commits), "the milestone is accepted"]
-    data = {"goal": ledger.goal, "tasks": dict(phase.outcomes), "commits": commits}
+    data = {"goal": ledger.goal, "tasks": crew.outcomes(), "commits": commits}
     return Outcome("\n".join(lines), data=data, next="dwch log")
 
 
@@ -84,9 +84,10 @@ def _cast(harness: Harness, named: Mapping[str, str], earlier: Mapping[str, str]
 
 
 def _begin(harness: Harness, goal: str) -> Ledger:
-    if not (harness.project / ".harness").is_dir() and (outcome := harness.invoke("init", "--local")).code:
+    phase = harness.get(Workflow).phase()
+    uninitialised = not phase and harness.invoke("status").code
+    if uninitialised and (outcome := harness.invoke("init", "--local")).code:
         raise DwchError(outcome.error, hint=outcome.next)
-    phase = harness.derive().get(Workflow).phase()
     if phase and phase.open:
         hint = "finish it (`dwch team` resumes a team's), or: dwch abandon"
         raise DwchError(f"the phase {phase.name} is still open", hint=hint)

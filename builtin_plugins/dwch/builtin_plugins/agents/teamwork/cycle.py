@@ -50,12 +50,9 @@ def recover(team: Team, phase: Phase) -> None:
     entries = team.ledger.entries("change", "commit", since=phase.opened_at)
     latest = {entry.task: entry for entry in entries if entry.data.get("origin") != Origin.HARNESS}
     for task in phase.tasks:
-        if (
-            task.id in latest
-            and task.id not in phase.outcomes
-            and latest[task.id].data.get("origin") == Origin.EXECUTOR
-        ):
-            _settle(team, task, latest[task.id])
+        entry = latest.get(task.id)
+        if entry and entry.data.get("origin") == Origin.EXECUTOR and task.id not in phase.outcomes:
+            _settle(team, task, entry)
 
 
 class _Attempt:
@@ -99,7 +96,7 @@ class _Attempt:
             return f"Its changes were refused:\n{error}"
 
     def _verify(self, worktree: Harness, report: Report) -> None:
-        if worktree.setting(VERIFY_WORKTREES) and report.change.files:
+        if worktree.setting(VERIFY_WORKTREES):
             failures = worktree.get(Verifier).run(self._task, report.change).failures
             self._failed_checks = evidence.checks(map(asdict, failures))
 

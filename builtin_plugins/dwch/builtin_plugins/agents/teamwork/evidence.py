@@ -14,14 +14,14 @@ def committed(harness: Harness, base: str) -> Change:
     """The work that has been committed since `base`, less dwch's own files."""
     git = harness.get(Git)
     start = base or git.run("mktree").decode().strip()
-    names = git.run("diff", "--name-only", "-z", "--no-renames", "--relative", start, "HEAD", "--")
+    names = git.listing("diff", "--name-only", "-z", "--no-renames", "--relative", start, "HEAD", "--")
     own = harness.get(Workflow).state_files
 
     def state(path: str, revision: str) -> FileState | None:
         content = git.content(path, revision)
         return None if content is None else FileState(content)
 
-    paths = (path for path in names.decode(errors="surrogateescape").split("\0")[:-1] if path not in own)
+    paths = (path for path in names if path not in own)
     return Change(tuple(FileChange(path, state(path, start), state(path, "HEAD")) for path in paths), Origin.EXECUTOR)
 
 

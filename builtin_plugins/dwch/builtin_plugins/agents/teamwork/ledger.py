@@ -40,6 +40,10 @@ class Ledger:
         """The reviewer's own words, if it has written any."""
         return "".join(entry.data["text"] for entry in self.entries("team.brief"))
 
+    def planned(self) -> dict[str, str]:
+        """Each task of each of the run's plans, as it was last described."""
+        return {name: text for entry in self.entries("team.planned") for name, text in entry.data["tasks"].items()}
+
     def failures(self, task: str, since: str) -> list[Entry]:
         return [entry for entry in self.entries("team.failed", since=since) if entry.task == task]
 

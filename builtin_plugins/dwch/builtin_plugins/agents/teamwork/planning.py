@@ -12,6 +12,7 @@ from dwch.hookspecs import Applier, DwchError, Outcome, Phase, Prompt, RefusedEr
 
 ROLE = "planner"
 _SEND_PLAN = "Send the plan file once you know enough."
+_NO_PROGRESS = f"Your reply left the plan as it was. Nobody can answer here, so decide what must change. {_SEND_PLAN}"
 
 
 def plan(team: Team, phase: Phase, said: str) -> None:
@@ -27,14 +28,21 @@ def plan(team: Team, phase: Phase, said: str) -> None:
             return
         remarks = objection
     harness = team.seat(ROLE, blocks=["FILE", "EDIT", "CALL"], task=task.id, add=[writing_paths(workflow.state_files)])
+    reminded = False
 
     def step(reply: Reply) -> Prompt | Outcome:
-        if roles.words(harness, reply) is not None:
-            return roles.saying(f"Nobody can answer here, so decide for yourself. {_SEND_PLAN}")
-        applied = harness.get(Applier).apply(reply, resume=True)
-        if not applied.change:
-            return roles.results(applied, _SEND_PLAN)
-        return _freeze(team, task) or Outcome()
+        nonlocal reminded
+        if (words := roles.words(harness, reply)) is None:
+            applied = harness.get(Applier).apply(reply, resume=True)
+            if applied.change:
+                reminded = False
+                return _freeze(team, task) or Outcome()
+            if applied.refused or applied.outcome.paste:
+                return roles.results(applied, _SEND_PLAN)
+        if reminded:
+            raise RefusedError(f"the planner has twice sent no new plan{f'. It says: {words}' if words else ''}")
+        reminded = True
+        return roles.saying(_NO_PROGRESS)
 
     team.show(ROLE, "planning")
     prompt = workflow.prompt(task, new_chat=False)

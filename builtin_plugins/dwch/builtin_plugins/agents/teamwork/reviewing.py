@@ -8,7 +8,7 @@ from dataclasses import asdict
 from dwch.builtin_plugins.agents.teamwork import evidence
 from dwch.builtin_plugins.agents.teamwork.team import RESUME, Team
 from dwch.builtin_plugins.agents.teamwork.verdicts import Level, Ruling
-from dwch.hookspecs import Phase, RefusedError, Section, Verifier
+from dwch.hookspecs import RefusedError, Section, Verifier
 
 ROLE = "reviewer"
 _BRIEF = (
@@ -59,7 +59,7 @@ def hear(team: Team, concern: Ruling, facts: Sequence[Section]) -> None:
     team.show(ROLE, "the work goes on")
 
 
-def accept_milestone(team: Team, phase: Phase) -> None:
+def accept_milestone(team: Team) -> None:
     """The checks run once more on the finished tree. No opinion is asked for unless they pass."""
     harness = team.harness
     team.show(ROLE, "judging the milestone")
@@ -68,7 +68,9 @@ def accept_milestone(team: Team, phase: Phase) -> None:
     checks = evidence.checks(map(asdict, verdict.reports))
     if verdict.failures:
         raise RefusedError(f"the milestone fails its checks:\n{checks}", hint=f"mend that, then run {RESUME}")
-    facts = "\n\n".join(["# Milestone", *map(evidence.describe, phase.tasks), checks])
+    done = team.outcomes()
+    tasks = (text if name in done else f"NOT DONE, and dropped: {text}" for name, text in team.ledger.planned().items())
+    facts = "\n\n".join(["# Milestone", *tasks, checks])
     if ROLE in team.models:
         sections = [Section("milestone", facts), *evidence.diffs(harness, change)]
         ruling = team.ruling(ROLE, sections, f"Does the finished work meet the brief? {_VERDICT}")

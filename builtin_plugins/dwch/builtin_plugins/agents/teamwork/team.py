@@ -40,11 +40,17 @@ class Team:
     def workflow(self, task: str = "") -> Workflow:
         return self.harness.derive(task=task).get(Workflow)
 
-    def invoke(self, *argv: str) -> None:
+    def invoke(self, *argv: str) -> Outcome:
         """Run one of the ordinary commands, and stop if it fails."""
         outcome = self.harness.invoke(*argv)
         if outcome.code:
             raise (RefusedError if outcome.code == 1 else DwchError)(outcome.error, hint=outcome.next)
+        return outcome
+
+    def outcomes(self) -> dict[str, str]:
+        """Those of the run's finished tasks, whichever of its plans they were in."""
+        planned, outcomes = self.ledger.planned(), self.invoke("status").data["outcomes"]
+        return {name: outcome for name, outcome in outcomes.items() if name in planned and outcome != "deviated"}
 
     def show(self, role: str, status: str) -> None:
         self.board.show(role, self.models.get(role, "you"), status)
