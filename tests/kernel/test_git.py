@@ -28,3 +28,25 @@ def test_names_come_back_as_they_are(dwch_project):
     assert git.files() == sorted([".gitignore", "new/file", *NAMES])
     assert git.files("[x].txt") == ["[x].txt"]
     assert git.dirty() == {"gone.txt": " D", "new/file": "??", **dict.fromkeys(NAMES, " M")}
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs file modes")
+@pytest.mark.parametrize("counts", [True, False])
+def test_the_executable_bit_counts_where_git_records_it(dwch_project, counts):
+    project = dwch_project()
+    project.git("config", "core.fileMode", str(counts))
+    project.write({"run.sh": ""})
+    git = project.harness().get(Git)
+    plain = git.fingerprint()
+    (project.root / "run.sh").chmod(0o755)
+    changed = git.fingerprint()
+    project.commit()
+    assert (plain != changed, git.fingerprint()) == (counts, changed)
+
+
+def test_git_gets_no_variable_that_the_harness_lacks(dwch_project, monkeypatch):
+    project, other = dwch_project({"a.py": ""}), dwch_project({"b.py": ""})
+    git = project.harness().get(Git)
+    monkeypatch.setenv("GIT_DIR", str(other.root / ".git"))
+    assert git.listing("ls-files", "-z") == ["a.py"]
+    assert "GIT_DIR" in os.environ

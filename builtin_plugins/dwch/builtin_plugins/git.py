@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import os
 import shutil
-from collections.abc import Collection, Mapping
+import stat
+import sys
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
+from importlib import import_module
 from pathlib import Path
 
 from dwch.hookspecs import Credentials, DwchError, Git, Harness, Service, digest, hookimpl
@@ -38,7 +42,8 @@ class Repository(Git):
 
         import git
 
-        with tempfile.TemporaryFile() as source:  # a pipe could fill up while git's output does
+        # The input is a file, as a pipe could fill up while git's output does.
+        with tempfile.TemporaryFile() as source, _unset(os.environ.keys() - environment.keys()):
             source.write(stdin or b"")
             source.seek(0)
             code, output, errors = git.Git(cwd or self._harness.root).execute(
@@ -59,7 +64,7 @@ class Repository(Git):
         if not self._in_repository():
             return self._walk(under)
         specs = [place or "." for place in under]
-        tagged = self._list(
+        tagged = self.listing(
             "ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard", "--", *specs
         )
         gone = {item[2:] for item in tagged if item[0] in "RS"}  # deleted, or outside a sparse checkout
@@ -69,7 +74,7 @@ class Repository(Git):
         status: list[str] = []
         for start in range(0, len(under) or 1, _PATHS_A_CALL):
             specs = under[start : start + _PATHS_A_CALL] or (".",)
-            status += self._list("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *specs)
+            status += self.listing("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *specs)
         return {item[3:].removeprefix(self._prefix).removesuffix("/"): item[:2] for item in status}
 
     def head(self) -> str:
@@ -86,11 +91,14 @@ class Repository(Git):
 
     def fingerprint(self, dirty: Collection[str] | None = None) -> str:
         root = self._harness.root
-        staged = (item.partition("\t") for item in self._list("ls-files", "-z", "--stage"))
-        blobs = {path: details.split()[1] for details, _, path in staged}
+        staged = (item.partition("\t") for item in self.listing("ls-files", "-z", "--stage"))
+        entries = {path: details.split() for details, _, path in staged}
+        blobs = {path: blob for path, (_, blob, _) in entries.items()}
+        executable = {path for path, (mode, _, _) in entries.items() if mode == "100755"}
         differing = self.dirty() if dirty is None else dirty
         regular = [path for path in differing if (root / path).is_file() and not (root / path).is_symlink()]
         for path in set(differing).difference(regular):
+            executable.discard(path)
             if (root / path).is_symlink():
                 blobs[path] = (
                     self.run("hash-object", "--stdin", stdin=os.fsencode(os.readlink(root / path))).decode().strip()
@@ -102,18 +110,23 @@ class Repository(Git):
             blobs.update(
                 zip(regular, self.run("hash-object", "--stdin-paths", stdin=names).decode().split(), strict=True)
             )
+        flipped = {
+            path for path in regular if bool((root / path).stat().st_mode & stat.S_IXUSR) != (path in executable)
+        }
+        if flipped and self.run("config", "--bool", "core.fileMode", ok=(0, 1)).strip() != b"false":
+            executable ^= flipped
         blobs.pop(_STATE, None)
-        return digest(repr(sorted(blobs.items())))
+        return digest(repr(sorted((path, blob, path in executable) for path, blob in blobs.items())))
 
     @cached_property
     def _environment(self) -> dict[str, str]:
         if not shutil.which("git", path=self._harness.env.get("PATH")):
             raise DwchError("git is not installed, or not on PATH", hint="install git")
         credentials = self._harness.find(Credentials)
-        try:
-            keys = dict.fromkeys(credentials.variables() if credentials else (), "")
-        except DwchError:  # the settings are faulty, so only `init`, `log` and the like run, and they start no hook
-            keys = {}
+        keys = dict.fromkeys(credentials.variables() if credentials else (), "")
+        if "git" not in sys.modules:
+            with _unset(keys):  # on import, GitPython runs `git version`
+                import_module("git")
         # Without optional locks, looking at the repository never rewrites the user's index.
         return {**self._harness.env, **keys, "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
 
@@ -122,9 +135,6 @@ class Repository(Git):
         if (self._harness.root / ".git").exists():
             return ""
         return os.fsdecode(self.run("rev-parse", "--show-prefix")).removesuffix("\n")
-
-    def _list(self, *args: str) -> list[str]:
-        return os.fsdecode(self.run(*args)).split("\0")[:-1]
 
     def _in_repository(self) -> bool:
         root = self._harness.root
@@ -139,6 +149,16 @@ class Repository(Git):
                 folders[:] = [name for name in folders if not name.startswith(".")]
                 found.update((Path(folder) / name).relative_to(root).as_posix() for name in names)
         return sorted(found)
+
+
+@contextmanager
+def _unset(names: Iterable[str]) -> Iterator[None]:
+    """GitPython can only add to this process's variables, and a stray `GIT_DIR` would lead git to another project."""
+    hidden = {name: os.environ.pop(name) for name in names if name in os.environ}
+    try:
+        yield
+    finally:
+        os.environ.update(hidden)
 
 
 def _quoted(path: Path) -> bytes:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 
 from dwch.builtin_plugins.checks.excerpts import complains, explain_tests, telling_lines
-from dwch.hookspecs import CheckResult, DwchError, Harness, convert, digest
+from dwch.hookspecs import CheckResult, DwchError, Harness, convert, digest, dump_stored, parse_stored
 
-FORMAT = 1
 _TIMED_OUT = 124
 _VARYING = re.compile(r"\S*[/\\](?:[Tt]e?mp|var/folders)[/\\]\S*|0x[0-9a-f]+|\(?\b\d[\d.,]*(?: ?[mµn]?s\b)?\)?")
 _TALLY = re.compile(
@@ -78,20 +76,17 @@ class Baseline:
                 self._save(others | {name: left} if left else others)
 
     def _load(self) -> dict[str, Known]:
-        try:
-            stored = json.loads(self._path.read_bytes())
-            if stored["version"] <= FORMAT:
-                return convert(stored["checks"], dict[str, Known], self._path.name)
-        except FileNotFoundError:
+        if not self.recorded:
             return {}
-        except (ValueError, KeyError, TypeError, DwchError):
+        stored = parse_stored(self._path.read_bytes(), str(self._path)) or {}
+        try:
+            return convert(stored["checks"], dict[str, Known], self._path.name)
+        except (KeyError, DwchError):
             self._harness.ui.warn(f"{self._path} is damaged, and excuses nothing; `dwch verify --baseline` renews it")
             return {}
-        raise DwchError(f"{self._path} was written by a newer dwch", hint="upgrade dwch, or: dwch verify --baseline")
 
     def _save(self, known: Mapping[str, Known]) -> None:
-        stored = {"version": FORMAT, "checks": {name: asdict(each) for name, each in known.items()}}
-        self._harness.save(self._path, json.dumps(stored, indent=1).encode())
+        self._harness.save(self._path, dump_stored({"checks": {name: asdict(each) for name, each in known.items()}}))
 
 
 def _by_test(known: Known, result: CheckResult) -> tuple[CheckResult, int]:

@@ -12,9 +12,9 @@ from dwch.builtin_plugins.checks.excerpts import explain
 from dwch.builtin_plugins.checks.selection import Job, applicable, every_job
 from dwch.builtin_plugins.checks.settings import COMMANDS
 from dwch.builtin_plugins.checks.side_effects import Watch, drop_bytecode
-from dwch.hookspecs import Change, CheckReport, Harness, Task, Verdict, Verifier
+from dwch.hookspecs import Change, CheckReport, Harness, Task, Verdict, Verifier, name_some
 
-_NAMED = 20
+_NAMED = 20  # a build folder that git does not ignore holds thousands
 
 
 class Judge(Verifier):
@@ -27,17 +27,17 @@ class Judge(Verifier):
         drop_bytecode(self._harness.root, own)
         verdict, stale = self._round(jobs, own, accept)
         if stale and not only and not _blocked(verdict.reports, accept):
-            self._harness.ui.note(f"the checks changed {_listed(verdict.touched)}; checking the new content")
+            self._harness.ui.note(f"the checks changed {name_some(verdict.touched, _NAMED)}; checking the new content")
             first = verdict.touched
             verdict, stale = self._round(jobs, own, accept)
             verdict = replace(verdict, touched=tuple(sorted({*first, *verdict.touched})))
             if stale:
                 self._harness.ui.warn(
-                    f"the checks change {_listed(stale)} on every run, so no run can vouch for the result; "
+                    f"the checks change {name_some(stale, _NAMED)} on every run, so no run can vouch for the result; "
                     "mend the check, or have git ignore what it writes"
                 )
         elif verdict.touched:
-            self._harness.ui.note(f"the checks changed {_listed(verdict.touched)}")
+            self._harness.ui.note(f"the checks changed {name_some(verdict.touched, _NAMED)}")
         if task and not accept:
             self._mention_baseline(task, verdict)
         return verdict
@@ -86,11 +86,6 @@ class Judge(Verifier):
         # A log or a coverage file is a product of the checks, and was never up for judgement.
         fingerprint = Watch(self._harness).fingerprint if touched and not stale else watch.fingerprint
         return Verdict(reports=tuple(reports), fingerprint=fingerprint, touched=touched, skipped=skipped), stale
-
-
-def _listed(paths: Sequence[str]) -> str:
-    """A build folder that git does not ignore holds thousands."""
-    return ", ".join(paths[:_NAMED]) + (f" and {len(paths) - _NAMED:,} more" if paths[_NAMED:] else "")
 
 
 def _blocked(reports: Sequence[CheckReport], accept: Collection[str]) -> bool:

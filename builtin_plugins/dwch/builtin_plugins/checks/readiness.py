@@ -26,7 +26,7 @@ def commands_found(harness: Harness) -> ProbeResult:
 
 
 def commands_start(harness: Harness) -> ProbeResult:
-    processes, details, ok = harness.get(Processes), [], True
+    processes, details, codes = harness.get(Processes), [], []
     for entry in _entries(harness) or [CheckCommand(["ruff"], "ruff")]:
         argument = _VERSION_ARGUMENT.get(entry.command[0])
         if not argument or (harness.actor is Actor.MODEL and _in_project(harness, entry)):
@@ -36,8 +36,8 @@ def commands_start(harness: Harness) -> ProbeResult:
         module = ["-I", "-m", "pytest"] if entry.command[1:3] == ["-m", "pytest"] else []
         ran = processes.run([_program(processes, entry), *module, argument], timeout=_SECONDS)
         details.append(f"{entry.name}: {ran.output.strip()}")
-        ok = ok and ran.code == 0
-    return ProbeResult(ok, "; ".join(details))
+        codes.append(ran.code)
+    return ProbeResult(set(codes) == {0}, "; ".join(details), harmless=not codes)
 
 
 def _entries(harness: Harness) -> list[CheckCommand]:

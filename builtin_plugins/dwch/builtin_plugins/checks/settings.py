@@ -55,7 +55,7 @@ PLANNING_COMMANDS = Setting(
     "verify.planning_commands",
     list[CheckCommand],
     [],
-    "They take the place of `verify.commands` in a planning phase.",
+    "Programs that take the place of `verify.commands` in a planning phase.",
     validate=_fault,
 )
 DETECT = Setting("verify.detect", bool, True, "While no test command is configured, look for one at each verify.")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from dwch.hookspecs import Processes, Service, Setting, hookimpl
+from dwch.hookspecs import Processes, Service, Setting, above_zero, hookimpl
 
 TIMEOUT = Setting(
     "processes.timeout",
     float,
     600.0,
     "Seconds after which a check or a RUN script is ended, with all that it started.",
-    validate=lambda seconds: None if seconds > 0 else "it must be above 0",
+    validate=above_zero,
 )
 VENV = Setting(
     "processes.venv",

@@ -18,7 +18,7 @@ from pathlib import Path
 from dwch.builtin_plugins.processes import TIMEOUT
 from dwch.builtin_plugins.processes.capture import Capture
 from dwch.builtin_plugins.processes.environment import build_environment, find_venv
-from dwch.builtin_plugins.processes.tree import MARK, end_group, end_tree, interrupt_on_termination
+from dwch.builtin_plugins.processes.tree import MARK, end_group, end_tree
 from dwch.hookspecs import DwchError, Harness, Processes, Ran
 
 TIMED_OUT = 124
@@ -60,7 +60,7 @@ class Runner(Processes):
             argv = self._script(command, Path(scratch)) if isinstance(command, str) else command
             source = Path(scratch, "stdin")
             source.write_bytes(stdin)
-            with self._harness.ui.progress(label), interrupt_on_termination():
+            with self._harness.ui.progress(label):
                 return self._supervise(self._start(argv, environment, source), environment[MARK], limit)
 
     def _start(self, argv: Sequence[str], env: Mapping[str, str], source: Path) -> subprocess.Popen[bytes]:
@@ -104,7 +104,7 @@ class Runner(Processes):
         output = capture.text()
         if cut_short:
             output = f"{output.rstrip()}\n[timed out after {round(min(seconds, limit), 1):g} s]\n".lstrip("\n")
-        return Ran(code=TIMED_OUT if cut_short else code, output=output, timed_out=cut_short, seconds=seconds)
+        return Ran(code=TIMED_OUT if cut_short else code, output=output, timed_out=cut_short)
 
     def _seconds_left(self, end: float) -> float:
         deadline = self._harness.deadline  # read afresh: another thread may bring it forward

@@ -45,7 +45,7 @@ class Closing:
             phases.sound_plan(workspace)
         paths = [*self._own_paths(done), *self._other_paths(done)]
         try:
-            made = self._commit(paths, rewritten=())
+            made = self._commit(done, paths, rewritten=())
         except commits.HookError as error:
             made = self._after_hook(error, paths)
         return made if made.code else self._move_on(made)
@@ -59,11 +59,12 @@ class Closing:
 
     def _verify_again(self) -> Outcome | None:
         """The failure, if a check fails that the person has not accepted."""
-        verdict = verification.run_checks(self.workspace, self.task, self.accept)
+        done = Work(self.workspace, self.task)
+        verdict = verification.run_checks(done, self.accept)
         names = [report.name for report in verdict.reports]
         for name in (name for name in self.accept if name not in (*names, *verdict.skipped)):
             raise DwchError(f"there is no check '{name}'{did_you_mean(name, names)}", hint="dwch verify lists them")
-        outcome = verification.record(self.workspace, self.task, verdict, accept=self.accept)
+        outcome = verification.record(done, verdict, accept=self.accept)
         failing = [report.name for report in verdict.failures]
         if not set(failing) <= set(self.accept):
             return outcome
@@ -101,20 +102,18 @@ class Closing:
                 assert failure.paste
                 return replace(failure, paste=replace(failure.paste, sections=(*failure.paste.sections, *files)))
             try:
-                return self._commit(paths, rewritten)
+                return self._commit(Work(workspace, self.task), paths, rewritten)
             except commits.HookError as again:
                 error, workspace = again, Workspace(workspace.harness)
         excerpt = workspace.harness.get(Verifier).explain(error.output)
         report = CheckReport(name="git-hook", ok=False, code=1, output=error.output, excerpt=excerpt)
-        failure = verification.record(
-            workspace, self.task, Verdict(reports=(report,), fingerprint="", touched=rewritten)
-        )
+        verdict = Verdict(reports=(report,), fingerprint="", touched=rewritten)
+        failure = verification.record(Work(workspace, self.task), verdict)
         own_way = "if the hook's complaint is yours to mend: dwch verify, then dwch done (-m sets the subject)"
         return replace(failure, next=f"{failure.next}; {own_way}")
 
-    def _commit(self, paths: list[str], rewritten: Collection[str]) -> Outcome:
+    def _commit(self, done: Work, paths: list[str], rewritten: Collection[str]) -> Outcome:
         workspace, task = self.workspace, self.task
-        done = Work(workspace, task)
         deviation = deviations.decisive(done.deviations()) if task.kind is PhaseKind.DEVELOPMENT else None
         outcome = "deviated" if deviation else "accepted" if self.accept else "verified"
         message, earlier = self._message(done, deviation), state_file.dump(workspace.state).decode()

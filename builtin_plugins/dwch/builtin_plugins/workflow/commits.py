@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
@@ -13,9 +12,8 @@ from filelock import FileLock, Timeout
 from dwch.builtin_plugins.workflow import state as state_file
 from dwch.builtin_plugins.workflow.settings import DEVIATIONS, PHASE_TEMPLATE, STATE
 from dwch.builtin_plugins.workflow.workspace import PENDING_COMMIT, Workspace, write
-from dwch.hookspecs import DwchError, Git, Harness, Processes
+from dwch.hookspecs import DwchError, Git, Harness, Processes, dump_stored, parse_stored
 
-FORMAT = 1
 _HOOK_REFUSED = 1  # the exit code of `git commit`; its own faults give 128
 _UNDER_WAY = {
     "MERGE_HEAD": "merge",
@@ -30,7 +28,8 @@ class HookError(DwchError):
     """A git hook refused a commit, or rewrote the files in it."""
 
     def __init__(self, output: str, rewritten: Collection[str]) -> None:
-        super().__init__(f"a git hook stopped the commit:\n{output}", hint="mend that, then run the command again")
+        hint = f"mend that, then run the command again; {PHASE_TEMPLATE.name} sets the subject"
+        super().__init__(f"a git hook stopped the commit:\n{output}", hint=hint)
         self.output = output
         self.rewritten = rewritten
 
@@ -38,7 +37,9 @@ class HookError(DwchError):
 def require_branch(workspace: Workspace, *, remembered: bool = True) -> str:
     """The current branch, if a commit can be made on it and it is the open phase's."""
     git = workspace.git
-    directory = Path(os.fsdecode(git.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
+    directory = workspace.harness.project / ".git"
+    if not directory.is_dir():  # a subfolder or a linked worktree
+        directory = Path(os.fsdecode(git.run("rev-parse", "--absolute-git-dir")).removesuffix("\n"))
     for marker, operation in _UNDER_WAY.items():
         if (directory / marker).exists():
             raise DwchError(f"a {operation} is in progress", hint=f"finish it, or: git {operation} --abort")
@@ -68,8 +69,8 @@ def all_or_nothing(workspace: Workspace) -> Iterator[None]:
         if not free:
             raise DwchError("another dwch is making a commit", hint="wait for it, then try again")
         state = harness.read(STATE)
-        record = {"version": FORMAT, "head": workspace.git.head(), "state": state.content.hex() if state else ""}
-        harness.save(harness.store / PENDING_COMMIT, json.dumps(record).encode())
+        record = {"head": workspace.git.head(), "state": state.content.hex() if state else ""}
+        harness.save(harness.store / PENDING_COMMIT, dump_stored(record))
         try:
             yield
         except BaseException:
@@ -101,9 +102,8 @@ def _committing(harness: Harness) -> Iterator[bool]:
 
 def _put_back(harness: Harness) -> None:
     path = harness.store / PENDING_COMMIT
-    record = json.loads(path.read_bytes())
-    if record["version"] != FORMAT:
-        raise DwchError(f"{path} was written by a newer dwch", hint="upgrade dwch")
+    if not (record := parse_stored(path.read_bytes(), str(path))):
+        raise DwchError(f"{path} is damaged", hint=f"see that {STATE} agrees with the last commit, then delete it")
     if harness.get(Git).head() == record["head"]:
         write(harness, {STATE: bytes.fromhex(record["state"]) or state_file.dump(state_file.State())}, "state")
     path.unlink()

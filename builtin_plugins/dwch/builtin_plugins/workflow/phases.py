@@ -10,7 +10,7 @@ from dwch.builtin_plugins.workflow import commits, work
 from dwch.builtin_plugins.workflow.plan import Plan
 from dwch.builtin_plugins.workflow.state import FOLLOW_UP, PhaseTable, PlanTable, SessionTable, State, now
 from dwch.builtin_plugins.workflow.workspace import Workspace
-from dwch.hookspecs import DwchError, digest
+from dwch.hookspecs import DwchError, digest, name_some
 
 Kind = Literal["planning", "development", "ask"]
 
@@ -99,7 +99,7 @@ def require_clean(workspace: Workspace) -> None:
     tracked = (path for path, status in workspace.git.dirty().items() if status != "??")
     carried = workspace.state.plan.carried
     if edited := [path for path in tracked if not commits.is_own(workspace, path) and path not in carried]:
-        message = f"tracked files have uncommitted changes: {', '.join(edited[:10])}"
+        message = f"tracked files have uncommitted changes: {name_some(edited, 10)}"
         raise DwchError(message, hint='commit or stash them; dwch ask "GOAL" needs no clean tree')
 
 

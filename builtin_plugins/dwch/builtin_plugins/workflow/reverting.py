@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import stat
 from dataclasses import dataclass
@@ -79,8 +78,8 @@ def _find(workspace: Workspace, task_id: str) -> _TaskCommit:
 
 def _entries(workspace: Workspace, commit: str) -> dict[str, int]:
     """The paths of this project that a commit changed, each with its mode in the parent (0 if it was new)."""
-    raw = workspace.git.run("diff-tree", "-z", "-r", "--root", "--no-renames", "--no-commit-id", "--relative", commit)
-    items = os.fsdecode(raw).split("\0")[:-1]
+    options = ("-z", "-r", "--root", "--no-renames", "--no-commit-id", "--relative")
+    items = workspace.git.listing("diff-tree", *options, commit)
     return {path: int(details[1:7], 8) for details, path in zip(items[::2], items[1::2], strict=True)}
 
 
@@ -94,8 +93,8 @@ def _inverse(workspace: Workspace, target: _TaskCommit) -> Change:
         if not commits.is_own(workspace, path) or path in tasks_own
     }
     dirty = git.dirty()
-    later = os.fsdecode(git.run("diff", "-z", "--name-only", "--no-renames", "--relative", target.hash, "HEAD"))
-    if edited := [path for path in modes if path in dirty or path in later.split("\0")]:
+    later = git.listing("diff", "-z", "--name-only", "--no-renames", "--relative", target.hash, "HEAD")
+    if edited := [path for path in modes if path in dirty or path in later]:
         hint = f"stash or revert those edits, or merge by hand: git revert {target.hash[:7]}"
         raise DwchError(f"changed since the task was committed: {', '.join(edited)}", hint=hint)
     for path, mode in modes.items():

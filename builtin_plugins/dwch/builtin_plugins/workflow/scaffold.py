@@ -30,16 +30,18 @@ _COPY_NOTICE = "<!-- A generated copy of what each prompt tells the model. Editi
 
 
 def ensure(harness: Harness) -> Harness:
-    """Make a local workspace in a repository that has none."""
+    """Make a local workspace in a repository that has none. The tokenizer is left for the first count to fetch."""
     if exists(harness.project):
         return harness
     if not harness.in_repository:
         raise DwchError(f"{harness.project} is not in a git repository", hint="dwch init creates one")
-    harness.ui.note(create(harness, local=True).text)
+    harness.ui.note(create(harness, local=True, fetch=False).text)
     return harness.derive()
 
 
-def create(harness: Harness, *, force: bool = False, local: bool = False, tokenizer: str = "") -> Outcome:
+def create(
+    harness: Harness, *, force: bool = False, local: bool = False, tokenizer: str = "", fetch: bool = True
+) -> Outcome:
     project, git, lines = harness.project, harness.get(Git), []
     if refusal := harness.judge(CONFIG, Access.WRITE, Origin.HARNESS):
         raise DwchError(str(refusal))
@@ -74,7 +76,7 @@ def create(harness: Harness, *, force: bool = False, local: bool = False, tokeni
     lines += [f"check '{each['name']}': {' '.join(map(str, each['command']))}" for each in commands]
     if not commands:
         lines.append(f"found no test command: verify will look again, or name one under [verify] in {CONFIG}")
-    lines += counting or _fetch(harness, "")
+    lines += _fetch(harness, "") if fetch and not tokenizer else counting
     step = 'dwch ask "GOAL" for a small change, or dwch start "GOAL" to plan a larger one'
     return Outcome("\n".join(lines), data={"project": str(project), "commands": commands}, next=step)
 

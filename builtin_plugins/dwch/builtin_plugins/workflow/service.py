@@ -70,8 +70,8 @@ class FileWorkflow(Workflow):
     def deviation_path(self, task: Task) -> str:
         return Workspace(self._harness).deviation_path(task.id)
 
-    def prompt(self, task: Task, *, new_chat: bool = True, said: str = "", until: str = "") -> Prompt:
-        return prompts.bootstrap(Workspace(self._harness), task, new_chat=new_chat, said=said, until=until)
+    def prompt(self, task: Task, *, new_chat: bool = True, until: str = "") -> Prompt:
+        return prompts.bootstrap(Workspace(self._harness), task, new_chat=new_chat, until=until)
 
     def route(self, reply: Reply) -> Harness:
         harness = self._harness
@@ -89,7 +89,7 @@ class FileWorkflow(Workflow):
     def verify(self, task: Task) -> Outcome:
         workspace = Workspace(self._harness)
         workspace.require_open()
-        return verification.record(workspace, task, verification.run_checks(workspace, task))
+        return verification.verify(workspace, task)
 
     def commit(self, task: Task) -> Outcome:
         return Closing(Workspace(self._harness), task).run()

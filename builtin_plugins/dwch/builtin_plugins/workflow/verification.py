@@ -10,14 +10,19 @@ from dwch.builtin_plugins.workflow import deviations, prompts, reports
 from dwch.builtin_plugins.workflow.state import FailureTable, VerifyTable, now
 from dwch.builtin_plugins.workflow.work import Work
 from dwch.builtin_plugins.workflow.workspace import Workspace
-from dwch.hookspecs import DwchError, Outcome, PhaseKind, Prompt, Section, Task, Verdict, Verifier
+from dwch.hookspecs import CheckReport, DwchError, Outcome, PhaseKind, Prompt, Section, Task, Verdict, Verifier
 
 _EXCERPT_CHARACTERS = 8000
 _JOURNAL_CHARACTERS = 4000
 
 
-def run_checks(workspace: Workspace, task: Task, accept: Collection[str] = ()) -> Verdict:
+def verify(workspace: Workspace, task: Task, *, copy_report: bool = False) -> Outcome:
     work = Work(workspace, task)
+    return record(work, run_checks(work), copy_report=copy_report)
+
+
+def run_checks(work: Work, accept: Collection[str] = ()) -> Verdict:
+    workspace, task = work.workspace, work.task
     if not work.paths:
         hint = "copy the reply, then: dwch apply"
         if task.kind is PhaseKind.DEVELOPMENT:
@@ -31,10 +36,9 @@ def run_checks(workspace: Workspace, task: Task, accept: Collection[str] = ()) -
     return workspace.harness.derive(task=task.id).get(Verifier).run(task, work.change, only=only, accept=accept)
 
 
-def record(
-    workspace: Workspace, task: Task, verdict: Verdict, *, copy_report: bool = False, accept: Collection[str] = ()
-) -> Outcome:
-    harness, work = workspace.harness, Work(workspace, task)
+def record(work: Work, verdict: Verdict, *, copy_report: bool = False, accept: Collection[str] = ()) -> Outcome:
+    workspace, task, harness = work.workspace, work.task, work.workspace.harness
+    work = Work(workspace, task) if verdict.touched else work
     failures = verdict.failures
     excerpt, accepted = explain(verdict), all(each.name in accept for each in failures)
     with workspace.editing() as state:
@@ -66,8 +70,10 @@ def record(
 
 
 def explain(verdict: Verdict) -> str:
-    parts = (f"Check `{each.name}` failed:\n{each.excerpt or each.output}".strip() for each in verdict.failures)
-    return "\n\n".join(parts)
+    def why(report: CheckReport) -> str:
+        return (report.excerpt or report.output).rstrip() or f"It gave the exit code {report.code}, and no output."
+
+    return "\n\n".join(f"Check `{report.name}` failed:\n{why(report)}" for report in verdict.failures)
 
 
 def describe(verdict: Verdict) -> str:

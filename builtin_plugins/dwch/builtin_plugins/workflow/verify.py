@@ -55,4 +55,4 @@ def verify(
             step = "paste the hint into the chat, copy the reply, then: dwch apply"
             return replace(outcome, code=1, error=faults, paste=Prompt((Section("failure", faults),)), next=step)
         return outcome
-    return verification.record(workspace, task, verification.run_checks(workspace, task), copy_report=clipboard)
+    return verification.verify(workspace, task, copy_report=clipboard)

@@ -29,26 +29,26 @@ def _stamp(workspace: Workspace, path: str) -> str:
 
 class Work:
     def __init__(self, workspace: Workspace, task: Task) -> None:
-        self._workspace = workspace
+        self.workspace = workspace
         self._harness = workspace.harness
-        self._task = task
+        self.task = task
 
     @cached_property
     def history(self) -> list[Entry]:
         """The entries of the phase that concern tasks."""
         kinds = ("work.began", "change", "verify", "commit", "rollback", "said", "reply", "chat.opened")
-        return self._harness.journal.entries(*kinds, since=self._workspace.state.phase.opened_at)
+        return self._harness.journal.entries(*kinds, since=self.workspace.state.phase.opened_at)
 
     @cached_property
     def entries(self) -> list[Entry]:
         """The task's own entries since it was last committed."""
-        own = [entry for entry in self.history if entry.task == self._task.id]
+        own = [entry for entry in self.history if entry.task == self.task.id]
         commits = [index for index, entry in enumerate(own) if entry.kind == "commit"]
         return own[commits[-1] + 1 :] if commits else own
 
     @cached_property
     def dirty(self) -> dict[str, str]:
-        return self._workspace.git.dirty()
+        return self.workspace.git.dirty()
 
     @cached_property
     def change(self) -> Change:
@@ -56,14 +56,14 @@ class Work:
         for entry in self._landings():
             for file in entry.data["files"]:
                 first.setdefault(file["path"], (file, entry.data["checkpoint"]))
-        befores = self._earlier(first) | {path: self._committed(path) for path in self._by_hand() if path not in first}
+        befores = self._earlier(first) | {path: self._committed(path) for path in self._by_hand(first)}
         files = (
             FileChange(
                 path, before, self._harness.read(path), moved_from=first[path][0]["moved_from"] if path in first else ""
             )
             for path, before in befores.items()
         )
-        return Change(tuple(file for file in files if _differs(file)), Origin.REPLY, label=self._task.id)
+        return Change(tuple(file for file in files if _differs(file)), Origin.REPLY, label=self.task.id)
 
     @property
     def paths(self) -> list[str]:
@@ -75,18 +75,18 @@ class Work:
         return {file["path"] for entry in runs for file in entry.data["files"]}
 
     def deviations(self) -> list[deviations.Deviation]:
-        return deviations.declared(self.change, self._workspace.deviation_path(self._task.id))
+        return deviations.declared(self.change, self.workspace.deviation_path(self.task.id))
 
     @property
     def committed(self) -> bool:
         """Whether the task was committed, and nothing has been said, applied or rolled back since."""
-        kinds = [entry.kind for entry in self.history if entry.task == self._task.id or entry.kind == "rollback"]
+        kinds = [entry.kind for entry in self.history if entry.task == self.task.id or entry.kind == "rollback"]
         return [kind for kind in kinds if kind in ("commit", "rollback", "said", "reply")][-1:] == ["commit"]
 
     def ignored(self) -> list[str]:
         """The files that it wrote and that no commit can hold."""
         unseen = [file.path for file in self.change.files if file.after and file.path not in self.dirty]
-        return sorted(set(unseen).difference(self._workspace.git.files())) if unseen else []
+        return sorted(set(unseen).difference(self.workspace.git.files())) if unseen else []
 
     def predating(self) -> list[str]:
         """The task's files that held the person's uncommitted edits when it began."""
@@ -115,27 +115,27 @@ class Work:
         """None in a clone, or in a phase that dwch 0.4.0 opened."""
         return next((entry.data["dirty"] for entry in reversed(self.history) if entry.kind == "work.began"), None)
 
-    def _by_hand(self) -> list[str]:
+    def _by_hand(self, landed: Collection[str]) -> list[str]:
         """The person may write a planned file, or the plan, themselves."""
-        workspace = self._workspace
-        if self._task.kind is PhaseKind.DEVELOPMENT:
-            named = (*self._task.paths, workspace.deviation_path(self._task.id))
-            dirty = workspace.git.dirty(*named)
+        workspace = self.workspace
+        if self.task.kind is PhaseKind.DEVELOPMENT:
+            named = [path for path in (*self.task.paths, workspace.deviation_path(self.task.id)) if path not in landed]
+            dirty = workspace.git.dirty(*named) if named else {}
             return [path for path in named if self._is_recent(path, dirty)]
-        planning = self._task.kind is PhaseKind.PLANNING
+        planning = self.task.kind is PhaseKind.PLANNING and workspace.plan_path not in landed
         # Git may be ignoring the plan, so it is not the only one asked.
         edited = planning and (workspace.plan_is_new or workspace.git.dirty(workspace.plan_path))
         return [workspace.plan_path] if edited else []
 
     def _is_recent(self, path: str, dirty: Collection[str]) -> bool:
-        return path in dirty and (self._began or {}).get(path) != _stamp(self._workspace, path)
+        return path in dirty and (self._began or {}).get(path) != _stamp(self.workspace, path)
 
     def _landings(self) -> list[Entry]:
         changes = (entry for entry in self.entries if entry.kind == "change" and not entry.data["root"])
         return [entry for entry in changes if entry.data["origin"] in (Origin.REPLY, Origin.EXECUTOR)]
 
     def _committed(self, path: str) -> FileState | None:
-        content = self._workspace.git.content(path)
+        content = self.workspace.git.content(path)
         return None if content is None else FileState(content)
 
     def _earlier(self, first: dict[str, tuple[dict[str, Any], str]]) -> dict[str, FileState | None]:
