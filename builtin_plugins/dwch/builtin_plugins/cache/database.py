@@ -75,6 +75,7 @@ class Database(Cache):
 def _connect(path: Path) -> sqlite3.Connection:
     database = sqlite3.connect(path, timeout=_BUSY_SECONDS)
     try:
+        database.execute("PRAGMA page_size = 16384")  # an index is read whole, and each page is a system call
         database.execute("PRAGMA synchronous = OFF")
         database.execute(_SCHEMA)
     except BaseException:

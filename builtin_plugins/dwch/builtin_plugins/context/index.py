@@ -9,7 +9,6 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from hashlib import blake2b
 from zlib import crc32
 
 from dwch.builtin_plugins.context import content, words
@@ -125,8 +124,7 @@ def _stamps(root: str, paths: Sequence[str]) -> tuple[dict[str, str], dict[str, 
         if flaw := content.flaw_of_status(status):
             skipped[path] = flaw
         else:
-            version = f"{path!a} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
-            stamps[path] = blake2b(version.encode(), digest_size=12).hexdigest()
+            stamps[path] = f"{path} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns} {status.st_ino}"
     return stamps, skipped
 
 
