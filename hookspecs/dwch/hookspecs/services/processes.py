@@ -15,7 +15,6 @@ class Ran(Frozen, kw_only=True):
     output: str
     """Stdout and stderr together. The middle of a long one is left out."""
     timed_out: bool
-    seconds: float = 0.0
 
 
 class Processes(Protocol):
