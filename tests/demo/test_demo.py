@@ -17,3 +17,12 @@ def test_the_demo_runs_the_real_loop_and_touches_nothing_of_the_persons(dwch_pro
     assert project.clipboard == "mine"
     assert [path.name for path in project.home.iterdir()] == ["config.toml"]
     assert list(project.root.iterdir()) == list(tmp_path.iterdir()) == []
+
+
+def test_the_demo_leaves_the_repository_that_git_dir_names_alone(dwch_project, monkeypatch):
+    project = dwch_project({"a.py": "x = 1\n"})
+    before = project.git("log", "--all", "--stat")
+    monkeypatch.setenv("GIT_DIR", str(project.root / ".git"))
+    project.env["GIT_DIR"] = str(project.root / ".git")
+    project.run("demo").expect(0)
+    assert project.git("log", "--all", "--stat") == before

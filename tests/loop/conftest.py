@@ -3,7 +3,8 @@ import pytest
 from dwch.builtin_plugins.loop import attending
 from support import check_command, develop
 
-_NO_BUG = "import glob, sys; sys.exit(any('BUG' in open(f).read() for f in glob.glob('*.py')) and 'found a BUG')"
+# Prompts show the command, so its message is in two halves: whole, it can only come from a failure.
+_NO_BUG = "import glob, sys; sys.exit(any('BUG' in open(f).read() for f in glob.glob('*.py')) and 'found a' ' BUG')"
 
 
 @pytest.fixture
