@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import nullcontext
 from datetime import UTC, datetime
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -22,6 +23,7 @@ FORMAT = 1
 BEFORE_ANY_CHAT = "0-workspace"
 _HEAD = b'{"v":%d,"kind":"' % FORMAT
 _CHUNK = 2**20
+_SHORT_LINE = 2**13
 _PACKED_CHUNK = 2**17
 _CLOCK_SLACK = 3  # seconds; some file systems round modification times
 
@@ -165,16 +167,27 @@ class FileJournal(Journal):
 
     def parse(self, line: bytes, chat: str) -> Entry | None:
         try:
-            fields = json.loads(line)
-            if fields.pop("v") > FORMAT:
-                raise DwchError(f"the journal of chat {chat} was written by a newer dwch", hint="upgrade dwch")
-            entry = Entry(**fields)
-            if isinstance(entry.at, str) and isinstance(entry.data, dict):
-                return entry
+            entry = (_decode_short if len(line) <= _SHORT_LINE else _decode)(line)
         except (ValueError, KeyError, TypeError, AttributeError):
-            pass
-        self._harness.ui.warn(f"skipped a torn or corrupt line in the journal of chat {chat} ({self._folder})")
+            self._harness.ui.warn(f"skipped a torn or corrupt line in the journal of chat {chat} ({self._folder})")
+            return None
+        if entry is None:
+            raise DwchError(f"the journal of chat {chat} was written by a newer dwch", hint="upgrade dwch")
+        return entry
+
+
+def _decode(line: bytes) -> Entry | None:
+    """None for a newer format."""
+    fields = json.loads(line)
+    if fields.pop("v") > FORMAT:
         return None
+    entry = Entry(**fields)
+    if not isinstance(entry.at, str) or not isinstance(entry.data, dict):
+        raise TypeError
+    return entry
+
+
+_decode_short = lru_cache(maxsize=1024)(_decode)  # one turn reads the same entries some twenty times
 
 
 def _may_be(wanted: tuple[bytes, ...], line: bytes) -> bool:
