@@ -129,3 +129,14 @@ def test_over_ssh_the_terminal_takes_it_and_nothing_is_promised(project):
     assert screen.getvalue().endswith(f"\x1b]52;c;{base64.b64encode(message.text.encode()).decode()}\a")
     assert "cannot confirm" in delivery.note
     assert "copied" not in delivery.note
+
+
+@linux_only
+def test_a_clipboard_program_gets_no_provider_key(project, tmp_path):
+    (project.home / "config.toml").write_text(
+        '[providers.mine]\nbase_url = "http://127.0.0.1:1"\napi_key_env = "MY_KEY"\n'
+    )
+    (tmp_path / "xclip").write_text('#!/bin/sh\nprintf "%s/%s" "$MY_KEY" "$OTHER"\n')
+    (tmp_path / "xclip").chmod(0o755)
+    auto(project, DISPLAY=":0", MY_KEY="secret", OTHER="plain", PATH=f"{tmp_path}:{project.env['PATH']}")
+    assert project.harness().get(Clipboard).read() == b"/plain"
