@@ -57,6 +57,5 @@ def median(costs):
 def report(job, ours, theirs, target):
     """One row: two figures in the same unit, and the most that their ratio may be."""
     ratio = ours / theirs
-    print(
-        f"{job:52} {ours:9.3f} / {theirs:9.3f} = {ratio:6.3f}  at most {target:<5} {'ok' if ratio <= target else 'MISSED'}"
-    )
+    verdict = "ok" if ratio <= target else "MISSED"
+    print(f"{job:52} {ours:9.3f} / {theirs:9.3f} = {ratio:6.3f}  at most {target:<5} {verdict}")
