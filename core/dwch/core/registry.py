@@ -31,11 +31,12 @@ class Registry(Plugins):
         self.hidden = hidden
         self._loader = loader
         self._harness = harness
-        self._conftest_in = cache(loader.conftest_in)
+        self._conftests_over = cache(self._find_conftests)
         self._collected: dict[tuple[type, frozenset[str]], list[Any]] = {}
 
     def records(self, kind: type[R], paths: Iterable[str] = ()) -> list[R]:
-        key = (kind, frozenset(filter(None, map(self._conftest_in, _folders_above(paths)))))
+        folders = sorted({path.rpartition("/")[0] for path in paths if path})
+        key = (kind, frozenset[str]().union(*map(self._conftests_over, folders)))
         if key not in self._collected:
             self._collected[key] = self._collect(*key)
         return list(self._collected[key])
@@ -51,6 +52,12 @@ class Registry(Plugins):
             for implementation in self._loader.manager.implementations(hook)
             if implementation.plugin_name == plugin
         }
+
+    def _find_conftests(self, folder: str) -> frozenset[str]:
+        """Those of a folder and of all above it, which are loaded first."""
+        above = self._conftests_over(folder.rpartition("/")[0]) if folder else frozenset()
+        own = self._loader.conftest_in(folder)
+        return above | {own} if own else above
 
     def _collect(self, kind: type[R], conftests: frozenset[str]) -> list[R]:
         owners: dict[tuple[str, str], str] = {}
@@ -98,12 +105,3 @@ def _confined(record: R, subtree: str) -> R:
     if subtree and isinstance(record, Check | PathPolicy):
         return replace(record, subtree=(subtree.removeprefix("./") + record.subtree).strip("/"))
     return record
-
-
-def _folders_above(paths: Iterable[str]) -> list[str]:
-    folders: set[str] = set()
-    for path in paths:
-        folder = path
-        while folder and (folder := folder.rpartition("/")[0]) not in folders:
-            folders.add(folder)
-    return sorted(folders)
