@@ -6,7 +6,8 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import threading
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from importlib import import_module
@@ -15,6 +16,7 @@ from pathlib import Path
 from dwch.hookspecs import Credentials, DwchError, Git, Harness, Service, digest, hookimpl
 
 _PATHS_A_CALL = 100  # a command line on Windows holds 32,767 characters
+_ENVIRON = threading.Lock()
 _STATE = ".harness/state.toml"
 
 
@@ -43,7 +45,7 @@ class Repository(Git):
         import git
 
         # The input is a file, as a pipe could fill up while git's output does.
-        with tempfile.TemporaryFile() as source, _unset(os.environ.keys() - environment.keys()):
+        with tempfile.TemporaryFile() as source, _hiding(lambda name: name not in environment):
             source.write(stdin or b"")
             source.seek(0)
             code, output, errors = git.Git(cwd or self._harness.root).execute(
@@ -71,11 +73,20 @@ class Repository(Git):
         return sorted({item[2:].removesuffix("/") for item in tagged} - gone)
 
     def dirty(self, *under: str) -> dict[str, str]:
-        status: list[str] = []
-        for start in range(0, len(under) or 1, _PATHS_A_CALL):
-            specs = under[start : start + _PATHS_A_CALL] or (".",)
-            status += self.listing("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--", *specs)
-        return {item[3:].removeprefix(self._prefix).removesuffix("/"): item[:2] for item in status}
+        if under:
+            batches = (under[start : start + _PATHS_A_CALL] for start in range(0, len(under), _PATHS_A_CALL))
+            return {path: status for batch in batches for path, status in self._status("all", *batch).items()}
+        from concurrent.futures import ThreadPoolExecutor
+
+        # Comparing the tracked files and finding the others each take half of a scan, so they run side by side.
+        _ = self._environment
+        with ThreadPoolExecutor(1) as pool:
+            others = pool.submit(self.listing, "ls-files", "-z", "--others", "--exclude-standard")
+            return self._status("no", ".") | {path.removesuffix("/"): "??" for path in others.result()}
+
+    def _status(self, untracked: str, *paths: str) -> dict[str, str]:
+        items = self.listing("status", "--porcelain", "-z", "--no-renames", f"-u{untracked}", "--", *paths)
+        return {item[3:].removeprefix(self._prefix).removesuffix("/"): item[:2] for item in items}
 
     def head(self) -> str:
         return self.run("rev-parse", "--verify", "--quiet", "HEAD", ok=(0, 1)).decode().strip()
@@ -125,7 +136,7 @@ class Repository(Git):
         credentials = self._harness.find(Credentials)
         keys = dict.fromkeys(credentials.variables() if credentials else (), "")
         if "git" not in sys.modules:
-            with _unset(keys):  # on import, GitPython runs `git version`
+            with _hiding(lambda name: name in keys):  # on import, GitPython runs `git version`
                 import_module("git")
         # Without optional locks, looking at the repository never rewrites the user's index.
         return {**self._harness.env, **keys, "GIT_LITERAL_PATHSPECS": "1", "GIT_OPTIONAL_LOCKS": "0"}
@@ -152,13 +163,19 @@ class Repository(Git):
 
 
 @contextmanager
-def _unset(names: Iterable[str]) -> Iterator[None]:
-    """GitPython can only add to this process's variables, and a stray `GIT_DIR` would lead git to another project."""
-    hidden = {name: os.environ.pop(name) for name in names if name in os.environ}
-    try:
-        yield
-    finally:
-        os.environ.update(hidden)
+def _hiding(unwanted: Callable[[str], bool]) -> Iterator[None]:
+    """GitPython can only add to this process's variables, and a stray `GIT_DIR` would lead git to another project.
+
+    Threads wait for each other only while there is something to hide.
+    """
+    with _ENVIRON:
+        if hidden := {name: os.environ.pop(name) for name in list(os.environ) if unwanted(name)}:
+            try:
+                yield
+            finally:
+                os.environ.update(hidden)
+            return
+    yield
 
 
 def _quoted(path: Path) -> bytes:

@@ -92,8 +92,9 @@ class Runner(Processes):
         try:
             capture = Capture(process.stdout)
             while process.poll() is None and (left := self._seconds_left(started + limit)) > 0:
+                # The end of the output is noticed at once, whereas `wait` sleeps for up to 50 ms at a time.
                 with suppress(subprocess.TimeoutExpired):
-                    process.wait(min(left, _POLL_SECONDS))
+                    (capture.join if capture.is_alive() else process.wait)(min(left, _POLL_SECONDS))
         finally:
             if cut_short := process.poll() is None:
                 end_tree(process.pid, mark)
