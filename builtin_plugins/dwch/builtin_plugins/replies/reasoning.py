@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from enum import Enum, auto
 
-TAG = r"[<◁]/?(?i:think|thinking|thought|thoughts|reasoning)[>▷]"
+AFTER_BRACKET = r"/?(?i:think|thinking|thought|thoughts|reasoning)[>▷]"
+TAG = f"[<◁]{AFTER_BRACKET}"
 
 _OPENING = re.compile(rf"\s*(?!./){TAG}")
 _CLOSING = re.compile(rf"(?<![`'\"])(?=./){TAG}(?![`'\"](?!``))")

@@ -14,7 +14,11 @@ from dwch.builtin_plugins.replies.reasoning import Tag
 from dwch.builtin_plugins.replies.translation import patch_spans
 from dwch.hookspecs import MAX_BLOCKS, MAX_FILE_BYTES, Block, Refusal, RefusedError, Reply
 
-_SIGN = re.compile(rf"<(?:[{INVISIBLE} ]*+[<\\]|[A-Z]{{3,12}}:|!-- section: |!-- part )|&lt;|[＜«‹]|{reasoning.TAG}")
+# Each alternative starts with a literal, which lets `re` skip other characters several times as fast.
+_SIGN = re.compile(
+    rf"<(?:[{INVISIBLE} ]*+[<\\]|[A-Z]{{3,12}}:|!-- section: |!-- part )|&lt;|＜|«|‹"
+    rf"|<{reasoning.AFTER_BRACKET}|◁{reasoning.AFTER_BRACKET}"
+)
 _SECTION = re.compile(r"\s*<!-- (?:section: |part \d).* -->\s*")
 _ESCAPED_PATH = re.compile(r"[^_]*(?:\\_[^_]*)+")
 
