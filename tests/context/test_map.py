@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from dwch.builtin_plugins.context.workers import spread
 from dwch.hookspecs import Tokens
 
 CART = '''"""A shopping cart.
@@ -120,15 +121,17 @@ def test_a_cold_map_of_many_files_equals_a_warm_one_and_survives_a_damaged_cache
     assert project.run("map").stdout == cold
 
 
-def test_worker_processes_import_nothing_from_the_project(dwch_project, monkeypatch):
+def test_worker_processes_import_nothing_from_the_project(dwch_project):
     files = {f"m{n}.txt": "" for n in range(320)} | {"pickle.py": "open('imported', 'w').close()\n"}
     project = dwch_project(files)
-    monkeypatch.chdir(project.root)
-    project.run("map").expect(0, "pickle.py")
+    # A process of its own, in which multiprocessing has started nothing yet. `-P` is as the `dwch` script runs.
+    done = subprocess.run(
+        [sys.executable, "-Pm", "dwch", "map"], cwd=project.root, env=project.env, capture_output=True
+    )
+    assert b"pickle.py" in done.stdout
     assert not (project.root / "imported").exists()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="other file systems refuse these names")
 def test_worker_processes_do_not_run_the_callers_script(tmp_path):
     script = tmp_path / "unguarded.py"
     script.write_text(
@@ -137,12 +140,25 @@ def test_worker_processes_do_not_run_the_callers_script(tmp_path):
         "from dwch.builtin_plugins.context.workers import spread\n"
         "print('started')\n"
         "ui = SimpleNamespace(progress=lambda *_: nullcontext(int))\n"
-        "print(sorted(spread(ui, '', abs, range(999))) == [(n, n) for n in range(999)])\n"
+        "harness = SimpleNamespace(ui=ui, find=lambda _: None)\n"
+        "print(sorted(spread(harness, '', abs, range(999))) == [(n, n) for n in range(999)])\n"
     )
     done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
     assert (done.stdout, done.stderr) == ("started\nTrue\n", "")
 
 
+@pytest.mark.skipif(sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="needs a second core")
+def test_worker_processes_get_no_provider_key(dwch_project, monkeypatch):
+    monkeypatch.setenv("TOY_KEY", "private")
+    project = dwch_project()
+    provider = '[providers.toy]\nbase_url = "http://localhost"\napi_key_env = "TOY_KEY"\n'
+    (project.home / "config.toml").write_text(provider)
+    seen = {value for _, value in spread(project.harness(), "", os.getenv, ["TOY_KEY"] * 999)}
+    assert seen == {None, "private"}  # the workers' view, and this process's
+    assert os.environ["TOY_KEY"] == "private"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other file systems refuse these names")
 def test_odd_names_stay_on_one_line(dwch_project):
     project = dwch_project({"a\n### b.py": "x = 1\n", os.fsdecode(b"caf\xe9.py"): "y = 1\n"})
     project.commit()

@@ -130,7 +130,7 @@ def _stamps(root: str, paths: Sequence[str]) -> tuple[dict[str, str], dict[str, 
 
 def _read(harness: Harness, paths: Sequence[str]) -> Iterator[tuple[str, bytes]]:
     work = partial(_pack, str(harness.root), frozenset(languages(harness)))
-    packed = dict(spread(harness.ui, "Indexing", work, paths))
+    packed = dict(spread(harness, "Indexing", work, paths))
     # Tests often outweigh the product, and few are ever shown: they are outlined when one is.
     sources = [
         path

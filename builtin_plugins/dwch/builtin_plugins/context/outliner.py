@@ -48,7 +48,7 @@ class Outliner(Outlines):
         built_in: dict[bool, list[tuple[Language, str]]] = defaultdict(list)
         for job in jobs:
             built_in[isinstance(job[0].outline, Grammar)].append(job)
-        yield from (result for _, result in spread(self._harness.ui, "Outlining", work, built_in[True]))
+        yield from (result for _, result in spread(self._harness, "Outlining", work, built_in[True]))
         for language, path in built_in[False]:  # another process could not import a conftest's function
             try:
                 yield work((language, path))

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from threading import Lock
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
-from dwch.hookspecs import Terminal
+from dwch.hookspecs import Credentials, Harness
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -25,14 +25,18 @@ _QUEUED = 4  # batches for each worker, so that none runs dry while this process
 _STARTING = Lock()
 
 
-def spread(ui: Terminal, label: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[tuple[Job, Result]]:
+def spread(
+    harness: Harness, label: str, work: Callable[[Job], Result], jobs: Sequence[Job]
+) -> list[tuple[Job, Result]]:
     """Each job with its result, in no order. `work` and the jobs must be picklable."""
     if len(jobs) < _WORTH_A_PROCESS:
         return _do(work, jobs)
     batches = {start: jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)}
     results: list[tuple[Job, Result]] = []
-    with ui.progress(label, len(jobs)) as advance:
-        for start, done in _with_workers(work, dict(batches)):
+    credentials = harness.find(Credentials)
+    keys = credentials.variables() if credentials else ()
+    with harness.ui.progress(label, len(jobs)) as advance:
+        for start, done in _with_workers(work, dict(batches), keys):
             del batches[start]
             results += done
             advance(len(done))
@@ -47,7 +51,7 @@ def _do(work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[tuple[Job, R
 
 
 def _with_workers(
-    work: Callable[[Job], Result], batches: dict[int, Sequence[Job]]
+    work: Callable[[Job], Result], batches: dict[int, Sequence[Job]], keys: Collection[str]
 ) -> Iterator[tuple[int, list[tuple[Job, Result]]]]:
     """This process works too. It stops early where others cannot be had, and leaves the rest to the caller."""
     import signal
@@ -60,14 +64,16 @@ def _with_workers(
         return
     waiting = deque(batches)
     running: dict[Future[list[tuple[Job, Result]]], int] = {}
-    # Forking is unsafe once threads run. Ctrl-C is the parent's to handle.
-    with (
-        suppress(BrokenExecutor, NotImplementedError, OSError),
-        ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool,
-    ):
+
+    def start_pool() -> ProcessPoolExecutor:
+        # Forking is unsafe once threads run. Ctrl-C is the parent's to handle.
+        with _STARTING, _isolated(keys):  # making the pool starts a process too, the resource tracker
+            return ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, (signal.SIGINT, signal.SIG_IGN))
+
+    with suppress(BrokenExecutor, NotImplementedError, OSError), start_pool() as pool:
         while waiting:
             own = waiting.pop()  # from the far end, so that neighbouring files, with their like words, stay together
-            with _STARTING, _isolated():  # any submission may start a process
+            with _STARTING, _isolated(keys):  # any submission may start a process
                 while waiting and len(running) < _QUEUED * workers:
                     start = waiting.popleft()
                     running[pool.submit(_do, work, batches[start])] = start
@@ -79,16 +85,15 @@ def _with_workers(
 
 
 @contextmanager
-def _isolated() -> Iterator[None]:
-    """A new Python would import the project's own `pickle.py`, say, and run the caller's main script again."""
-    before, main = os.environ.get("PYTHONSAFEPATH"), sys.modules["__main__"]
-    os.environ["PYTHONSAFEPATH"] = "1"  # multiprocessing takes no flags
+def _isolated(keys: Collection[str]) -> Iterator[None]:
+    """A new Python would import the project's own `pickle.py`, say, rerun the main script, and inherit the keys."""
+    before = {name: os.environ.pop(name) for name in (*keys, "PYTHONSAFEPATH") if name in os.environ}
+    main = sys.modules["__main__"]
+    os.environ["PYTHONSAFEPATH"] = "1"  # multiprocessing takes no flags and no environment
     sys.modules["__main__"] = ModuleType("__main__")
     try:
         yield
     finally:
         sys.modules["__main__"] = main
-        if before is None:
-            os.environ.pop("PYTHONSAFEPATH", None)
-        else:
-            os.environ["PYTHONSAFEPATH"] = before
+        del os.environ["PYTHONSAFEPATH"]
+        os.environ.update(before)
