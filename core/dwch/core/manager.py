@@ -21,8 +21,10 @@ class Manager(pluggy.PluginManager):
     def parse_hookimpl_opts(self, plugin: object, name: str) -> Any:
         if name in HOOKS and not isinstance(getattr(plugin, name), FunctionType | MethodType):
             raise DwchError(f"{name} must be a plain function; write `{_definition(name)}`")
-        if isinstance(plugin, ModuleType) and not inspect.isroutine(vars(plugin).get(name)):
-            return None  # most of a module's names; pluggy's closer look at each costs start-up time
+        if isinstance(plugin, ModuleType):  # pluggy's closer look at each of a module's names costs start-up time
+            value = vars(plugin).get(name)
+            if not isinstance(value, FunctionType | MethodType) and not name.startswith("dwch_"):
+                return None
         options: Any = super().parse_hookimpl_opts(plugin, name)
         if options is None and name.startswith("dwch_") and inspect.isroutine(getattr(plugin, name)):
             options = {}
