@@ -257,3 +257,14 @@ def test_a_baseline_can_come_before_the_first_ask(dwch_project):
     project = dwch_project({"a.py": ""})
     project.run("verify", "--baseline").expect(0, "baseline recorded")
     assert project.git("status", "--porcelain") == ""
+
+
+def test_an_edit_made_during_a_commit_predates_the_next_task(dwch_project, finish):
+    project = develop(dwch_project({"b.py": "b = 0\n"}), "a", "b")
+    hook(project, "echo 'mine = 1' >> b.py", "post-commit")
+    finish(project, file("a.py", ""))
+    (project.root / ".git/hooks/post-commit").unlink()
+    project.run("next").expect(0)
+    project.apply(file("b.py", "b = 1\nmine = 1\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(1, "earlier edits to b.py")

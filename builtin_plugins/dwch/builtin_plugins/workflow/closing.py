@@ -24,8 +24,6 @@ from dwch.hookspecs import (
     did_you_mean,
 )
 
-_FEW_PATHS = 100
-
 
 @dataclass
 class Closing:
@@ -50,7 +48,7 @@ class Closing:
             made = self._commit(done, paths, rewritten=())
         except commits.HookError as error:
             made = self._after_hook(error, paths)
-        return made if made.code else self._move_on(made, done)
+        return made if made.code else self._move_on(made)
 
     def _require_fresh_pass(self, done: Work) -> None:
         verify = self.workspace.state.verify
@@ -131,7 +129,7 @@ class Closing:
             lines.append(f"in place but not committed, as git ignores them: {', '.join(ignored)}")
         return Outcome("\n".join(lines), data=facts | {"task": task.id})
 
-    def _move_on(self, made: Outcome, done: Work) -> Outcome:
+    def _move_on(self, made: Outcome) -> Outcome:
         """The task is committed, so whatever fails from here on is not its failure."""
         workspace, task = self.workspace, self.task
         if task.kind is PhaseKind.ASK:
@@ -140,7 +138,7 @@ class Closing:
         elif task.kind is PhaseKind.PLANNING or workspace.state.plan.revising or not self._pending():
             after = finish_phase(workspace)
         else:
-            work.begin(workspace, done.dirty if len(done.dirty) < _FEW_PATHS else ())
+            work.begin(workspace)
             after = Outcome(f"next task: {self._pending()[0].id}", next="dwch next")
         data = {**made.data, "closed": not workspace.open}
         return Outcome("\n".join(filter(None, [made.text, after.text])), data=data, next=after.next)

@@ -12,13 +12,10 @@ from dwch.builtin_plugins.workflow.workspace import Workspace
 from dwch.hookspecs import Change, Checkpoints, DwchError, Entry, FileChange, FileState, Origin, PhaseKind, Task, digest
 
 
-def begin(workspace: Workspace, among: Collection[str] = ()) -> None:
-    """Note the person's uncommitted files, so that they can later be told from the next task's.
-
-    `among` saves a scan of the tree, where one has just been made.
-    """
+def begin(workspace: Workspace) -> None:
+    """Note the person's uncommitted files, so that they can later be told from the next task's."""
     carried = workspace.state.plan.carried if workspace.state.phase.kind == "development" else []
-    dirty = {path: _stamp(workspace, path) for path in workspace.git.dirty(*among) if path not in carried}
+    dirty = {path: _stamp(workspace, path) for path in workspace.git.dirty() if path not in carried}
     workspace.harness.journal.add("work.began", dirty=dirty)
 
 
