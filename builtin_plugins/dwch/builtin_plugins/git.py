@@ -40,12 +40,13 @@ class Repository(Git):
         ok: Collection[int] = (0,),
     ) -> bytes:
         environment = self._environment | dict(env or {})
+        kept = {*environment, "PYTHONSAFEPATH"}  # another thread may have just set that, to start a Python safely
         import tempfile
 
         import git
 
         # The input is a file, as a pipe could fill up while git's output does.
-        with tempfile.TemporaryFile() as source, _hiding(lambda name: name not in environment):
+        with tempfile.TemporaryFile() as source, _hiding(lambda name: name not in kept):
             source.write(stdin or b"")
             source.seek(0)
             code, output, errors = git.Git(cwd or self._harness.root).execute(

@@ -25,7 +25,8 @@ def main() -> int:
     for name in ("SIGTERM", "SIGHUP"):  # clean up as for Ctrl-C, unless told to ignore them, as by nohup
         if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, signal.default_int_handler)
-    code = run(sys.argv[1:], Path(), os.environ, Streams(sys.stdin, sys.stdout, sys.stderr, os.environ))
+    env = dict(os.environ)  # a copy, as one thread may hide variables from a child while another needs them
+    code = run(sys.argv[1:], Path(), env, Streams(sys.stdin, sys.stdout, sys.stderr, env))
     try:
         sys.stdout.flush()
     except OSError:  # already reported; Python would complain again on its way out
