@@ -4,6 +4,7 @@ import json
 import os
 import random
 import shutil
+import time
 from pathlib import Path
 
 import pytest
@@ -34,10 +35,12 @@ class TestShadowGit(BackendConformance):
         cache.write_text(json.dumps(stored | {"stamps": dict.fromkeys(stored["stamps"], 12345)}))
         assert self.contents(self.save(MANY | {"many/7": "8"}), "many/7", "gone") == {"many/7": b"8"}
 
-    def test_sees_an_edit_that_keeps_the_size_and_the_time(self):
+    def test_sees_an_edit_that_keeps_the_size_and_the_time(self, monkeypatch):
+        monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1000)
         self.save(MANY)
         place = self.root / "many/7"
         status = place.stat()
+        time.sleep(0.05)  # a tick of the file system's clock
         place.write_text("8")
         os.utime(place, ns=(status.st_atime_ns, status.st_mtime_ns))
         assert self.contents(self.save({}, *MANY), "many/7") == {"many/7": b"8"}

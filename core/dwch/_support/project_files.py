@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Mapping
 
 from dwch._support.notebooks import shown
-from dwch._support.stamps import is_settled, stamp
+from dwch._support.stamps import full_status, is_settled, stamp
 from dwch.hookspecs import MAX_FILE_BYTES, DwchError, Text, read_text
 
 BINARY = "binary"
@@ -45,7 +45,7 @@ def statuses(root: os.PathLike[str] | str, paths: Iterable[str]) -> dict[str, os
     found, folder = {}, os.path.join(root, "")
     for path in paths:
         try:
-            found[path] = os.lstat(folder + path)
+            found[path] = full_status(folder + path)
         except OSError:
             continue
     return found

@@ -1,12 +1,21 @@
 """Telling that a file is unchanged without reading it."""
 
 import os
+import sys
 from operator import attrgetter
+
+if sys.platform == "win32":
+    from dwch._support import change_time
+
+    full_status = change_time.lstat
+else:
+    full_status = os.lstat
+"""`os.lstat` for a file that others may edit. Its stamp shows an edit that keeps the size and sets the time back."""
 
 _CLOCK_TICK_SECONDS = 2  # the coarsest that a common file system has
 
 quick_stamp = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns", "st_mode")
-"""A `stamp` that is not stored, and so need not be text."""
+"""A `stamp` as a tuple of numbers."""
 
 
 def stamp(status: os.stat_result) -> str:

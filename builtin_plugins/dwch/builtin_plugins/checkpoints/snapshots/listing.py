@@ -10,6 +10,7 @@ from msgspec import Struct, field
 
 from dwch._support.folders import is_link_in, is_real_folder
 from dwch._support.git_paths import folders_above, joined, split
+from dwch._support.stamps import full_status
 from dwch.hookspecs import DATA_FOLDER, DwchError, Git, Harness
 
 Statuses = dict[str, os.stat_result]
@@ -77,7 +78,7 @@ def files_among(root: Path, paths: Iterable[str]) -> Statuses:
         if not is_real(path.rpartition("/")[0]):
             continue
         try:
-            status = os.lstat(top + path)
+            status = full_status(top + path)
         except (FileNotFoundError, NotADirectoryError):
             continue
         if stat.S_ISREG(status.st_mode) or stat.S_ISLNK(status.st_mode):
