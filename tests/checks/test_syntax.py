@@ -52,6 +52,11 @@ BROKEN = {
     "a.rs": ("fn f() {\n    let a = 1\n    let b = 2;\n}\n", 2),
     "A.java": ("class A {\n  int a = 1\n}\n", 2),
     "a.c": ("int f(void) {\n  return g(1;\n}\n", 3),
+    "a.kt": ("val a = 1\nfun f() {\n  g(1)\n", 2),
+    "b.kt": ("val a = 1\nval b = = 2\n", 2),
+    "c.kt": ('val a = "${b("}")}"\nval c = "d\nval e = 1\n', 2),
+    "d.kt": ("val a = 1\n/* all of src/*.kt */\n", 2),
+    "a.kts": ("val a =\nval b = 2\n", 1),
     "a.pyi": ("def f(: ...\n", 1),
     "a.json": ('{\n"a": 1,\n\u201cb\u201d: 2}\n', 3),
     "package.json": ('{\n// why\n"a": 1}', 2),
@@ -74,6 +79,11 @@ VALID = {
     "coffee.svelte": '<script lang="coffee">\nf = (a) -> a\n</script>\n',
     "flow.js": "// @flow\nfunction f(a: ?number): void {}\n",
     "macros.c": "API(int) f() PURE {\n#if A\n  if (a) {\n#else\n  if (b) {\n#endif\n  EACH(x) g('(', \"{\");\n}}\n",
+    "misread.kt": "fun f() {\n  val in1 = g()\n  in1.close()\n  Guard().apply { open(a) }\n}\n",
+    "literals.kt": (
+        "fun `it's (odd`() {\n  in1.f('(', '\\'', '\"') /* { /* [ */ ( */\n"
+        '  in1.f("\\${(\\" ${g { "}" }} $", """\\${"""("""}\n"["""", $$"${ $${a}", $$"""${""") // )\n}\n'
+    ),
     "objective.h": "@interface A : NSObject\n- (void)run:(int)a; // :)\n@end\n",
     "tsconfig.build.json": '{\n// why\n"paths": {"@/*": ["a//b/*",],},\n}',
     ".vscode/launch.json": "/* nothing yet */",
@@ -111,6 +121,7 @@ def test_no_false_alarm(complaint, path):
     ("path", "old", "good", "bad"),
     [
         ("a.ts", "let a = ;\n", "let b = 1;\n", "let b = ;\n"),
+        ("a.kt", "val a = ;\n", "val b = 1\n", "val b = ;\n"),
         ("a.py", "print 'a'\n", "b = 1\n", "b = = 1\n"),
         ("a.toml", "a = \n", "b = 1\n", "b = = 1\n"),
         ("a.jsonl", "{\n", "1\n", "[\n"),
