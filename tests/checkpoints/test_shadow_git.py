@@ -21,18 +21,18 @@ NAMES = ["a", "a.b", "a0", "é 中", "x^{tree}", "@{1}", *(() if ON_WINDOWS else
 class TestShadowGit(BackendConformance):
     backend = "shadow-git"
 
-    @pytest.mark.parametrize("damage", [lambda text: text[:40], lambda text: text.replace('"tree": "', '"tree": "0')])
+    @pytest.mark.parametrize("damage", [lambda text: text[:40], lambda text: text.replace('"tree":"', '"tree":"0')])
     def test_gets_over_a_corrupt_cache(self, damage):
         first = self.save(MANY)
         cache = self.folder / "latest.json"
         cache.write_text(damage(cache.read_text()))
         assert self.save(MANY) == first
 
-    def test_takes_a_cache_whose_stamps_are_numbers(self):
+    def test_passes_over_a_cache_in_an_earlier_form(self):
         self.save(MANY | {"gone": "x"})
         cache = self.folder / "latest.json"
         stored = json.loads(cache.read_text())
-        cache.write_text(json.dumps(stored | {"stamps": dict.fromkeys(stored["stamps"], 12345)}))
+        cache.write_text(json.dumps(stored | {"stamps": dict.fromkeys(MANY, 12345)}))
         assert self.contents(self.save(MANY | {"many/7": "8"}), "many/7", "gone") == {"many/7": b"8"}
 
     def test_sees_an_edit_that_keeps_the_size_and_the_time(self, monkeypatch):

@@ -7,6 +7,7 @@ import stat
 import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,16 +41,31 @@ def _header(kind: bytes, content: bytes) -> bytes:
     return b"%s %d\0" % (kind, len(content))
 
 
-class Reader:
-    """Git does not compare an object with its id. Doing so from the commit down shows any alteration."""
+def _place(folder: Path, name: str) -> Path:
+    """That of a loose object."""
+    return folder / name[:2] / name[2:]
 
-    def __init__(self, cat_file: Callable[[bytes], bytes]) -> None:
+
+class Reader:
+    """Git does not compare an object with its id. Doing so from the commit down shows any alteration.
+
+    Git runs only for an object that is packed or damaged. It then also gives all those that are `likely` to be needed.
+    """
+
+    def __init__(self, folder: Path, cat_file: Callable[[bytes], bytes], likely: Iterable[str]) -> None:
+        self._folder = folder
         self._cat_file = cat_file
+        self._likely = iter(likely)
         self._sound: dict[str, bytes] = {}
         self._trees: dict[str, Mapping[str, Entry]] = {}
 
-    def fetch(self, names: Iterable[str]) -> None:
-        """Get objects in one run of git, before they are needed one by one."""
+    def _load(self, name: str) -> None:
+        with suppress(OSError, ValueError, zlib.error):
+            whole = zlib.decompress(_place(self._folder, name).read_bytes())
+            if hashlib.sha1(whole, usedforsecurity=False).hexdigest() == name:
+                self._sound[name] = whole.partition(b"\0")[2]
+
+    def _fetch(self, names: Iterable[str]) -> None:
         output, position = self._cat_file(os.fsencode("".join(f"{name}\n" for name in names))), 0
         while position < len(output):
             if found := _FOUND.match(output, position):
@@ -59,8 +75,10 @@ class Reader:
             position = output.find(b"\n", position) + 1 or len(output)
 
     def content(self, name: str) -> bytes:
+        if name not in self._sound and name.isalnum():
+            self._load(name)
         if name not in self._sound:
-            self.fetch([name])
+            self._fetch(dict.fromkeys([name, *self._likely]))
         if name not in self._sound:
             raise DamageError(name)
         return self._sound[name]
@@ -95,7 +113,7 @@ class Writer:
 
     def write(self, kind: bytes, content: bytes) -> str:
         name = object_id(kind, content)
-        if not (file := self._folder / name[:2] / name[2:]).exists():
+        if not (file := _place(self._folder, name)).exists():
             self._save(file, zlib.compress(_header(kind, content) + content, level=1))
         return name
 

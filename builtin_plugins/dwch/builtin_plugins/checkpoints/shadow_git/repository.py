@@ -1,7 +1,7 @@
 """Snapshots as commits in a repository that shares no object or setting with the user's.
 
 A commit has no parent and a fixed date, so equal snapshots are one. Its message lists the permissions that a
-git tree cannot hold. `latest.json` is only a cache: it lets the next snapshot read just the files that changed.
+git tree cannot hold.
 Whenever something cannot be read or written, damaged objects are cleared out, so that the next snapshot is sound.
 """
 
@@ -10,15 +10,14 @@ import stat
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
-
-import msgspec
 
 from dwch._support.durable_files import sync_folder
 from dwch._support.git_paths import split
 from dwch._support.removal import delete_file, delete_folder
-from dwch._support.stamps import is_settled, stamp
 from dwch.builtin_plugins.checkpoints.shadow_git import packing
+from dwch.builtin_plugins.checkpoints.shadow_git.latest import Latest, decode
 from dwch.builtin_plugins.checkpoints.shadow_git.objects import DamageError, Entry, Reader, Writer, on_the_way
 from dwch.builtin_plugins.checkpoints.shadow_git.repair import remove_damaged_objects, withdraw_damaged_packs
 from dwch.builtin_plugins.checkpoints.snapshots.listing import Statuses, files_among
@@ -49,18 +48,6 @@ _LAYOUT = {
 }
 
 
-class _Saved(msgspec.Struct, frozen=True):
-    """The content of `latest.json`. A file that was too new to have a sure stamp has "" there."""
-
-    snapshot: str
-    tree: str
-    stamps: Mapping[str, str | int]
-    """dwch 1.0 stored numbers. They match no stamp, so their files are read once more."""
-
-
-_NOTHING = _Saved("", "", {})
-
-
 class ShadowRepository(Snapshots):
     def __init__(self, harness: Harness, folder: Path) -> None:
         self._harness = harness
@@ -76,16 +63,16 @@ class ShadowRepository(Snapshots):
         now = time.time()
         files = files_among(root, paths)
         if _are_few(files):
-            return self._commit(root, files, now, _NOTHING).snapshot
+            return self._commit(root, files, now, Latest()).snapshot
         saved = None
         if latest := self._read_latest():
             with suppress(DwchError):  # the cache may be what is wrong
                 saved = self._commit(root, files, now, latest)
         if not saved:
             with self._harness.ui.progress("Taking the first checkpoint"):
-                saved = self._commit(root, files, now, _NOTHING)
+                saved = self._commit(root, files, now, Latest())
         if saved != latest:
-            self._harness.get(Vault).save(self._latest, dump_stored(msgspec.structs.asdict(saved), FORMAT))
+            self._harness.get(Vault).save(self._latest, saved.encode())
         return saved.snapshot
 
     def restore(self, snapshot: str, paths: Sequence[str]) -> Mapping[str, FileState]:
@@ -161,23 +148,17 @@ class ShadowRepository(Snapshots):
         self._repair()
         return DwchError(f"{self._folder} is damaged: {what}")
 
-    def _commit(self, root: Path, files: Statuses, now: float, base: _Saved) -> _Saved:
-        stamps = {path: stamp(file) if is_settled(file, now) else "" for path, file in files.items()}
-        changed = {path: files[path] for path, new in stamps.items() if not new or new != base.stamps.get(path)}
+    def _commit(self, root: Path, files: Statuses, now: float, base: Latest) -> Latest:
+        stamps, changed = base.compare(files, now)
         gone = base.stamps.keys() - files.keys()
         if base.snapshot and not changed and not gone:
             return base
-        modes = {
-            path: file.st_mode
-            for path, file in files.items()
-            if file.st_mode not in _GIT_MODES and stat.S_ISREG(file.st_mode)
-        }
-        message = dump_stored({"modes": dict(sorted(modes.items()))}, FORMAT)
+        message = _message(tuple(files), tuple([file.st_mode for file in files.values()]))
         store = self._write if _are_few(changed) and len(gone) <= _FEW_FILES else self._import
         snapshot, tree = store(root, base.tree, gone, packing.storable(changed), message)
         if not (self._refs / snapshot).exists():
             self._harness.save(self._refs / snapshot, f"{snapshot}\n".encode())
-        return _Saved(snapshot, tree, stamps)
+        return Latest(snapshot, tree, stamps)
 
     def _write(self, root: Path, tree: str, gone: Set[str], changed: Statuses, message: bytes) -> tuple[str, str]:
         """The commit and the tree that some changes make of a tree."""
@@ -204,14 +185,9 @@ class ShadowRepository(Snapshots):
                 tree = listed.split()[2]
         return snapshot, tree
 
-    def _read_latest(self) -> _Saved | None:
-        try:
-            content = self._harness.get(Vault).load(self._latest, limit=_LARGEST_CACHE)
-            fields = parse_stored(content or b"", self._latest, FORMAT) or {}
-            latest = _Saved(fields["snapshot"], fields["tree"], fields["stamps"])
-            return latest if (self._refs / latest.snapshot).is_file() else None
-        except (KeyError, TypeError):
-            return None
+    def _read_latest(self) -> Latest | None:
+        latest = decode(self._harness.get(Vault).load(self._latest, limit=_LARGEST_CACHE) or b"")
+        return latest if latest and (self._refs / latest.snapshot).is_file() else None
 
     def _require(self, snapshot: str) -> None:
         if not (snapshot.isalnum() and (self._refs / snapshot).is_file()):
@@ -226,10 +202,8 @@ class ShadowRepository(Snapshots):
 
     @contextmanager
     def _reading(self, likely: Iterable[str]) -> Iterator[Reader]:
-        reader = Reader(lambda names: self._git("cat-file", "--batch", stdin=names) if names else b"")
-        reader.fetch(likely)
         try:
-            yield reader
+            yield Reader(self._objects, lambda names: self._git("cat-file", "--batch", stdin=names), likely)
         except DamageError as error:
             raise self._damage(f"the object {error} is missing or has changed") from None
 
@@ -255,6 +229,13 @@ class ShadowRepository(Snapshots):
         }
         variables = {name: str(value) for name, value in env.items()}
         return self._harness.get(Git).run(*_SYNCED, *_NO_HOOKS, *args, stdin=stdin, env=variables, cwd=self._folder)
+
+
+@lru_cache(maxsize=2)
+def _message(paths: Sequence[str], modes: Sequence[int]) -> bytes:
+    """It names every file on Windows, or where the group may write. It seldom changes between snapshots."""
+    unusual = [pair for pair in zip(paths, modes, strict=True) if pair[1] not in _GIT_MODES and stat.S_ISREG(pair[1])]
+    return dump_stored({"modes": dict(sorted(unusual))}, FORMAT)
 
 
 def _are_few(files: Statuses) -> bool:
