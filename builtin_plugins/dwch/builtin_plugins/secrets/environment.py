@@ -17,6 +17,7 @@ from dwch.hookspecs import Credentials, DwchError, Git, Harness
 
 _LARGEST_FILE = 2**20
 _SHORTEST, _SHORTEST_KEY = 4, 8  # local servers take a dummy key such as "none", which is in every other file
+_FOLDER_NAMES = ("PWD", "OLDPWD")  # every shell sets them, and they look like the names of passwords
 _PASSWORD_NAME = lazy_regex(rf"(?:{PASSWORD_WORDS}|pass|(?<![a-z])(?:pw|pin))_?\d*\Z")
 _SECRET_NAME = lazy_regex(r"(?:secret|token|key|salt|credentials?)(?:_base)?_?\d*\Z")
 _REFERENCE = lazy_regex(r"\$\{[^{}]*\}")
@@ -33,7 +34,8 @@ class EnvironmentValues:
 
     def __init__(self, harness: Harness, files: Iterable[str], memory: Memory) -> None:
         self._harness = harness
-        self.secret = _detected("".join(f"{name}={value}\n" for name, value in harness.env.items()), "")
+        variables = (f"{name}={value}\n" for name, value in harness.env.items() if name not in _FOLDER_NAMES)
+        self.secret = _detected("".join(variables), "")
         self.unless_public: dict[str, str] = {}
         self._public: dict[str, bool] = {}
         for file in files:

@@ -7,8 +7,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from dwch._support.conventions import ProjectConventions
-from dwch._support.encodings import settled
-from dwch.hookspecs import Harness, read_text
+from dwch._support.encodings import is_utf8, settled
+from dwch.hookspecs import Harness, Text, read_text
 from dwch.hookspecs.constants import MASK_PATTERN
 
 WITHHELD_LINE = "withheld-line"
@@ -52,16 +52,23 @@ def masked(text: str, secrets: Iterable[Found]) -> str:
 
 def text_of(content: bytes) -> str:
     """Nothing, if it is binary."""
-    text = read_text(content)
+    text = _read(content)
     return text.string if text else ""
 
 
 def readings_of(harness: Harness, path: str, content: bytes) -> set[str]:
     """Each text that a model could get: a program's output is read by a guess, and a file by its named encoding."""
-    if not (text := read_text(content)):
+    if not (text := _read(content)):
         return set()
     named = settled(text, content, lambda: ProjectConventions(harness, [path]).encoding_to_read(path))
     return {text.string, named.string}
+
+
+def _read(content: bytes) -> Text | None:
+    """Nearly every file is plain UTF-8, and is spared the slow reader and the import of its library."""
+    if b"\0" not in content and is_utf8(content):
+        return Text(content.decode().removeprefix("\ufeff"), "utf-8")
+    return read_text(content)
 
 
 def content_of(file: Path, largest: int) -> bytes:

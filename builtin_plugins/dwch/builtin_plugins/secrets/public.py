@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache, cached_property
 
+from dwch._support.encodings import is_utf8
 from dwch._support.project_files import NotTextError, load_bytes
 from dwch._support.stamps import is_settled
 from dwch.builtin_plugins.secrets.authors import is_models_work
@@ -90,12 +91,7 @@ class PublicText:
 
 
 def _in_utf8(content: bytes) -> bytes:
-    """Lines are compared in UTF-8. Nearly every file is in that already, and is spared the slow reader."""
-    try:
-        content.decode()
-    except UnicodeError:
-        return text_of(content).encode(errors="replace")
-    return content
+    return content if is_utf8(content) else text_of(content).encode(errors="replace")
 
 
 class _Text:

@@ -10,9 +10,9 @@ PASSWORD_WORDS = (
 )
 """For text whose ASCII letters are in lower case."""
 
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_PIECE = lazy_regex(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _FOREIGN_LETTERS = lazy_regex(r"[^\W\x00-\x7f]+")
-_TEMPLATE = re.compile(
+_TEMPLATE = lazy_regex(
     r"^(?:[%<{\[]|\$(?:[A-Z_0-9]+|[A-Za-z_]+\d?)(?![A-Za-z0-9])|[#$][({])|\{[\w.]*\}|\$\{|\{\{|%\(|%s"
     r"|\.\.\.|\*\*\*|://|dwch-masked"
 )

@@ -8,7 +8,6 @@ from dwch._support.folders import shared_listings
 from dwch._support.project_files import load_bytes
 from dwch.builtin_plugins.hosts.gates.paths import locate
 from dwch.builtin_plugins.hosts.gates.protocol import map_texts, texts_in
-from dwch.builtin_plugins.hosts.gates.searches import without_unreadable_files
 from dwch.builtin_plugins.hosts.gates.session import Session
 from dwch.hookspecs import DwchError, Harness, Masks, RefusedError, Section, Source, ToolKind
 
@@ -37,6 +36,8 @@ def screened(session: Session, response: Any, *, failed: bool, approved: bool) -
         if path is None and not approved:  # a host saves a long result unscreened, and tells the model to read it
             response = _as_output(harness, response)
     elif tool.kind is ToolKind.SEARCH and tool.path:
+        from dwch.builtin_plugins.hosts.gates.searches import without_unreadable_files
+
         response = without_unreadable_files(session, response, approved=approved)
     elif tool.kind is not ToolKind.READ and not approved:
         response = _as_output(harness, response)
