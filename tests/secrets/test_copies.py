@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from dwch.builtin_plugins.secrets import finder, withheld
+from dwch.builtin_plugins.secrets import verdicts, withheld
 from dwch.builtin_plugins.secrets.lines import LineIndex, distinctive_lines
 from dwch.builtin_plugins.secrets.masks import Found, masked
 from dwch.hookspecs import Check, CheckResult, Masks, Processes, Prompt, Section, Verifier, hookimpl, read_text
@@ -285,7 +285,7 @@ def test_withheld_code_is_masked_in_a_copy_but_a_backup_or_a_build_hides_nothing
 
 
 def test_committed_files_cause_no_search_of_all_withheld_files(project, monkeypatch):
-    monkeypatch.setattr(finder, "all_withheld", lambda harness: pytest.fail("it is too slow for each read"))
+    monkeypatch.setattr(verdicts, "all_withheld", lambda *_: pytest.fail("it is too slow for each read"))
     project.run("ask", "Tidy", "sample.yml", ".gitignore").expect(0)
 
 

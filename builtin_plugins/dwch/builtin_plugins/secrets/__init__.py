@@ -2,4 +2,5 @@
 
 Start with `gate.py`, then `finder.py`. It finds a secret by its form (`detection.py`), by its value (`environment.py`)
 or as a line or a cell of a withheld file (`copies.py`, which reads the files that `withheld.py` lists).
+Where a host works, `memory.py` and `verdicts.py` keep what was found between calls.
 """

@@ -3,13 +3,15 @@
 import os
 import posixpath
 import re
+import zlib
 from collections.abc import Mapping
 
 from msgspec import Struct
 
-from dwch._support.folders import entries, is_real_folder
+from dwch._support.folders import Entries, entries, is_real_folder
 from dwch._support.lazy_regex import lazy_regex
-from dwch.hookspecs import OWN_FOLDER, Harness
+from dwch._support.sensitive_names import IGNORE_FILES
+from dwch.hookspecs import FOLDER_CONFTEST, OWN_FOLDER, Harness
 
 _ENV_FILE = re.compile(r"\.env(?:rc|[._~-].*)?|\.flaskenv|\.dev\.vars|\.renviron", re.IGNORECASE)
 _TEMPLATE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|schema)(?:\.env)?\Z", re.IGNORECASE)
@@ -27,6 +29,7 @@ _CODE_ENDINGS = (
 _TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".sql")
 _LOG = lazy_regex(r"(?i)(?<![a-z])(?:logs?|out(?:put)?|err(?:ors?)?|results?|reports?|junit|failures?|tmp)(?![a-z])")
 _NOT_THE_PROJECTS = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
+RULE_NAMES = IGNORE_FILES | {".git", ".gitattributes", ".gitignore", FOLDER_CONFTEST}
 _TOOL_FOLDER_MARKS = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 # A tool copies the project's own files to these folders, so there the copy is no secret and the original is no copy.
 _OUTPUT_FOLDERS = frozenset(
@@ -43,6 +46,8 @@ class Candidates(Struct):
     """Those whose names suggest settings or keys."""
     other_files: list[str] = []
     built_files: list[str] = []
+    rule_files: list[str] = []
+    """What can change the verdict on a file in another folder: lists, conftests, symlinks and nested repositories."""
 
 
 def find_candidates(harness: Harness) -> Candidates:
@@ -62,6 +67,8 @@ def sort_into(found: Candidates, folder: str, listing: Mapping[str, os.DirEntry[
         return []
     is_output, inner = _is_output(folder), []
     for name, entry in listing.items():
+        if name.lower() in RULE_NAMES or entry.is_symlink():
+            found.rule_files.append(folder + name)
         if is_real_folder(entry):
             if name not in _NOT_THE_PROJECTS:
                 inner.append(f"{folder}{name}/")
@@ -73,6 +80,11 @@ def sort_into(found: Candidates, folder: str, listing: Mapping[str, os.DirEntry[
         else:
             (found.settings_files if _suggests_settings(folder[:-1], name) else found.other_files).append(folder + name)
     return inner
+
+
+def checksum(listing: Entries) -> int:
+    """Unlike a folder's stamp, it stays the same when an editor saves a file by replacing it."""
+    return zlib.crc32(os.fsencode("\0".join(sorted(listing.names))))
 
 
 def is_settings(path: str) -> bool:

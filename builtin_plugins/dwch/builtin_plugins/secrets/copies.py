@@ -88,19 +88,25 @@ class Copies:
         return ((original, share) for original, share in shares if share)
 
     def _copied(self, text: str, path: str) -> list[Place]:
-        """A copy holds enough of one such file, or half of its uncommitted text is from such files."""
         if not (places := self._places(text)):
             return []
         holders = [
             each for each in self._holders({line for _, _, line in places}) if not each[0].may_be_made_from(path)
         ]
-        found = set[str]().union(*(share for _, share in holders))
-        if not any(each.is_copied_by(path, share) for each, share in holders):
-            new = self._public.uncommitted(text, path)
-            taken = found - (distinctive_lines(text) - new)
-            if not taken or 2 * sum(map(len, taken)) < sum(map(len, new)):
-                return []
+        if not self._taken(text, path, holders):
+            return []
+        opened = self._harness.readable(each.path for each, _ in holders)  # only now, as it reads the journal
+        found = self._taken(text, path, [each for each in holders if each[0].path not in opened])
         return [place for place in places if place[2] in found]
+
+    def _taken(self, text: str, path: str, holders: list[tuple[Original, set[str]]]) -> set[str]:
+        """All that a copy shares with them. It holds enough of one, or half of its uncommitted text is theirs."""
+        found = set[str]().union(*(share for _, share in holders))
+        if not found or any(each.is_copied_by(path, share) for each, share in holders):
+            return found
+        new = self._public.uncommitted(text, path)
+        taken = found - (distinctive_lines(text) - new)
+        return found if taken and 2 * sum(map(len, taken)) >= sum(map(len, new)) else set()
 
     def _secret(self, text: str, places: list[Place]) -> list[Found]:
         if not (found := {line for _, _, line in places}):

@@ -18,7 +18,7 @@ from dwch.builtin_plugins.secrets.memory import Memory
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
 from dwch.builtin_plugins.secrets.values import is_random
-from dwch.builtin_plugins.secrets.withheld import all_withheld, withheld_among
+from dwch.builtin_plugins.secrets.withheld import withheld_among
 from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
@@ -35,8 +35,8 @@ class _Known:
         self._harness = harness
         self._public = PublicText(harness)
         self.programs_ended = programs_ended()
-        memory = Memory(harness)
-        files = memory.candidates()
+        self._memory = memory = Memory(harness)
+        self._files = files = memory.candidates()
         self.environment = EnvironmentValues(harness, files.env_files, memory)
         withheld = withheld_among(harness, files.settings_files, memory.withheld)
         self.settings = Copies(harness, withheld, _FOR_PROMPTS, self._public, memory)
@@ -44,8 +44,11 @@ class _Known:
 
     @cached_property
     def all_files(self) -> Copies:
-        """Judging every file takes too long for each read, so this serves only output and uncommitted text."""
-        return Copies(self._harness, all_withheld(self._harness), _FOR_OUTPUT, self._public)
+        """Reading them all takes too long for each file, so this serves only output and uncommitted text."""
+        from dwch.builtin_plugins.secrets.verdicts import all_withheld
+
+        withheld = all_withheld(self._harness, self._memory, self._files.rule_files)
+        return Copies(self._harness, withheld, _FOR_OUTPUT, self._public)
 
     def is_suspect(self, text: str, path: str, *, deleted: bool) -> bool:
         """Anyone may have put any withheld data in a file, so text that is not committed gets the full search."""

@@ -11,16 +11,17 @@ from contextlib import suppress
 
 import msgspec
 
-from dwch._support.folders import stamps_folders
+from dwch._support.folders import Entries, stamps_folders
 from dwch._support.stamps import is_settled
-from dwch.builtin_plugins.secrets.candidates import Candidates, find_candidates, sort_into
+from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.masks import Findings, readings_of
 from dwch.hookspecs import Actor, Harness, Vault
 
 _FILE = "secrets.msgpack"
-_LARGEST = 2**28
+LARGEST = 2**28
 _LARGEST_PLACED = 2**17  # each value is searched for, so the time grows with the square of a file's size
 _UNSURE = 0
+_UNLISTED = _UNSURE, -1
 
 
 class _Places(msgspec.Struct):
@@ -35,10 +36,10 @@ class _Places(msgspec.Struct):
 class _Kept(msgspec.Struct):
     rules: int
     """The stamp of this package. Another version of dwch may find more."""
-    stamps: dict[bytes, int] = {}
-    """By the full path of each folder."""
-    files: dict[bytes, tuple[list[bytes], list[bytes]]] = {}
-    """The `.env` files and the settings files of each folder that has any."""
+    folders: dict[bytes, tuple[int, int]] = {}
+    """By the full path of each folder, its stamp and the checksum of its names."""
+    files: dict[bytes, list[list[bytes]]] = {}
+    """The `.env` files, the settings files and the rule files of each folder that has any."""
     places: dict[bytes, _Places] = {}
     """By the path of each file that was examined."""
 
@@ -47,27 +48,34 @@ class Memory:
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
         self._began = time.time()
-        folder = vault.folder if harness.in_repository and (vault := harness.find(Vault)) else None
-        self._file = folder / _FILE if folder else None
-        self._stored = harness.load(self._file, limit=_LARGEST) if self._file else None
-        self._kept = _Kept(_stamp(os.stat(os.path.dirname(__file__))))
+        self.folder = vault.folder if harness.in_repository and (vault := harness.find(Vault)) else None
+        self._file = self.folder / _FILE if self.folder else None
+        self.root = os.fsencode(os.path.join(harness.project.resolve(), ""))
+        self.version = _stamp(os.stat(os.path.dirname(__file__)))
+        self._stored = harness.load(self._file, limit=LARGEST) if self._file else None
+        self._kept = _Kept(self.version)
         with suppress(msgspec.DecodeError):
-            if (kept := msgspec.msgpack.decode(self._stored or b"", type=_Kept)).rules == self._kept.rules:
+            if (kept := msgspec.msgpack.decode(self._stored or b"", type=_Kept)).rules == self.version:
                 self._kept = kept
         self._places: dict[bytes, _Places] = {}
         self.withheld = set(map(os.fsdecode, self._kept.places)) if harness.actor is Actor.MODEL else set()
         """Until the person's next prompt, these count as withheld. To judge one would take a reading of the journal."""
 
     def candidates(self) -> Candidates:
-        """Only the first two lists are sure to be complete."""
-        if not self._file or not (self._kept.stamps or stamps_folders(self._harness.store)):
+        """It may leave out the other files and the built ones."""
+        if not self._file or not (self._kept.folders or stamps_folders(self._harness.store)):
             return find_candidates(self._harness)
         self._list_changed_folders()
         found = Candidates()
-        for env_files, settings_files in self._kept.files.values():
+        for env_files, settings_files, rule_files in self._kept.files.values():
             found.env_files.extend(map(os.fsdecode, env_files))
             found.settings_files.extend(map(os.fsdecode, settings_files))
+            found.rule_files.extend(map(os.fsdecode, rule_files))
         return found
+
+    def checksums(self) -> dict[bytes, int]:
+        """Of the names in each folder, as `candidates` found them. There are none where nothing is kept."""
+        return {place: names for place, (_, names) in self._kept.folders.items()}
 
     def findings(self, examine: Callable[[str, str], Findings], path: str, content: bytes) -> Findings:
         """`examine` takes a file's path and its text. Read the content only after this memory was made."""
@@ -94,35 +102,36 @@ class Memory:
 
     def _stamp_of_file(self, path: str) -> int:
         with suppress(OSError):
-            if self._kept.stamps and is_settled(status := os.stat(self._harness.project / path), self._began):
+            if self._kept.folders and is_settled(status := os.stat(self._harness.project / path), self._began):
                 return _stamp(status)
         return _UNSURE
 
     def _list_changed_folders(self) -> None:
-        stamps, files, now = self._kept.stamps, self._kept.files, time.time()
-        root = os.fsencode(os.path.join(self._harness.project.resolve(), ""))
+        folders, files, root, now = self._kept.folders, self._kept.files, self.root, time.time()
         device = self._harness.store.stat().st_dev
-        changed = [place for place, known in stamps.items() if _has_changed(place, known)] if stamps else [root]
+        changed = [place for place, (known, _) in folders.items() if _has_changed(place, known)] if folders else [root]
         for place in changed:
-            stamps.pop(place, None)
+            folders.pop(place, None)
             files.pop(place, None)
         pending = [place for place in changed if os.path.join(os.path.realpath(place), b"") == place]  # no symlinks
-        stamps |= dict.fromkeys(pending, _UNSURE)
+        folders |= dict.fromkeys(pending, _UNLISTED)
         while pending:
             place, found = pending.pop(), Candidates()
             try:
                 status = os.stat(place)  # before the listing, so that a change in between is noticed next time
-                with os.scandir(os.fsdecode(place)) as listing:
-                    inner = sort_into(found, os.fsdecode(place[len(root) :]), {each.name: each for each in listing})
+                with os.scandir(os.fsdecode(place)) as scan:
+                    listing = Entries({each.name: each for each in scan})
+                inner = sort_into(found, os.fsdecode(place[len(root) :]), listing)
             except (FileNotFoundError, NotADirectoryError):  # its return would change the folder above
-                stamps.pop(place, None)
+                folders.pop(place, None)
             except OSError:
-                stamps[place] = _UNSURE
+                folders[place] = _UNLISTED
             else:
-                stamps[place] = _stamp(status) if status.st_dev == device and is_settled(status, now) else _UNSURE
-                pending += (each for name in inner if (each := root + os.fsencode(name)) not in stamps)
-            if found.env_files or found.settings_files:
-                files[place] = list(map(os.fsencode, found.env_files)), list(map(os.fsencode, found.settings_files))
+                is_sure = status.st_dev == device and is_settled(status, now)
+                folders[place] = _stamp(status) if is_sure else _UNSURE, checksum(listing)
+                pending += (each for name in inner if (each := root + os.fsencode(name)) not in folders)
+            if any(lists := (found.env_files, found.settings_files, found.rule_files)):
+                files[place] = [list(map(os.fsencode, paths)) for paths in lists]
 
 
 def _places_of(found: Findings, content: bytes, stamp: int) -> _Places:

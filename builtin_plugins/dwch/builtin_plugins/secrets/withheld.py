@@ -5,7 +5,7 @@ from enum import Enum, auto
 from itertools import filterfalse
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.secrets.candidates import find_candidates, is_built, is_code, is_log, is_settings, is_table
+from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_code, is_log, is_settings, is_table
 from dwch.hookspecs import Git, Harness, PathPolicy
 
 _JUDGED_AT_ONCE = 20_000
@@ -24,9 +24,8 @@ class Kind(Enum):
     """An ignored log or report."""
 
 
-def all_withheld(harness: Harness) -> Iterator[tuple[str, Kind]]:
-    files, in_git = find_candidates(harness), set(harness.get(Git).files() if harness.in_repository else ())
-    written = [*files.settings_files, *files.other_files]
+def withheld_in(harness: Harness, files: Candidates, not_ignored: Iterable[str]) -> Iterator[tuple[str, Kind]]:
+    written, in_git = [*files.settings_files, *files.other_files], set(not_ignored)
     strict = _without_waivable(harness)
     for batch in _batches([*written, *files.built_files]):
         yield from ((path, Kind.HIDDEN) for path in _unreadable(strict, filterfalse(in_git.__contains__, batch)))
@@ -54,13 +53,17 @@ def withheld_among_cited(harness: Harness, paths: list[str]) -> list[tuple[str, 
     return [(path, Kind.IGNORED) for path in withheld if path not in ignored]
 
 
+def outermost_first(path: str) -> tuple[int, str]:
+    return path.count("/"), path
+
+
 def _without_waivable(harness: Harness) -> Harness:
     return harness.derive(hide=lambda record: isinstance(record, PathPolicy) and record.waivable)
 
 
 def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
-    """Outermost first. An ignored folder may hold a million files, of which only the first are needed."""
-    ordered = sorted(filterfalse(_SAVED.match, paths), key=lambda path: (path.count("/"), path))
+    """An ignored folder may hold a million files, of which only the first are needed."""
+    ordered = sorted(filterfalse(_SAVED.match, paths), key=outermost_first)
     return (ordered[start : start + _JUDGED_AT_ONCE] for start in range(0, len(ordered), _JUDGED_AT_ONCE))
 
 

@@ -1,0 +1,74 @@
+"""Where a host works, the list of withheld files is kept between calls. To judge all of Django takes 0.3 s.
+
+A folder's verdicts hold for as long as the names in it and the rules stay the same. Only the names of files are kept.
+"""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from contextvars import Context
+from itertools import islice
+
+import msgspec
+
+from dwch._support.folders import entries, shared_listings
+from dwch._support.git_paths import narrowing
+from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
+from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
+from dwch.builtin_plugins.secrets.rules import rules_digest
+from dwch.builtin_plugins.secrets.withheld import Kind, outermost_first, withheld_in
+from dwch.hookspecs import Consent, Git, Harness, Service
+
+_FILE = "withheld.msgpack"
+_MOST_KEPT = 10_000  # far more than are searched
+
+
+class _Kept(msgspec.Struct):
+    rules: str
+    checksums: dict[bytes, int] = {}
+    """By the full path of each folder that was judged."""
+    withheld: list[tuple[bytes, Kind]] = []
+
+
+def all_withheld(harness: Harness, memory: Memory, rule_files: list[str]) -> Iterable[tuple[str, Kind]]:
+    """In the order in which they are searched."""
+    present, root = memory.checksums(), memory.root
+    if not (memory.folder and present and (rules := rules_digest(harness, rule_files))):
+        return withheld_in(harness, find_candidates(harness), harness.get(Git).files() if harness.in_repository else ())
+    file, kept = memory.folder / _FILE, _Kept(f"{memory.version} {rules}")
+    with suppress(msgspec.DecodeError):
+        if (stored := msgspec.msgpack.decode(harness.load(file, limit=LARGEST) or b"", type=_Kept)).rules == kept.rules:
+            kept = stored
+    changed = {
+        place: os.fsdecode(place[len(root) :]) for place in present if kept.checksums.get(place) != present[place]
+    }
+    same = present.keys() - changed
+    withheld = [(path, kind) for path, kind in kept.withheld if root + path[: path.rfind(b"/") + 1] in same]
+    if changed:
+        found, judged = Context().run(_judge, harness, changed)  # there, no listing is older than the rules
+        withheld += found
+        # A nested repository has an index and settings of its own.
+        nested = tuple(path.removesuffix(".git") for path in rule_files if path.endswith("/.git"))
+        checksums = {place: present[place] for place in same}
+        checksums |= {place: judged[place] for place, folder in changed.items() if not folder.startswith(nested)}
+        if len(found) < _MOST_KEPT and checksums != kept.checksums:
+            with suppress(OSError):  # a host's shell cannot write there
+                harness.save(file, msgspec.msgpack.encode(_Kept(kept.rules, checksums, withheld)))
+    paths = ((os.fsdecode(path), kind) for path, kind in withheld)
+    return sorted(paths, key=lambda each: (each[1].value, outermost_first(each[0])))
+
+
+@shared_listings()
+def _judge(harness: Harness, folders: Mapping[bytes, str]) -> tuple[list[tuple[bytes, Kind]], dict[bytes, int]]:
+    """The withheld files in some folders, and the checksums of what those held."""
+    # New policies read the rules afresh. The person's consent ends by itself, so `Copies` asks for that each time.
+    harness = harness.derive(hide=lambda record: isinstance(record, Service) and record.protocol is Consent)
+    files, checksums, git, root = Candidates(), {}, harness.get(Git), harness.project.as_posix().rstrip("/") + "/"
+    for place, folder in folders.items():
+        sort_into(files, folder, listing := entries(root + folder))
+        checksums[place] = checksum(listing)
+    in_git = set(git.tracked(harness.project))
+    if strays := {*files.settings_files, *files.other_files, *files.built_files} - in_git:
+        in_git.update(git.files(*narrowing(strays)))
+    found = islice(withheld_in(harness, files, in_git), _MOST_KEPT)
+    return [(os.fsencode(path), kind) for path, kind in found], checksums
