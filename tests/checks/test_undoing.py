@@ -3,6 +3,7 @@
 import pytest
 
 from checks.helpers import config, python
+from loop.chatting import reply_to
 from support import file
 
 MINE = {"mine.txt": "only copy\n", "local.cfg": "ignored\n", ".env": "A=1\n"}
@@ -67,3 +68,43 @@ def test_what_a_baseline_deleted(dwch_project):
     project.run("verify", "--baseline").expect(0, "the checks deleted mine.txt")
     project.run("undo").expect(0)
     assert project.read("mine.txt") == MINE["mine.txt"]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_an_edit_that_git_overlooks(dwch_project, flag):
+    project = dwch_project(config(python("tests", "open('local.ini', 'w')")) | {"local.ini": "shared\n"})
+    project.git("update-index", flag, "local.ini")
+    project.write({"local.ini": "mine\n"})
+    project.run("verify", "--baseline").expect(0)
+    project.run("undo").expect(0)
+    assert project.read("local.ini") == "mine\n"
+
+
+def test_an_edit_in_a_nested_repository(dwch_project):
+    project = dwch_project(config(python("tests", "open('inner/notes', 'w')")))
+    project.write({"inner/notes": "mine\n"})
+    project.git("init", "inner")
+    project.run("verify", "--baseline").expect(0)
+    project.run("undo").expect(0)
+    assert project.read("inner/notes") == "mine\n"
+
+
+@pytest.mark.parametrize("path", ["new.txt", "tracked.txt"])
+def test_what_was_saved_between_a_loops_change_and_its_checks(dwch_project, monkeypatch, path):
+    """The checkpoint before the checks builds on the snapshot from before the change."""
+
+    class Editor:
+        def dwch_observe(self, harness, entry):
+            if entry.kind == "turn":
+                (harness.root / path).write_bytes(b"just typed\n")
+
+    monkeypatch.setattr("dwch.builtin_plugins.checkpoints.snapshots.recent._FRESH_SECONDS", 600)
+    check = python("tests", f"import os; os.remove({path!r}); os._exit(1)")
+    project = dwch_project(config(check) | {"a.txt": "1\n", "tracked.txt": "1\n"}, plugins=[Editor()])
+    project.run("ask", "Change it", "a.txt").expect(0)
+    project.clipboard = reply_to(project.clipboard, file("a.txt", "2\n"))
+    project.run("watch").expect(2, f"the checks deleted {path}")
+    trees = {each.data["label"]: each.data["workspace"] for each in project.harness().journal.entries("checkpoint")}
+    assert trees["before-checks"] == trees["auto-turn"]
+    project.run("undo").expect(0)
+    assert (project.read(path), project.read("a.txt")) == ("just typed\n", "1\n")

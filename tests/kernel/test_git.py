@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from dwch.hookspecs import DwchError, Git
+from dwch.hookspecs import DwchError, Git, digest
 from systems import needs_modes, program
 
 NAMES = ["plain.py", "заметки.md", "my notes.md", "[x].txt"] + (['q"\\\n.txt'] if os.name != "nt" else [])
@@ -22,6 +22,13 @@ def test_committing_does_not_change_the_fingerprint(dwch_project, autocrlf):
     changed = git.fingerprint()
     project.commit()
     assert clean != changed == git.fingerprint()
+
+
+def test_the_fingerprint_is_the_one_that_earlier_releases_stored(dwch_project):
+    project = dwch_project({"b": "1\n", "c": "2\n"})
+    project.write({"a": "3\n"})
+    rows = [(name, project.git("hash-object", name).strip(), False) for name in "abc"]
+    assert project.harness().get(Git).fingerprint() == digest(repr(rows))
 
 
 def test_names_come_back_as_they_are(dwch_project):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dwch.builtin_plugins.checkpoints.index import Checkpoint
 from dwch.builtin_plugins.checkpoints.retention import expire
 from dwch.builtin_plugins.checkpoints.service import CheckpointService, SavedTree
+from dwch.builtin_plugins.checkpoints.snapshots.recent import before_last_changes
 from dwch.hookspecs import Checkpoints, Harness, events, name_some
 from dwch.hookspecs.constants import ROOT_ROLE
 
@@ -30,8 +31,8 @@ def take_after(harness: Harness, event: events.Event) -> None:
         taken = {(each.label, each.note) for each in known if (each.chat, each.turn) == (event.chat, turn)}
         if not (wanted := [pair for pair in wanted if pair not in taken]):
             return
-        shortcut = _just_changed(history, known) if isinstance(event, events.TurnEnded) else None
-        tree, paths = shortcut or (service.save_tree(), [])
+        recent = before_last_changes(history, known) if isinstance(event, events.TurnEnded) else None
+        tree, paths = (SavedTree.of(recent.point), recent.paths) if recent else (service.save_tree(), [])
         for label, note in wanted:
             service.take(label, tree, paths, note=note)
         expire(harness, service.index)
@@ -49,22 +50,6 @@ def _labels_and_notes(event: events.Event, known: Sequence[Checkpoint]) -> list[
             turn = ("auto-turn", _brief(f"changed {name_some(event.changed)}" if event.changed else "no file changed"))
             return [turn] if event.ok else [turn, ("auto-error", _brief(event.error))]
     return []
-
-
-def _just_changed(history: Sequence[events.Event], known: Sequence[Checkpoint]) -> tuple[SavedTree, list[str]] | None:
-    """The snapshot from before this turn's change, and the paths changed since.
-
-    That saves a second walk of the tree, which takes 150 ms on Django.
-    """
-    whole = {each.id: each for each in known if each.tree}
-    paths: list[str] = []
-    for event in reversed(history):
-        if not isinstance(event, events.Changed):
-            break
-        paths += (file.path for file in event.files)
-        if point := whole.get(event.checkpoint):
-            return SavedTree(point.tree, point.coverage), paths
-    return None
 
 
 def _brief(text: str) -> str:

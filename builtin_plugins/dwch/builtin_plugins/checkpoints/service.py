@@ -12,6 +12,7 @@ from dwch.builtin_plugins.checkpoints.index import Checkpoint, CheckpointIndex
 from dwch.builtin_plugins.checkpoints.restoring.comparison import Comparison, Differences
 from dwch.builtin_plugins.checkpoints.restoring.restore import put_back
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND
+from dwch.builtin_plugins.checkpoints.snapshots import recent
 from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, list_files
 from dwch.builtin_plugins.checkpoints.snapshots.sensitive import lone_text_files, sensitive
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore, with_one_retry
@@ -43,6 +44,10 @@ class SavedTree(Struct, frozen=True):
     snapshot: str = ""
     coverage: str = ""
 
+    @classmethod
+    def of(cls, point: Checkpoint) -> "SavedTree":
+        return cls(point.tree, point.coverage)
+
 
 class CheckpointService(Checkpoints):
     def __init__(self, harness: Harness) -> None:
@@ -60,11 +65,16 @@ class CheckpointService(Checkpoints):
             paths = sensitive(found, harness.root, found.ignored, env_files=automatic)
             paths += lone_text_files(harness.root, found.ignored) if automatic else []
             only_copies = [*found.untracked, *(found.tracked if modified is None else modified)]
+            base = recent.for_checks(harness, self.index.all(), found, only_copies) if routine else None
 
             def attempt() -> str:
-                tree = self.save_tree(found, unlimited=automatic and not routine, asked_for=not automatic)
-                self.store.read_back(harness.setting(BACKEND), tree.snapshot, only_copies)
-                return self.take(label, tree, paths, note=note, automatic=automatic, holds_sensitive=True)
+                if base:
+                    tree, on_top = SavedTree.of(base.point), [*paths, *base.paths]
+                else:
+                    tree = self.save_tree(found, unlimited=automatic and not routine, asked_for=not automatic)
+                    self.store.read_back(harness.setting(BACKEND), tree.snapshot, only_copies)
+                    on_top = paths
+                return self.take(label, tree, on_top, note=note, automatic=automatic, holds_sensitive=True)
 
             return with_one_retry(attempt)
 
@@ -102,9 +112,10 @@ class CheckpointService(Checkpoints):
             _recent_reads[key] = states
         return dict(states)
 
-    def since(self, checkpoint: str) -> Change:
+    def since(self, checkpoint: str, *, only_ignored: bool = False) -> Change:
         with self._harness.lock():
-            return Change(tuple(Comparison(self._harness, self.index.find(checkpoint)).to_report()), Origin.REPLY)
+            files = Comparison(self._harness, self.index.find(checkpoint)).to_report(only_ignored=only_ignored)
+        return Change(tuple(files), Origin.REPLY)
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
         with self._harness.lock():

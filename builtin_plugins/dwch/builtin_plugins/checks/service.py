@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
+from dwch._support.folders import Listings, shared_listings
 from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.jobs import CheckJob, applicable, every_job, excerpt
 from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored
@@ -18,10 +19,11 @@ class CheckRunner(Verifier):
         self._harness = harness
 
     def run(self, task: Task | None, change: Change, *, only: str = "", accept: Collection[str] = ()) -> Verdict:
-        jobs = applicable(self._harness, task, change, only)
         own = {file.path for file in change.files}
         drop_bytecode(self._harness.root, own)
-        verdict, stale = self._round(jobs, own, accept)
+        with shared_listings() as listings:
+            jobs = applicable(self._harness, task, change, only)
+        verdict, stale = self._round(jobs, own, accept, listings)
         if stale and not only and not _blocked(verdict.reports, accept):
             self._harness.ui.note(f"the checks changed {name_some(verdict.touched, _NAMED)}; checking the new content")
             first = verdict.touched
@@ -72,7 +74,9 @@ class CheckRunner(Verifier):
 
         return any(may_test.get(check.name, not only_static_tools(check)) for check in checks)
 
-    def _round(self, jobs: Sequence[CheckJob], own: set[str], accept: Collection[str]) -> tuple[Verdict, list[str]]:
+    def _round(
+        self, jobs: Sequence[CheckJob], own: set[str], accept: Collection[str], listings: Listings | None = None
+    ) -> tuple[Verdict, list[str]]:
         """A verdict, and the files that were judged but have changed since."""
         baseline = Baseline(self._harness)
 
@@ -81,7 +85,7 @@ class CheckRunner(Verifier):
             result, excused = baseline.excuse(job.name, result) if result.excused is None else (result, result.excused)
             return replace(job.report(result), excused=excused)
 
-        with monitored(self._harness, may_write=_may_write(jobs)) as monitor:
+        with monitored(self._harness, may_write=_may_write(jobs), earlier=listings) as monitor:
             reports = [judge(job) for job in jobs if not job.check.slow]
             slow = [job for job in jobs if job.check.slow]
             skipped = tuple(job.name for job in slow) if _blocked(reports, accept) else ()

@@ -3,13 +3,13 @@
 import glob
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from dwch._support.clock import timestamp
-from dwch._support.folders import shared_listings
-from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, digest, name_some
+from dwch._support.folders import Listings, shared_listings
+from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, Inventory, digest, name_some
 from dwch.hookspecs.events import Changed, ChangedByChecks, ChangedFile
 
 
@@ -27,6 +27,10 @@ class FileMonitor:
     def look_again(self) -> None:
         self.touched = tuple(sorted({path for path, _ in self._before ^ self._look()}))
 
+    def saw_no_change(self) -> bool:
+        """A check that runs git can change a file and leave it clean."""
+        return not self.touched and self._git.fingerprint(self._status) == self.fingerprint
+
     def untracked(self, path: str) -> bool:
         return self._status.get(path) == "??"
 
@@ -38,24 +42,29 @@ class FileMonitor:
 
 
 @contextmanager
-def monitored(harness: Harness, *, may_write: bool) -> Iterator[FileMonitor]:
+def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = None) -> Iterator[FileMonitor]:
     """An `undoable` block, after which the monitor knows what was touched.
 
-    The monitor and the checkpoints share one scan before it, and one after it. The checkpoint is taken first,
-    so that its scan comes after any wait for the lock.
+    The monitor and the checkpoints share one scan before it, and one after it. The first may be an `earlier` one,
+    unless there was a long wait for the lock.
     """
+    vouched = False
     with ExitStack() as undoing:
-        with shared_listings():
-            undoing.enter_context(undoable(harness, may_write=may_write))
+        with harness.lock() if earlier and harness.in_repository else nullcontext(), shared_listings(earlier):
+            undoing.enter_context(undoable(harness, may_write=may_write, only_ignored=lambda: vouched))
             monitor = FileMonitor(harness)
+            sees_all = may_write and harness.in_repository and _git_sees_all(harness.get(Git).inventory())
         yield monitor
         with shared_listings():
             monitor.look_again()
+            vouched = sees_all and monitor.saw_no_change()
             undoing.close()
 
 
 @contextmanager
-def undoable(harness: Harness, *, may_write: bool = True) -> Iterator[None]:
+def undoable(
+    harness: Harness, *, may_write: bool = True, only_ignored: Callable[[], bool] = lambda: False
+) -> Iterator[None]:
     """Take a checkpoint, and afterwards record which files have been deleted or overwritten."""
     keeps_files = harness.in_repository and not harness.in_worktree  # an executor's worktree is a copy
     if not may_write or not keeps_files or not (checkpoints := harness.find(Checkpoints)):
@@ -68,9 +77,14 @@ def undoable(harness: Harness, *, may_write: bool = True) -> Iterator[None]:
     finally:
         landed = harness.journal.read(Changed, since=started)
         accounted_for = {file.path for change in landed for file in change.files}
-        files = [file for file in checkpoints.since(checkpoint).files if file.path not in accounted_for]
+        changed = checkpoints.since(checkpoint, only_ignored=only_ignored())
+        files = [file for file in changed.files if file.path not in accounted_for]
         if lost := list(filter(_is_loss, files)):
             _record(harness, checkpoint, lost)
+
+
+def _git_sees_all(found: Inventory) -> bool:
+    return not (found.overlooked or found.submodules or any(path.endswith("/") for path in found.untracked))
 
 
 def _is_loss(file: FileChange) -> bool:

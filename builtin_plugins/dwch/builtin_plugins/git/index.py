@@ -19,8 +19,10 @@ class Index:
 
     def __init__(self, listing: bytes) -> None:
         self._listing = listing
-        rows = self._rows() if listing.startswith(b"S") or re.search(b"\0S", listing) else ()
-        self.skipped = frozenset(path for details, _, path in rows if details[0] == "S")
+        self.overlooks = bool(re.search(b"\0[Sa-z]", b"\0" + listing))
+        """Whether any path is marked as skip-worktree or assume-unchanged."""
+        rows = self._rows() if self.overlooks else ()
+        self.skipped = frozenset(path for details, _, path in rows if details[0] in "Ss")
         """The paths that git does not expect on the disk, such as those outside a sparse checkout."""
 
     def _rows(self) -> Iterator[tuple[str, str, str]]:
@@ -84,7 +86,7 @@ class Index:
 
 def read(git: Git, top: Path, env: Mapping[str, str], version: Hashable | None) -> Index:
     """One turn asks six times for the same `version`, and each listing takes 30 ms on Django."""
-    source = _Source(top, version, partial(git.run, "ls-files", "-z", "-t", "--stage", cwd=top, env=env))
+    source = _Source(top, version, partial(git.run, "ls-files", "-z", "-v", "--stage", cwd=top, env=env))
     # In a sparse checkout, git also looks at the disk to tell which paths it skips.
     if version and not (index := _read_once(source)).skipped:
         return index

@@ -34,7 +34,7 @@ class Scan:
 
     @cached_property
     def inventory(self) -> Inventory:
-        return Inventory(self.index.files, self.index.submodules, self.untracked, self._ignored())
+        return Inventory(self.index.files, self.index.submodules, self.untracked, self._ignored(), self.index.overlooks)
 
     @cached_property
     def untracked(self) -> tuple[str, ...]:

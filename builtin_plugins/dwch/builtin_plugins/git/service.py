@@ -1,20 +1,18 @@
 """The `Git` service, on GitPython's command layer."""
 
 import os
-import stat
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from dwch._support.folders import reuses_listings, shared, walk
-from dwch._support.paths import is_unreadable, spelling
 from dwch._support.programs import programs_in, search_path
-from dwch._support.stamps import stamp
 from dwch.builtin_plugins.git import gitpython, index
+from dwch.builtin_plugins.git.fingerprint import fingerprint
 from dwch.builtin_plugins.git.git_folder import GitFolder
 from dwch.builtin_plugins.git.scan import Scan
-from dwch.hookspecs import STATE_FILE, Credentials, DwchError, Git, Harness, Inventory, digest, read_text
+from dwch.hookspecs import Credentials, DwchError, Git, Harness, Inventory, read_text
 
 _PATHS_A_CALL = 100  # a command line on Windows holds 32,767 characters
 # A clone can hold a bare repository in a subfolder, and the config of that one could name programs to run.
@@ -141,37 +139,7 @@ class Repository(Git):
         return next((name for _, kind, name, _ in entries if kind == "blob"), "")
 
     def fingerprint(self, dirty: Collection[str] | None = None) -> str:
-        root = self._harness.root
-        entries = self._scan().index.entries
-        blobs = {path: entry.split()[1] for path, entry in entries.items()}
-        executable = {path for path, entry in entries.items() if entry.startswith("100755")}
-        differing = self.dirty() if dirty is None else dirty
-        regular = [path for path in differing if (root / path).is_file() and not (root / path).is_symlink()]
-        regular = [path for path in regular if spelling(root, path) == path]
-        for path in set(differing).difference(regular):
-            executable.discard(path)
-            if (root / path).is_symlink():
-                target = os.fsencode(os.readlink(root / path))
-                blobs[path] = self.run("hash-object", "--stdin", stdin=target).decode().strip()
-            elif not (root / path).is_dir():
-                blobs.pop(path, None)
-        if regular:
-            blobs |= self._hash(regular)
-        executable_on_disk = {path for path in regular if (root / path).stat().st_mode & stat.S_IXUSR}
-        flipped = executable_on_disk ^ executable.intersection(regular)
-        if flipped and self.run("config", "--bool", "core.fileMode", ok=(0, 1)).strip() != b"false":
-            executable ^= flipped
-        blobs.pop(STATE_FILE, None)
-        return digest(repr(sorted((path, blob, path in executable) for path, blob in blobs.items())))
-
-    def _hash(self, paths: list[str]) -> dict[str, str]:
-        """A file that cannot be read, as when a program on Windows has locked it, goes by its stamp."""
-        places = {path: self._harness.root / path for path in paths}
-        stamps = {path: stamp(place.stat()) for path, place in places.items() if is_unreadable(place)}
-        readable = [path for path in paths if path not in stamps]
-        names = b"".join(_quoted(places[path]) + b"\n" for path in readable)
-        ids = self.run("hash-object", "--stdin-paths", stdin=names).decode().split()
-        return stamps | dict(zip(readable, ids, strict=True))
+        return fingerprint(self, self._harness.root, self._scan().index, self.dirty() if dirty is None else dirty)
 
     @cached_property
     def _environment(self) -> dict[str, str]:
@@ -207,9 +175,3 @@ def _failure(args: Sequence[str], code: int, complaint: bytes) -> DwchError:
     verb = next((arg for arg in args if not arg.startswith("-") and "=" not in arg), "")
     text = read_text(complaint.strip())
     return DwchError(f"git {verb} failed: {text.string if text and text.string else f'exit code {code}'}")
-
-
-def _quoted(path: Path) -> bytes:
-    """C-style quoting, as `--stdin-paths` has no NUL-separated form."""
-    raw = os.fsencode(path)
-    return b'"%s"' % raw.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

@@ -168,8 +168,8 @@ class WorkLoop:
             given = self._await_review(wait)
         elif isinstance(wait, AwaitGoal):
             self._steps.overview.show(LoopState.AWAITING_GOAL, wait, "")
-            with suppress(DwchError):  # list the index that a commit has left, while the person types
-                self._harness.get(Git).tracked(self._harness.root)
+            with suppress(DwchError):  # work through the index that a commit has left, while the person types
+                self._harness.get(Git).fingerprint()
             given = self._waiter.wait(self._clipboard, for_a_reply=False)
         else:
             subject = self._steps.chats.subject if wait.ticket == self._sent_ticket else "the prompt"

@@ -71,8 +71,11 @@ class Checkpoints(Protocol):
     def read(self, checkpoint: str, paths: Sequence[str]) -> Mapping[str, FileState]:
         """Those of the paths that existed then."""
 
-    def since(self, checkpoint: str) -> Change:
-        """What has changed in the working root since then, even behind new lines of a `.gitignore`."""
+    def since(self, checkpoint: str, *, only_ignored: bool = False) -> Change:
+        """What has changed in the working root since then, even behind new lines of a `.gitignore`.
+
+        If git has shown that no other file changed, `only_ignored` spares a look at each of them.
+        """
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
         """Put the files, or only those paths, back as they were, and return what that changed.

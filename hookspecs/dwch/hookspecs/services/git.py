@@ -16,6 +16,8 @@ class Inventory(NamedTuple):
     """The other files that git does not ignore. A nested repository is one entry."""
     ignored: frozenset[str]
     """The outermost files and folders that git ignores."""
+    overlooked: bool = False
+    """Whether git has been told to overlook edits to a tracked file, as with `--assume-unchanged`."""
 
 
 class Git(Protocol):

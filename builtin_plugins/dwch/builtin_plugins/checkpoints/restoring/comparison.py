@@ -52,12 +52,12 @@ class Comparison:
         held = set(self._point.paths)
         return self._differing({path for path in paths if path in held or self._covers(path)})
 
-    def to_report(self) -> list[FileChange]:
+    def to_report(self, *, only_ignored: bool) -> list[FileChange]:
         """With the files that new ignore rules hide, which a restore never removes."""
         if lost := self._large_and_changed():
             self._harness.ui.warn(f"no checkpoint holds these large files, which have changed: {name_some(lost)}")
-        files = self._differing(self._candidates[0] | set(self._newly_ignored()))
-        return [file for file in files if not self._is_routine_rewrite(file)]
+        paths = set(self._point.paths) if only_ignored else self._candidates[0].union(self._newly_ignored())
+        return [file for file in self._differing(paths) if not self._is_routine_rewrite(file)]
 
     def to_restore(self, later: Iterable[Checkpoint]) -> Differences:
         """With the ignored or large files that dwch has written since: later checkpoints hold what it replaced."""

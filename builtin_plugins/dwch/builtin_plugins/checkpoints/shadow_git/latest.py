@@ -1,7 +1,6 @@
 """The stamps of the files in the latest snapshot. They are only a cache: the next one reads just what has changed."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
 import msgspec
 
@@ -13,6 +12,7 @@ Stamp = tuple[int, ...]
 """It is empty for a file that was too new to have a sure stamp."""
 
 _FORMAT = 1
+_last_written: list[tuple[bytes, "Latest"]] = []  # a loop reads what it wrote a turn before
 
 
 class Latest(msgspec.Struct, frozen=True):
@@ -29,7 +29,9 @@ class Latest(msgspec.Struct, frozen=True):
 
     def encode(self) -> bytes:
         stored = _Stored(_FORMAT, self.snapshot, self.tree, joined(self.stamps), list(self.stamps.values()))
-        return msgspec.json.encode(stored)
+        content = msgspec.json.encode(stored)
+        _last_written[:] = [(content, self)]
+        return content
 
 
 class _Stored(msgspec.Struct):
@@ -41,9 +43,11 @@ class _Stored(msgspec.Struct):
     stamps: list[Stamp]
 
 
-@lru_cache(maxsize=1)
 def decode(content: bytes) -> Latest | None:
     """None if it is damaged, or another release wrote it."""
+    for written, latest in _last_written:
+        if content == written:
+            return latest
     try:
         stored = msgspec.json.decode(content, type=_Stored)
         stamps = dict(zip(split(stored.paths), stored.stamps, strict=True))

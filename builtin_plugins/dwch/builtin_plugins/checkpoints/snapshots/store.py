@@ -94,6 +94,9 @@ class SnapshotStore:
             self._harness.save(self._lists / name, content)
         return name
 
+    def holds_coverage(self, point: Checkpoint, coverage: Coverage) -> bool:
+        return point.coverage == _name_of(coverage.encode())
+
     def read_coverage(self, name: str) -> Coverage:
         file = self._lists / name
         if not file.exists() or _name_of(content := file.read_bytes()) != name:
