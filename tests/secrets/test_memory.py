@@ -36,6 +36,8 @@ def test_the_kept_places_follow_each_change(project):
         lambda: (root / "a").rename(root / "moved"),
         lambda: (root / "d").rename(root / "a"),
         lambda: (root / "a/e/.env").unlink(),
+        lambda: project.write({"new/pyvenv.cfg": ""}),
+        lambda: (root / "new/pyvenv.cfg").unlink(),
     ]
     for change in changes:
         change()

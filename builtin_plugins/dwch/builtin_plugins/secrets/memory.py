@@ -115,6 +115,7 @@ class Memory:
             files.pop(place, None)
         pending = [place for place in changed if os.path.join(os.path.realpath(place), b"") == place]  # no symlinks
         folders |= dict.fromkeys(pending, _UNLISTED)
+        dead_ends = set(changed)
         while pending:
             place, found = pending.pop(), Candidates()
             try:
@@ -130,8 +131,14 @@ class Memory:
                 is_sure = status.st_dev == device and is_settled(status, now)
                 folders[place] = _stamp(status) if is_sure else _UNSURE, checksum(listing)
                 pending += (each for name in inner if (each := root + os.fsencode(name)) not in folders)
+                dead_ends -= {place} if inner else set()
             if any(lists := (found.env_files, found.settings_files, found.rule_files)):
                 files[place] = [list(map(os.fsencode, paths)) for paths in lists]
+        # A folder that has become a symlink or a tool's own still has its inner folders, with the same stamps.
+        ends = tuple(dead_ends)
+        for place in [each for each in folders if each.startswith(ends) and each not in dead_ends]:
+            del folders[place]
+            files.pop(place, None)
 
 
 def _places_of(found: Findings, content: bytes, stamp: int) -> _Places:

@@ -25,6 +25,7 @@ class PublicText:
         self._harness = harness
         self._began = time.time()
         self._in_head: dict[str, bytes | None] = {}
+        self._new: set[str] = set()
         self.is_models_work = cache(lambda path: is_models_work(harness, path, self._committed(path)))
 
     def lacks(self, lines: Collection[str], is_copy: Callable[[str, str], bool], *, whole: bool = False) -> set[str]:
@@ -48,7 +49,9 @@ class PublicText:
         if self._in_head and path not in self._in_head and is_settled(place.stat(), self._began):
             return path in self._dirty
         if (committed := self._committed(path)) is None:
-            return path in self._harness.get(Git).dirty(path)  # it may be ignored, or in a submodule
+            if path not in self._new:  # it may be ignored, or in a submodule
+                self._new.update(self._harness.get(Git).dirty(path))
+            return path in self._new
         return place.stat().st_size != len(committed) or content_of(place, len(committed)) != committed
 
     def uncommitted(self, text: str, path: str) -> set[str]:

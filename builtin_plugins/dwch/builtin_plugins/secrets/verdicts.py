@@ -39,18 +39,14 @@ def all_withheld(harness: Harness, memory: Memory, rule_files: list[str]) -> Ite
     with suppress(msgspec.DecodeError):
         if (stored := msgspec.msgpack.decode(harness.load(file, limit=LARGEST) or b"", type=_Kept)).rules == kept.rules:
             kept = stored
-    changed = {
-        place: os.fsdecode(place[len(root) :]) for place in present if kept.checksums.get(place) != present[place]
-    }
-    same = present.keys() - changed
+    same = {place: names for place, names in present.items() if kept.checksums.get(place) == names}
     withheld = [(path, kind) for path, kind in kept.withheld if root + path[: path.rfind(b"/") + 1] in same]
-    if changed:
+    if changed := {place: os.fsdecode(place[len(root) :]) for place in present if place not in same}:
         found, judged = Context().run(_judge, harness, changed)  # there, no listing is older than the rules
         withheld += found
         # A nested repository has an index and settings of its own.
         nested = tuple(path.removesuffix(".git") for path in rule_files if path.endswith("/.git"))
-        checksums = {place: present[place] for place in same}
-        checksums |= {place: judged[place] for place, folder in changed.items() if not folder.startswith(nested)}
+        checksums = same | {place: judged[place] for place, folder in changed.items() if not folder.startswith(nested)}
         if len(found) < _MOST_KEPT and checksums != kept.checksums:
             with suppress(OSError):  # a host's shell cannot write there
                 harness.save(file, msgspec.msgpack.encode(_Kept(kept.rules, checksums, withheld)))
@@ -68,7 +64,9 @@ def _judge(harness: Harness, folders: Mapping[bytes, str]) -> tuple[list[tuple[b
         sort_into(files, folder, listing := entries(root + folder))
         checksums[place] = checksum(listing)
     in_git = set(git.tracked(harness.project))
-    if strays := {*files.settings_files, *files.other_files, *files.built_files} - in_git:
-        in_git.update(git.files(*narrowing(strays)))
-    found = islice(withheld_in(harness, files, in_git), _MOST_KEPT)
+    strays = {*files.settings_files, *files.other_files, *files.built_files} - in_git
+    # Whether git ignores a file matters only if it is withheld, and a new file seldom is.
+    if len(harness.readable(few := narrowing(strays))) < len(strays):
+        strays.intersection_update(git.files(*few))
+    found = islice(withheld_in(harness, files, in_git | strays), _MOST_KEPT)
     return [(os.fsencode(path), kind) for path, kind in found], checksums
