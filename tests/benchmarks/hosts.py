@@ -1,6 +1,7 @@
 """Each answer of `dwch hook` against `dwch status`, in a copy of a repository: `hosts.py REPOSITORY A B C`.
 
 A, B and C are Python files. The model only reads A. It edits and reads B, and reads C after a script has changed it.
+It also reads C after a person has saved it as many editors do, and a new file that the person has put beside it.
 """
 
 import json
@@ -55,7 +56,7 @@ def main(source, *names):
         once([DWCH, "config", "set", "--user", "safe.approval_mode", "allow"], project, env)
         once([DWCH, "ask", "A goal", "--only"], project, env)
         once([DWCH, "safe", "start", "Work", "--goal", "A goal", "--allow", "*.py"], project, env)
-        for _ in range(RUNS):  # in turns, so that a drifting machine slows all alike
+        for number in range(RUNS):  # in turns, so that a drifting machine slows all alike
             run("status", "status")
             run("at a prompt", "hook", "dsh", hook_event_name="UserPromptSubmit", prompt="Go on")
             read("a read", committed)
@@ -64,6 +65,12 @@ def main(source, *names):
             call("a shell", "bash", {"command": "./script"}, "Done", extends=scripted)
             read("a read of a script's edit", scripted)
             run("at a stop", "hook", "dsh", hook_event_name="Stop")
+            new = scripted.with_name(f"new{number}.py")
+            new.write_text(f"{scripted.read_text('utf-8')}print('by hand', {number})\n", "utf-8")
+            new.replace(scripted)
+            read("a read of a person's edit", scripted)
+            shutil.copy(scripted, new)
+            read("a read of a person's new file", new)
 
     for unit, jobs in seconds.items():
         status = median(jobs.pop("status"))
