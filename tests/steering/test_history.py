@@ -124,3 +124,23 @@ def test_a_project_in_a_folder_shows_nothing_from_around_it(dwch_project):
         result = project.run("git", *argv, cwd="app").expect(0, "inside")
         assert "quince" not in result.stdout and "other" not in result.stdout
     project.run("git", "show", "HEAD:other.txt", cwd="app").expect(2, "has no file")
+
+
+@pytest.mark.parametrize(
+    ("words", "encoding"),
+    [("计算商品的价格", "gbk"), ("設定を読み込む", "cp932"), ("Ставка налога", "cp1251"), ("the rate", "utf-16")],
+)
+def test_a_search_finds_text_in_any_encoding(dwch_project, words, encoding):
+    project = dwch_project({"m.c": "int a;\n".encode(encoding)})
+    for subject, text in (("Add it", f"// {words}\nint a;\n"), ("Keep it", f"// {words}\nint b;\n"), ("Drop it", "")):
+        project.write({"m.c": text.encode(encoding)})
+        project.commit(subject)
+    found = call(project, f"git log -S '{words}'")
+    assert "Add it" in found and "Drop it" in found and "Keep it" not in found
+
+
+def test_a_search_uses_the_named_encoding_and_reaches_the_last_file_of_a_large_commit(dwch_project):
+    project = dwch_project({".gitattributes": "*.c encoding=koi8-r\n"})
+    project.write({f"f{number}.txt": f"{number}\n" for number in range(210)} | {"z.c": "// Я\n".encode("koi8-r")})
+    project.commit("Add many")
+    assert "Add many" in call(project, "git log -S Я")

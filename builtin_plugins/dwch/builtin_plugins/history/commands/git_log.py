@@ -1,7 +1,6 @@
 """`dwch git log`."""
 
 import re
-from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Annotated
 
@@ -11,7 +10,8 @@ from dwch.builtin_plugins.history import arguments
 from dwch.builtin_plugins.history.commits import PLAIN_LOG, describe
 from dwch.builtin_plugins.history.differences import compare
 from dwch.builtin_plugins.history.repository import Repository
-from dwch.hookspecs import FileState, Harness, Outcome, read_text
+from dwch.builtin_plugins.history.search import changing
+from dwch.hookspecs import Harness, Outcome
 
 _USAGE = "git log [-n N] [-p] [--stat] [-S TEXT] [--grep TEXT] [--author NAME] [--since DATE] [REV] [PATH...]"
 _COUNT = re.compile(r"-([0-9]{1,9})")
@@ -52,7 +52,7 @@ def log(
     commits = repository.words(*PLAIN_LOG, *options, *(starts or [repository.commit("HEAD")]), "--", *paths)
     notes = [f"[only the latest {_SEARCHED:,} commits were searched]"] if text and len(commits) == _SEARCHED else []
     if text and commits:
-        commits = list(islice(_changing(harness, commits, text, given.paths), count))
+        commits = list(islice(changing(harness, commits, text, given.paths), count))
 
     entries = describe(repository, commits, bodies=not oneline and len(commits) <= _USUAL_WITH_FILES)
     for place, commit in enumerate(commits if patch or stat else ()):
@@ -60,19 +60,3 @@ def log(
         entries[place] += f"\n{comparison.diff() if patch else comparison.summary()}".rstrip() + "\n"
     shown = "\n".join([*(entries or ["no commits match"]), *notes])
     return Outcome(shown, data={"commits": commits}, style="diff" if patch else "plain", next="dwch git show REV")
-
-
-def _changing(harness: Harness, commits: Sequence[str], text: str, paths: Sequence[str]) -> Iterator[str]:
-    """Git's matches are checked against what a model may see, or a search could spell out a secret."""
-    repository = Repository(harness)
-    options = ("--no-walk=unsorted", "--no-follow", "--format=%H", f"-S{text}", "--stdin")
-    places = [path or "." for path in paths or [""]]
-    for commit in repository.words(*PLAIN_LOG, *options, "--", *places, stdin="\n".join(commits) + "\n"):
-        files = compare(harness, repository.of_commit(commit), paths).change.files
-        if any(_occurrences(file.before, text) != _occurrences(file.after, text) for file in files):
-            yield commit
-
-
-def _occurrences(state: FileState | None, text: str) -> int:
-    content = read_text(state.content) if state else None
-    return content.string.count(text) if content else 0
