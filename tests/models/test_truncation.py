@@ -1,12 +1,13 @@
 """A server that drops a part of the chat, beside sound servers whose counts only look as if they did."""
 
+import itertools
 import os
+import random
 import re
 from contextlib import nullcontext
 
 import pytest
 
-from dwch.builtin_plugins.models import truncation
 from dwch.builtin_plugins.tokens.estimate import estimate
 from dwch.hookspecs import UnavailableError
 from models.asking import ask, usage
@@ -43,6 +44,15 @@ def chat(project, *lengths):
         harness.journal.add("reply", text=ask(harness, LINE * lines).text, ticket="")
 
 
+def cutting_to(context):
+    return lambda texts: min(tokens(texts), context)
+
+
+def halving(context):
+    """As Ollama does: it drops the oldest messages, and cuts a last one that is too long to half of the context."""
+    return lambda texts: context // 2 if (count := keeping_the_end(context)(texts)) > context else count
+
+
 def keeping_the_end(context):
     def count(texts):
         while len(texts) > 1 and tokens(texts) > context:
@@ -54,6 +64,12 @@ def keeping_the_end(context):
 
 def keeping_both_ends(context):
     return lambda texts: tokens(texts) if tokens(texts) <= context else tokens([texts[0], texts[-1]])
+
+
+def dropping_halves(context):
+    """As older versions of llama.cpp do. More words at the start raise this count, although they are never read."""
+    half = context // 2
+    return lambda texts: tokens(texts) if tokens(texts) < context else half + tokens(texts) % half
 
 
 def leaving_out_its_cache(context=10**9):
@@ -81,16 +97,20 @@ def test_the_answer_to_a_cut_prompt_never_lands_and_a_larger_context_mends_it(pr
 
 
 TRUNCATING = {
-    "a small part": (lambda texts: min(tokens(texts), 4096), [250]),
-    "to half the context": (lambda texts: 2050, [250]),
-    "to an odd size": (lambda texts: 2777, [400]),
-    "a small part, to an odd size": (lambda texts: min(tokens(texts), 6500), [400]),
-    "in a later turn": (lambda texts: min(tokens(texts), 4096), [230, 20]),
+    "a small part": (cutting_to(4096), [250]),
+    "to half the context": (halving(4096), [250]),
+    "many times the context": (halving(1000), [400]),
+    "whole halves of the context": (dropping_halves(4096), [300]),
+    "to a count that never changes": (lambda texts: 2777, [400]),
+    "a small part, to an odd size": (cutting_to(6500), [400]),
+    "a small part, to a small odd size": (cutting_to(1650), [100]),
+    "in a later turn": (cutting_to(4096), [230, 20]),
+    "a small part of a later turn, to an odd size": (cutting_to(5230), [200, 3, 100]),
     "the oldest message": (keeping_the_end(4096), [230, 20]),
     "a small oldest message": (keeping_the_end(8192), [60, 400, 30]),
     "an oldest message that a long one hides": (keeping_the_end(16384), [100, 500, 400]),
     "the middle": (keeping_both_ends(8192), [300, 100, 110]),
-    "with its cache left out": (leaving_out_its_cache(4096), [230, 20]),
+    "with its cache left out": (leaving_out_its_cache(4096), [200, 50]),
 }
 
 
@@ -102,6 +122,38 @@ def test_each_way_of_truncating_is_found(project, server, count, lengths):
         chat(project, lengths[-1])
 
 
+def test_text_that_joins_the_last_message_is_counted(project, server):
+    server.script("coder", counting(cutting_to(5230)))
+    chat(project, 200)
+    ask(project.harness(), LINE * 10)
+    with pytest.raises(UnavailableError, match="read only"):
+        ask(project.harness(), LINE * 105)
+
+
+@pytest.mark.parametrize("new_chat", [True, False])
+def test_a_server_that_is_started_again_with_a_smaller_context_is_found(project, server, new_chat):
+    server.script("coder", counting(tokens))
+    chat(project, *([400, 3] if new_chat else [300, 3]))
+    server.script("coder", counting(cutting_to(5777)))
+    with pytest.raises(UnavailableError, match="read only 5,777"):
+        ask(project.harness().derive(chat="new") if new_chat else project.harness(), LINE * (350 if new_chat else 40))
+
+
+@pytest.mark.parametrize("way", [cutting_to, halving, dropping_halves, keeping_both_ends])
+def test_a_chat_is_taken_until_it_outgrows_a_context_of_any_size(project, server, way):
+    source = random.Random(way.__name__)
+    for number in range(3):
+        context = source.randrange(2000, 6000)
+        server.script("coder", counting(way(context)))
+        harness, size = project.harness().derive(chat=f"chat-{number}"), 0
+        with pytest.raises(UnavailableError, match="read only"):
+            while size <= context + 16:
+                first, lines = len(server.requests), source.randrange(20, 90)
+                harness.journal.add("reply", text=ask(harness, LINE * lines).text, ticket="")
+                size = tokens([server.requests[first].conversation])
+        assert tokens([server.requests[first].conversation]) > context
+
+
 def cached_apart(share):
     def count(texts):
         cached = int(tokens(texts) * share)
@@ -111,65 +163,106 @@ def cached_apart(share):
 
 
 SOUND = {
-    "a usual tokenizer": (tokens, 0),
-    "a wasteful tokenizer": (lambda texts: tokens(texts) * 2, 0),
-    "the same as the estimate": (lambda texts: sum(map(estimate, texts)), 0),
-    "a thrifty tokenizer": (lambda texts: tokens(texts) // 2, 1),
-    "most tokens cached apart": (cached_apart(0.9), 0),
-    "some tokens cached apart": (cached_apart(0.45), 1),
-    "its cache left out": (leaving_out_its_cache(), 4),
+    "a usual tokenizer": tokens,
+    "a wasteful tokenizer": lambda texts: tokens(texts) * 3 // 2,
+    "the same as the estimate": lambda texts: sum(map(estimate, texts)),
+    "a thrifty tokenizer": lambda texts: tokens(texts) // 2,
+    "a long template": lambda texts: 600 + tokens(texts) + 5 * len(texts),
+    "most tokens cached apart": cached_apart(0.9),
+    "some tokens cached apart": cached_apart(0.45),
 }
 
 
-@pytest.mark.parametrize(("count", "extra_requests"), SOUND.values(), ids=SOUND)
-def test_a_sound_server_is_not_refused_and_seldom_tested(project, server, monkeypatch, count, extra_requests):
-    monkeypatch.setattr(truncation, "_CONTEXT_STEPS", ())  # a count may be round by chance
+@pytest.mark.parametrize("count", SOUND.values(), ids=SOUND)
+def test_a_sound_server_gets_each_text_only_once_more(project, server, count):
     server.script("coder", counting(count))
-    chat(project, 200, 3, 50)
-    assert len(server.requests) == len(usage(project.harness())) == 3 + extra_requests
+    ask(project.harness().derive(chat="earlier"), LINE * 100)
+    server.requests.clear()
+    chat(project, 200, 3, 50, 20)
+    extra = [request.conversation for request in server.requests if "max_tokens" in request.body]
+    assert len(extra) == len(server.requests) - 4 == 3 + 1 + 1 + 1
+    assert 272 <= "".join(extra).count(LINE) <= 273
+    assert "control" not in "".join(request.conversation for request in server.requests)
+
+
+def routing():
+    templates = itertools.cycle([0, 60, 30, 60, 0])
+    return lambda texts: tokens(texts) + next(templates)
+
+
+@pytest.mark.parametrize("count", [leaving_out_its_cache(), routing()], ids=["its cache left out", "a router"])
+def test_a_low_count_that_has_another_cause_costs_one_more_request(project, server, count):
+    server.script("coder", counting(count))
+    chat(project, 200, 3, 50, 20, 20)
+    assert len(server.requests) <= len(usage(project.harness())) <= 5 + (3 + 2 + 3) + 5
+
+
+@pytest.mark.parametrize(("context", "fits"), [(4096, False), (8192, True)])
+def test_the_reply_must_have_fitted_too(project, server, context, fits):
+    count = cutting_to(context)
+    server.script("coder", counting(lambda texts: {"prompt_tokens": count(texts), "completion_tokens": 1000}))
+    with nullcontext() if fits else pytest.raises(UnavailableError, match="no room for 1,000 more tokens"):
+        chat(project, 200)
+
+
+def repeating(kept, figures, *, obeys=True):
+    """A server with no count, whose model reads what `kept` leaves of the messages."""
+
+    def answer(request):
+        read = "".join(kept([message["content"] for message in request.body["messages"]]))
+        line = f"dwch-control: {' '.join(re.findall('number: ([0-9]+)', read)) or 'NONE'}"
+        text = line if "Do none of this" in request.prompt else f"```\nfine\n{line if obeys else ''}\n```\n"
+        request.stream(*events(text, usage=figures))
+
+    return answer
 
 
 @pytest.mark.parametrize("figures", [{}, {"prompt_tokens": 1}])
 @pytest.mark.parametrize(
-    ("kept", "lengths", "is_whole"),
+    ("kept", "lengths", "obeys"),
     [
-        (lambda texts: texts, [500, 3], True),
         (lambda texts: ["".join(texts)[-16_000:]], [500], False),
+        (lambda texts: ["".join(texts)[-6_000:]], [100], True),
+        (lambda texts: [texts[0][:100], "".join(texts)[-6_000:]], [100], True),
         (lambda texts: [texts[0], texts[-1]], [100, 400], False),
+        (lambda texts: [texts[0], texts[-1]], [30, 30], True),
     ],
-    ids=["all", "the end", "both ends"],
+    ids=["the end", "the end of a short chat", "the first tokens and the end", "both ends", "both of a short chat"],
 )
-def test_with_no_count_the_model_must_repeat_the_start(project, server, figures, kept, lengths, is_whole):
-    def answer(request):
-        read = "".join(kept([message["content"] for message in request.body["messages"]]))
-        request.stream(*events(" ".join(re.findall(r"\d{6}", read)) or "NONE", usage=figures))
-
-    server.script("coder", answer)
+def test_with_no_count_the_model_must_repeat_the_start(project, server, figures, kept, lengths, obeys):
+    server.script("coder", repeating(kept, figures, obeys=obeys))
     chat(project, *lengths[:-1])
-    with nullcontext() if is_whole else pytest.raises(UnavailableError, match="could not repeat the start"):
+    with pytest.raises(UnavailableError, match="could not repeat the start"):
         chat(project, lengths[-1])
 
 
-def test_a_short_chat_with_no_count_is_not_tested(project, server):
-    server.script("coder", counting(lambda _: {}))
-    chat(project, 100, 3)
-    assert len(server.requests) == 2
+def test_a_reply_that_repeats_the_start_needs_no_more_requests_and_loses_that_line(project, server):
+    server.script("coder", repeating(lambda texts: texts, {}))
+    chat(project, 100, 400)
+    first, second = (request.body["messages"] for request in server.requests)
+    assert first[0]["content"].startswith(second[0]["content"]), "the server's cache stays valid"
+    assert second[1]["content"].endswith("\n```\nfine\n```\n")
 
 
-def test_a_long_first_prompt_is_tested_unless_the_model_has_read_a_longer_one(project, server):
-    server.script("coder", counting(tokens))
-    for lines, requests in ((400, 2), (350, 3), (410, 5)):
-        ask(project.harness().derive(chat=f"chat-{lines}"), LINE * lines)
-        assert len(server.requests) == requests
+def test_a_model_that_forgets_to_repeat_the_start_is_asked_in_a_long_chat(project, server):
+    server.script("coder", repeating(lambda texts: texts, {}, obeys=False))
+    chat(project, 100, 400)
+    assert len(server.requests) == 3
 
 
-def test_a_round_count_may_be_chance_and_the_first_reply_is_the_one_taken(project, server):
-    server.script("coder", counting(lambda _: 4096, "first"), counting(lambda _: 4160, "second"))
-    assert ask(project.harness(), LINE * 240).text == "first"
+def test_a_line_of_a_file_is_never_taken_for_the_repeated_numbers(project, server):
+    reply = block("FILE:a.txt", "dwch-control: 123456\n")
+    server.script("coder", reply)
+    assert ask(project.harness(), LINE * 100).text == reply
+
+
+def test_the_first_reply_is_the_one_taken(project, server):
+    server.script("coder", counting(tokens, "first"), counting(tokens, "second"))
+    assert ask(project.harness(), LINE * 200).text == "first"
     assert server.requests[1].body["max_tokens"] == 16
 
 
 def test_a_server_that_takes_no_short_limit_can_be_tested(project, server):
-    thrifty = counting(lambda texts: tokens(texts) // 2)
-    server.script("coder", lambda request: request.fail(400) if "max_tokens" in request.body else thrifty(request))
+    sound = counting(tokens)
+    server.script("coder", lambda request: request.fail(400) if "max_tokens" in request.body else sound(request))
     assert ask(project.harness(), LINE * 200).text == "fine"

@@ -8,7 +8,8 @@ from typing import TypeVar
 from dwch.builtin_plugins.models.protocol.completion import Completion
 from dwch.builtin_plugins.models.protocol.endpoint import TICK_SECONDS, ChatMessage, Endpoint
 from dwch.builtin_plugins.models.protocol.faults import RejectedError, TransientError
-from dwch.builtin_plugins.models.truncation import require_whole
+from dwch.builtin_plugins.models.protocol.usage import ReportedUsage
+from dwch.builtin_plugins.models.truncation.proof import Prover
 from dwch.hookspecs import Answer, Channel, Delivery, DwchError, Harness, Message, UnavailableError
 from dwch.hookspecs.constants import ROOT_ROLE
 from dwch.hookspecs.events import ChatOpened, Event, ReplyReceived, Sent
@@ -53,24 +54,19 @@ class _Exchange:
 
     def answer(self) -> Answer:
         try:
-            answer, prompt_tokens = self._ask(self._chat)
-            require_whole(self._harness, self._model, self._chat, prompt_tokens, self._measure, self._text_for)
+            return Prover(self._harness, self._model, self._ask, self._measure).answer(self._chat)
         except TimeoutError:
             if time.monotonic() < self._own_deadline:
                 raise DwchError(f"the time was up before {self._model} had answered") from None
             message = f"{self._model} timed out: no complete reply within {self._endpoint.server.timeout_seconds:g} s"
             raise UnavailableError(message, hint="try again, or raise the provider's timeout_seconds") from None
-        return answer
 
-    def _ask(self, chat: Sequence[ChatMessage]) -> tuple[Answer, int]:
-        def attempt() -> tuple[Answer, int]:
+    def _ask(self, chat: Sequence[ChatMessage]) -> tuple[Answer, ReportedUsage]:
+        def attempt() -> tuple[Answer, ReportedUsage]:
             completion = self._request(chat, self._endpoint.server.max_tokens)
-            return self._endpoint.answer(completion), completion.usage.prompt if completion.usage else 0
+            return self._endpoint.answer(completion), completion.usage or ReportedUsage()
 
         return self._with_retries(attempt)
-
-    def _text_for(self, chat: Sequence[ChatMessage]) -> str:
-        return self._ask(chat)[0].text
 
     def _measure(self, chat: Sequence[ChatMessage]) -> int:
         """The server's count of a chat's tokens. The reply is not read, so it may be as short as possible."""

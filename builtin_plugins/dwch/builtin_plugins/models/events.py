@@ -4,10 +4,11 @@ from dwch.hookspecs.events import Event
 
 
 class PromptRead(Event, frozen=True):
-    """A server read a whole chat of that many messages, and counted that many tokens."""
+    """A server read that many characters of a chat as that many tokens. `overhead` is its count of no text."""
 
     kind = "prompt.read"
 
     model: str
-    messages: int
     tokens: int
+    characters: int = 0
+    overhead: int = 0

@@ -1,0 +1,42 @@
+"""Proof for a server that gives no count: the model repeats numbers that stand at the start of the chat."""
+
+import random
+import re
+from collections.abc import Sequence
+
+from dwch.builtin_plugins.models.protocol.endpoint import ChatMessage
+
+# A server that cuts a prompt may keep its first few tokens, so the number must not be among them.
+_PREFACE = (
+    "This line is not a part of the task. It is only here to show that the server has passed all of the chat on to "
+    "you, and the last message tells you what to do with it. "
+)
+_LINE = "`dwch-control:` and all the control numbers that stand in this chat, or NONE if you see none."
+WITH_THE_REPLY = f"\n\nAfter all the rest of your answer, write one last line: {_LINE}"
+INSTEAD_OF_THE_REPLY = f"\n\nDo none of this now. Answer with only one line: {_LINE}"
+_REPEATED = re.compile(r"^[*`]*dwch-control:(.*)\n?(?=\s*(?:```+\s*)?\Z)", re.MULTILINE)
+
+
+class ControlNumbers:
+    def __init__(self, chat_id: str, chat: Sequence[ChatMessage]) -> None:
+        self._chat = chat
+        source = random.Random(chat_id)  # the same numbers in each turn, so that the server's cache stays valid
+        # The server may keep the first message and drop the next, so each of the two gets a number.
+        self._numbers = [str(source.randrange(10**5, 10**6)) for _ in chat[:2]]
+
+    def marked(self, request: str) -> list[ChatMessage]:
+        texts = [message.content for message in self._chat]
+        for place, number in enumerate(self._numbers):
+            texts[place] = f"Control number: {number}\n{texts[place]}"
+        texts[0] = _PREFACE + texts[0]
+        texts[-1] += request
+        return [ChatMessage(message.role, text) for message, text in zip(self._chat, texts, strict=True)]
+
+    def are_in(self, text: str) -> bool:
+        return all(number in text for number in self._numbers)
+
+
+def split(reply: str) -> tuple[str, str | None]:
+    """The reply without the line that repeats the numbers, and that line if it is there."""
+    found = _REPEATED.search(reply)
+    return (reply[: found.start()] + reply[found.end() :], found[0]) if found else (reply, None)

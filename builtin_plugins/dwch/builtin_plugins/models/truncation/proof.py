@@ -1,0 +1,81 @@
+"""Getting a reply together with proof that the server read the whole chat."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from dwch.builtin_plugins.models.events import PromptRead
+from dwch.builtin_plugins.models.protocol.endpoint import ChatMessage
+from dwch.builtin_plugins.models.protocol.faults import LARGER_CONTEXT
+from dwch.builtin_plugins.models.protocol.usage import ReportedUsage
+from dwch.builtin_plugins.models.truncation import control, counts
+from dwch.hookspecs import Answer, Harness, Tokens, UnavailableError
+
+_SMALLEST_CONTEXT = 256  # no model's is smaller, so a server that never counts higher is not really counting
+_SMALLEST_USUAL_CONTEXT = 4096  # Ollama's default
+_RECENT = timedelta(days=1)  # it only spares us the reading of the whole journal
+
+
+@dataclass(frozen=True)
+class Prover:
+    harness: Harness
+    model: str
+    ask: Callable[[Sequence[ChatMessage]], tuple[Answer, ReportedUsage]]
+    measure: counts.Measure
+
+    def answer(self, chat: Sequence[ChatMessage]) -> Answer:
+        """The model's answer to the harness's chat. It raises if the server left out a part."""
+        size = sum(self.harness.get(Tokens).count([message.content for message in chat]))
+        if size < _SMALLEST_CONTEXT:
+            return self.ask(chat)[0]
+        known = self._known()
+        numbers = control.ControlNumbers(self.harness.chat, chat)
+        is_marked = not (known or self._has_counted())
+        sent = numbers.marked(control.WITH_THE_REPLY) if is_marked else chat
+        answer, usage = self.ask(sent)
+        text, repeated = control.split(answer.text) if is_marked else (answer.text, None)
+
+        if usage.prompt >= _SMALLEST_CONTEXT or (usage.prompt and known):
+            written = (usage.completion_tokens or 0) if answer.complete else 0
+            read = self._counted(sent, known, usage.prompt, written)
+            # The next turn has no control numbers, so it cannot build on a count that includes them.
+            self.harness.journal.record(counts.nothing_read(self.model, read.overhead) if is_marked else read)
+        elif not numbers.are_in(repeated or "") and (repeated or not is_marked or size > _SMALLEST_USUAL_CONTEXT):
+            self._announce()
+            if not numbers.are_in(self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text):
+                raise self._discarded(f"could not repeat the start of a chat of about {size:,} tokens")
+        return replace(answer, text=text)
+
+    def _counted(
+        self, chat: Sequence[ChatMessage], known: PromptRead | None, reported: int, written: int
+    ) -> PromptRead:
+        known = known or counts.nothing_read(self.model, counts.overhead(self.measure))
+        expected = counts.length(chat, known, self.measure, self.harness.get(Tokens))
+        if expected is None:
+            raise self._discarded(f"read only {reported:,} tokens, whatever the length of the chat")
+        if counts.is_short_of(reported, expected):  # a cache can explain that too
+            self._announce()
+            if not counts.has_room(chat, expected, 0, self.measure):
+                raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
+        whole = max(reported, expected)
+        # A server may also drop a part of the chat to make room for the reply, and no count shows that. A test costs
+        # as much as the chat, so it is made only where contexts usually end: at a power of two.
+        if (whole + written).bit_length() > whole.bit_length():
+            self._announce()
+            if not counts.has_room(chat, whole, written, self.measure):
+                raise self._discarded(f"had no room for {written:,} more tokens after a chat of {whole:,}")
+        return PromptRead(model=self.model, tokens=whole, characters=len(counts.joined(chat)), overhead=known.overhead)
+
+    def _known(self) -> PromptRead | None:
+        events = reversed(self.harness.journal.read(PromptRead, chat=self.harness.chat))
+        return next((event for event in events if event.model == self.model and event.overhead), None)
+
+    def _has_counted(self) -> bool:
+        since = (datetime.now(UTC) - _RECENT).isoformat()
+        return any(event.model == self.model for event in self.harness.journal.read(PromptRead, since=since))
+
+    def _announce(self) -> None:
+        self.harness.ui.note(f"checking that {self.model} read the whole chat")
+
+    def _discarded(self, cause: str) -> UnavailableError:
+        return UnavailableError(f"{self.model} {cause}, so its reply was discarded", hint=LARGER_CONTEXT)
