@@ -1,4 +1,4 @@
-"""Secrets in base64, as in an HTTP header or a Kubernetes manifest."""
+"""Secrets in base64 or in hexadecimal digits, as in an HTTP header, a Kubernetes manifest or a dump."""
 
 import binascii
 from bisect import bisect
@@ -8,23 +8,29 @@ from itertools import accumulate
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.secrets.masks import Found
 
-# Full lines of 76 or 64 characters, as the encoders wrap them, and then the rest.
+# Full lines of 76, 64 or 60 characters, as the encoders wrap them, and then the rest.
 _RUN = lazy_regex(
-    r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{11})(?:[A-Za-z0-9+/]{64}(?:[A-Za-z0-9+/]{12})?\r?\n)*+[A-Za-z0-9+/]*+={0,2}"
+    r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{11})"
+    r"(?:[A-Za-z0-9+/]{60}(?:[A-Za-z0-9+/]{4}(?:[A-Za-z0-9+/]{12})?)?\r?\n)*+[A-Za-z0-9+/]*+={0,2}"
 )
+_HEXADECIMAL = lazy_regex(r"(?:0x)?((?:[0-9A-Fa-f]{2}){8,})")
 _SOUND_START = 8
 
 
-def in_base64(text: str, find: Callable[[str], Iterable[Found]]) -> list[Found]:
-    """Each run of base64 in whose decoded text `find` sees a secret."""
+def in_encoded(text: str, find: Callable[[str], Iterable[Found]]) -> list[Found]:
+    """Each encoded run in whose decoded text `find` sees a secret."""
     runs: dict[tuple[int, int], str] = {}
     for run in _RUN.finditer(text):
-        digits = "".join(run[0].split()).rstrip("=")
-        # The end may be damaged: `head` cuts a character in two, or the next line's first word has joined the run.
-        digits = digits[:-1] if len(digits) % 4 == 1 else digits
-        decoded = binascii.a2b_base64(f"{digits}==").decode(errors="replace")
+        decoded = _decoded("".join(run[0].split()).rstrip("=")).decode(errors="replace")
         if "\N{REPLACEMENT CHARACTER}" not in decoded[:_SOUND_START]:  # most are words or paths, which give no UTF-8
             runs[run.span()] = f"{decoded}\n"
     spans, ends = list(runs), list(accumulate(map(len, runs.values())))
     found = find("".join(runs.values())) if runs else ()
     return [Found(*spans[bisect(ends, each.start)], each.kind) for each in found]
+
+
+def _decoded(digits: str) -> bytes:
+    """The end may be damaged: `head` cuts a character in two, or the next line's first word has joined the run."""
+    if hexadecimal := _HEXADECIMAL.match(digits):
+        return bytes.fromhex(hexadecimal[1])
+    return binascii.a2b_base64(f"{digits[:-1] if len(digits) % 4 == 1 else digits}==")

@@ -10,20 +10,17 @@ from dwch._support.folders import programs_ended, shared_listings
 from dwch._support.patterns import Allowance, Pattern
 from dwch.builtin_plugins.secrets.copies import Copies, Limits
 from dwch.builtin_plugins.secrets.detection import detect
-from dwch.builtin_plugins.secrets.encoded import in_base64
+from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import EnvironmentValues
-from dwch.builtin_plugins.secrets.lines import is_apart
 from dwch.builtin_plugins.secrets.masks import MASK, Found, masked
 from dwch.builtin_plugins.secrets.memory import Memory
+from dwch.builtin_plugins.secrets.occurrences import places
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
-from dwch.builtin_plugins.secrets.values import is_random
 from dwch.builtin_plugins.secrets.withheld import withheld_among
 from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
-_LONG = 40  # a value this long may have been cut short by whatever printed it
-_LONG_START = 24
 _SHORTEST_COPY = 8
 _FOR_PROMPTS, _FOR_OUTPUT = Limits(files=200, bytes_of_each=2**16), Limits(files=3000, bytes_of_each=2**22)
 
@@ -68,7 +65,7 @@ class Finder(Masks):
 
     @shared_listings()
     def output(self, text: str) -> str:
-        return masked(text, self._merged(text, [*self._in_output(text), *in_base64(text, self._in_output)]))
+        return masked(text, self._merged(text, [*self._in_output(text), *in_encoded(text, self._in_output)]))
 
     def _in_output(self, text: str) -> list[Found]:
         known, started = self._from_files(), time.monotonic()
@@ -100,15 +97,17 @@ class Finder(Masks):
         files = self._from_files()
         environment = files.environment
         values = {**files.settings.credentials, **(known or {}), **environment.secret}
-        doubtful = [value for value in environment.unless_public if plain_words and any(_places(value, text))]
+        doubtful = [value for value in environment.unless_public if plain_words and any(places(value, text))]
         values |= {value: environment.unless_public[value] for value in environment.not_public(doubtful)}
         candidates = [*_detected(text, path), *self._configured(text)]
-        candidates += (Found(*place, kind) for value, kind in values.items() for place in _places(value, text))
+        candidates += (Found(*place, kind) for value, kind in values.items() for place in places(value, text))
         started = time.monotonic()
         candidates += files.settings.in_copy(text, path) if plain_words else ()
         if plain_words and files.is_suspect(text, path, deleted=deleted):
             candidates += files.all_files.in_copy(text, path)
-            candidates += in_base64(text, lambda decoded: [*self.find(decoded), *files.all_files.in_output(decoded)])
+            candidates += in_encoded(text, lambda decoded: [*self.find(decoded), *files.all_files.in_output(decoded)])
+        else:
+            candidates += in_encoded(text, lambda decoded: self.find(decoded, known=known, plain_words=False))
         self._expires += time.monotonic() - started  # or a slow search would be repeated for each file
         return self._merged(text, candidates)
 
@@ -152,18 +151,3 @@ class Finder(Masks):
 @lru_cache(maxsize=1)  # a file is examined whole, and then once more by the gate
 def _detected(text: str, path: str) -> list[Found]:
     return list(detect(text, path))
-
-
-def _places(value: str, text: str) -> Iterator[tuple[int, int]]:
-    """Where a value stands. A short one must be a word of its own, and of a long one the start is enough."""
-    if (opening := value[:_LONG_START]) not in text:
-        return
-    wanted = opening if len(value) >= _LONG and is_random(opening) else value
-    start = text.find(wanted)
-    while start >= 0:
-        end = start + len(wanted)
-        while end - start < len(value) and text[end : end + 1] == value[end - start]:
-            end += 1
-        if is_apart(text, start, end):
-            yield start, end
-        start = text.find(wanted, end)
