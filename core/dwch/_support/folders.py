@@ -10,6 +10,7 @@ import stat
 import sys
 import time
 from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Set as AbstractSet
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from functools import cached_property
@@ -23,7 +24,7 @@ T = TypeVar("T")
 _JUNCTION = 0xA0000003  # stat.IO_REPARSE_TAG_MOUNT_POINT, which exists on Windows only
 _shared: ContextVar["Listings | None"] = ContextVar("shared listings", default=None)
 _programs_ended = 0
-_FRESH_SECONDS = 1
+_FRESH_SECONDS = 2
 _MOST_FOLDERS, _MOST_ENTRIES = 20_000, 500  # that are remembered, and in one of them
 _stamping_devices: set[int] = set()
 _remembered: dict[str, tuple[Hashable, "Entries"]] = {}
@@ -31,6 +32,14 @@ _remembered: dict[str, tuple[Hashable, "Entries"]] = {}
 
 class Entries(dict[str, os.DirEntry[str]]):
     """What a folder holds, by name. Trust only an entry's name and kind. Its `stat()` may be old."""
+
+    _matched: object = None
+
+    def matches(self, names: AbstractSet[str]) -> bool:
+        """Whether those are its `names`. It remembers the last set that was, so never change one."""
+        if names is not self._matched and names == self.names:
+            self._matched = names
+        return names is self._matched
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -41,28 +50,29 @@ class Entries(dict[str, os.DirEntry[str]]):
 class Listings(dict[Hashable, Any]):
     """What the scans of a `shared_listings` block have found."""
 
-    ended_at = 0.0
+    began_at = 0.0
     programs_ended = 0
 
     @property
     def fresh(self) -> bool:
-        return self.programs_ended == _programs_ended and time.monotonic() - self.ended_at < _FRESH_SECONDS
+        return self.programs_ended == _programs_ended and time.monotonic() - self.began_at < _FRESH_SECONDS
 
 
 @contextmanager
 def shared_listings(earlier: object = None) -> Iterator[Listings]:
     """Until the outermost block ends, this thread reuses its listings. Put it only around work that just reads.
 
-    It starts with those of an `earlier` block, if that one has only just ended.
+    It starts with those of an `earlier` block, if that one began a moment ago and no program has run since.
     """
     if (listings := _shared.get()) is None:
         listings = Listings(earlier if isinstance(earlier, Listings) and earlier.fresh else {})
+        listings.began_at = time.monotonic()
     token = _shared.set(listings)
     try:
         yield listings
     finally:
         _shared.reset(token)
-        listings.ended_at, listings.programs_ended = time.monotonic(), _programs_ended
+        listings.programs_ended = _programs_ended
 
 
 def shared(key: Hashable, make: Callable[[], T]) -> T:
@@ -104,10 +114,16 @@ def reuses_listings(folder: Path) -> bool:
 
 def entries(folder: str) -> Entries:
     """It is empty if the folder cannot be listed. `folder` is a full path that ends in a slash."""
-    try:
-        return shared(folder, lambda: _recall(folder) if _stamping_devices else _list(folder))
-    except (OSError, ValueError):
-        return Entries()
+    known = _shared.get()  # as `shared` does, without its two more calls for each of thousands of folders
+    found: Entries | None = known.get(folder) if known else None
+    if found is None:
+        try:
+            found = _recall(folder) if _stamping_devices else _list(folder)
+        except (OSError, ValueError):
+            return Entries()
+        if known is not None:
+            known[folder] = found
+    return found
 
 
 def _recall(folder: str) -> Entries:

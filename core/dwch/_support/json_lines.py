@@ -91,7 +91,7 @@ def of_kinds(chunks: Iterable[bytes], kinds: Collection[str]) -> Iterator[bytes]
     """The lines that are worth parsing: those of the kinds (or of any), and damaged ones, which must be reported."""
     wanted = tuple(_HEAD + kind.encode() + b'"' for kind in kinds)
     for chunk in chunks:
-        for line in filter(None, chunk.splitlines()):
+        for line in filter(None, chunk.split(b"\n")):
             sound = line.startswith(_HEAD) and line.endswith(b"}")
             if not wanted or not sound or line.startswith(wanted):
                 yield line

@@ -31,7 +31,6 @@ E = TypeVar("E", bound="Event")
 FORMAT = 1
 BEFORE_ANY_CHAT = "0-workspace"
 _CHUNK = 2**20
-_SHORT_LINE = 2**13
 _CLOCK_SLACK = 3  # seconds; some file systems round modification times
 _THREAD = threading.local()
 
@@ -193,7 +192,7 @@ class FileJournal(Journal):
 
     def _parse(self, line: bytes, chat: str) -> Entry | None:
         try:
-            entry = (_decode_short if len(line) <= _SHORT_LINE else _decode)(line)
+            entry = next((decode for size, decode in _DECODERS if len(line) <= size), _decode)(line)
         except (ValueError, KeyError, TypeError, AttributeError):
             self._harness.ui.warn(f"skipped a torn or corrupt line in the journal of chat {chat} ({self._folder})")
             return None
@@ -220,4 +219,5 @@ def _decode(line: bytes) -> Entry | None:
     return entry
 
 
-_decode_short = lru_cache(maxsize=1024)(_decode)  # one turn reads the same entries some twenty times
+# One turn reads the same entries some twenty times. These remember many short lines, and a few long ones.
+_DECODERS = ((2**13, lru_cache(maxsize=1024)(_decode)), (2**18, lru_cache(maxsize=32)(_decode)))

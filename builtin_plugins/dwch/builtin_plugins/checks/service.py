@@ -8,7 +8,7 @@ from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.jobs import CheckJob, applicable, every_job, excerpt
 from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
-from dwch.hookspecs import Change, Check, CheckReport, Harness, Task, Verdict, Verifier, name_some
+from dwch.hookspecs import Change, Check, CheckReport, Git, Harness, Task, Verdict, Verifier, name_some
 
 _PLAN_COMMANDS = "plan-commands"
 _NAMED = 20  # a build folder that git does not ignore holds thousands
@@ -22,6 +22,7 @@ class CheckRunner(Verifier):
         own = {file.path for file in change.files}
         drop_bytecode(self._harness.root, own)
         with shared_listings() as listings:
+            self._harness.get(Git).dirty()  # git can work on that while dwch lists the folders, which both need
             jobs = applicable(self._harness, task, change, only)
         verdict, stale = self._round(jobs, own, accept, listings)
         if stale and not only and not _blocked(verdict.reports, accept):

@@ -20,7 +20,7 @@ class FileMonitor:
         self._root = harness.root
         self._git = harness.get(Git)
         self._status: dict[str, str] = {}
-        self._before = self._look()
+        self._head, self._before = self._git.head(), self._look()
         self.fingerprint = self._git.fingerprint(self._status)
         self.touched: tuple[str, ...] = ()
 
@@ -29,7 +29,7 @@ class FileMonitor:
 
     def saw_no_change(self) -> bool:
         """A check that runs git can change a file and leave it clean."""
-        return not self.touched and self._git.fingerprint(self._status) == self.fingerprint
+        return not self.touched and self._git.head() == self._head
 
     def untracked(self, path: str) -> bool:
         return self._status.get(path) == "??"

@@ -26,9 +26,10 @@ def compare(top: Path, index: Index) -> Mismatches:
     pending = [""]
     while pending:
         folder = pending.pop()
-        expected, actual = index.names[folder], entries(start + folder).names
+        expected, listed = index.names[folder], entries(start + folder)
         inner: Iterable[str] = index.subfolders.get(folder, ())
-        if actual != expected:
+        if not listed.matches(expected):
+            actual = listed.names
             found.strays.update(folder + name for name in actual - expected - {".git", ".git/"})
             found.absent.update(folder + name for name in expected - actual)
             inner = (each for each in inner if each not in found.absent)

@@ -231,7 +231,7 @@ class ShadowRepository(Snapshots):
         return self._harness.get(Git).run(*_SYNCED, *_NO_HOOKS, *args, stdin=stdin, env=variables, cwd=self._folder)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=8)
 def _message(paths: Sequence[str], modes: Sequence[int]) -> bytes:
     """It names every file on Windows, or where the group may write. It seldom changes between snapshots."""
     unusual = [pair for pair in zip(paths, modes, strict=True) if pair[1] not in _GIT_MODES and stat.S_ISREG(pair[1])]

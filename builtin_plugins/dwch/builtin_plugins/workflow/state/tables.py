@@ -1,6 +1,7 @@
 """`state.toml`: the tables of dwch 0.4.0, with keys added that an old file may lack."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal
 
 from msgspec import Struct, field, to_builtins
@@ -112,9 +113,14 @@ class _Latest(Struct):
     failure: FailureTable = field(default_factory=FailureTable)
 
 
+@lru_cache(maxsize=1)  # one turn loads the same state some twenty times
+def _parsed(content: bytes) -> dict[str, Any]:
+    return parse_toml(content, STATE_FILE, limit=MAX_STATE_BYTES)
+
+
 def load(content: bytes) -> State:
     try:
-        tables = parse_toml(content, STATE_FILE, limit=MAX_STATE_BYTES)
+        tables = _parsed(content)
         header = tables.get("harness")
         version = header.get("version") if isinstance(header, dict) else None
         if version and version != FORMAT:
