@@ -109,7 +109,7 @@ def read_text(content: bytes, *, among: Sequence[str] = ()) -> Text | None:
 
 
 def _sample(content: bytes) -> bytes:
-    """The content without the parts that mislead chardet."""
+    """The content without the parts that mislead chardet. None of its options helps, nor does charset-normalizer."""
     sample = _ASCII_LINES.sub(rb"\1", content, count=_MOST_GAPS).translate(_CONTROLS_TO_SPACES)
     bits = b"\0" + sample.translate(_HIGH_BITS) + b"\0"
     if 0 <= (stray := bits.find(_LONE_BYTE)) == bits.rfind(_LONE_BYTE) and b"\1\1" in bits:
