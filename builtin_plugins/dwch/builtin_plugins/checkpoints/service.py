@@ -83,6 +83,11 @@ class CheckpointService(Checkpoints):
         text = f"created the checkpoint '{point.label}' ({point.id})"
         return Outcome(text, data=point.facts, next=f"to come back: dwch checkpoint restore {point.id}")
 
+    def prepare(self) -> None:
+        if self._harness.setting(AUTO_CHECKPOINT) and not self._harness.in_worktree:
+            with self._harness.lock():
+                self.save_tree()
+
     def before_program(self, label: str) -> None:
         if self._harness.setting(AUTO_CHECKPOINT):
             self.create(label, automatic=True)

@@ -29,6 +29,7 @@ from dwch.hookspecs import (
     WEB,
     Answer,
     Channel,
+    Checkpoints,
     Clipboard,
     DwchError,
     Git,
@@ -175,6 +176,9 @@ class WorkLoop:
             subject = self._steps.chats.subject if wait.ticket == self._sent_ticket else "the prompt"
             self._steps.overview.show(LoopState.AWAITING_REPLY, wait, subject)
             if self._clipboard:
+                if wait.ticket == self._sent_ticket and (checkpoints := self._harness.find(Checkpoints)):
+                    with suppress(DwchError, OSError):  # while the person pastes
+                        checkpoints.prepare()
                 given = self._waiter.wait(self._clipboard, for_a_reply=True)
             else:
                 given = self._channel.receive(wait.chat, wait.ticket)
