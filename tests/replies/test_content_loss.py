@@ -204,7 +204,8 @@ def test_a_placeholder_that_has_the_shape_of_content_is_refused(resolve, path, o
         ("start()\n# el resto sin cambios\nfinish(tree)\n", True),
         ("start()\n# 其余照旧\ncheck(tree, strict)\n", True),
         ("start()\n# as it was\n# Strict mode finds more.\ncheck(tree, strict)\n", True),
-        ("start()\n# A strict check also parses.\ncheck(tree, strict)\n", False),
+        ("start()\n# Strict mode parses.\ncheck(tree, strict, mode)\n", False),
+        ("start()\n# Load and parse, then check.\ncheck(tree, strict)\n", True),
         ("start()\nload(path)\n# 改用流式读取\nstream(name)\ncheck(tree)\n", False),
         (OLD.replace("check(tree)", "# 更严格\ncheck(tree, strict)"), False),
     ],
@@ -228,15 +229,17 @@ WRAPPED = "# Since the parser has become strict, nobody has to look at\n# what c
         (OLD + NEW, f"start()\n# 其余照旧\ncheck(tree)\n{NEW}load(path)\nparse(text)\n", True),
         ("if ready:\n    load(path)\n", "# 其余照旧\n    read(path, mode)\n    stop()\n", True),
         (OLD, "start()\n# 其余照旧\nopen(door)\nring(bell)\ncheck(tree)\n", True),
-        (OLD, "start()\n# 改用流式读取\nopen(door, bell, path)\nring(bell, door, text)\ncheck(tree)\n", False),
+        (OLD, "start()\n# 改用流式读取\nopen(door, bell, path)\nring(bell, door, text)\ncheck(tree)\n", True),
         (OLD, 'start()\n# the rest as it was\nwarn("the end")\ncheck(tree)\n', True),
         (CLASS * 2, "class Cart:\n    # Methods of the cart\n    # as they were.\n    cart = None\n", True),
-        (OLD, OLD.replace("parse(text)\n", LONG), False),
+        (OLD, OLD.replace("parse(text)\n", LONG), True),
         (OLD, OLD.replace("parse(text)\nc", WRAPPED + "strict = c"), False),
-        (TEST, "# Kept for old callers.\ndef test_a(mode):\n    start(mode)\n", False),
+        (TEST, "# Kept for old callers.\ndef test_a(mode):\n    start(mode)\n", True),
+        (TEST, "# Kept for old callers.\n" + TEST.replace("a()", "a(mode)"), False),
         (f's = """\n{OLD}"""\n', 's = """\nstart()\n## Next steps\n\nRing the bell.\n"""\n', False),
-        (OLD, "start()\n# Quicker this way.\nopen(door, bell, path)\nring(bell, door)\ncheck(tree)\n", False),
-        (TEST, TEST.replace("check(tree)", "# Nobody has to look at\n    # what comes out."), False),
+        (OLD, "start()\n# Quicker this way.\nopen(door, bell, path)\nring(bell, door)\ncheck(tree)\n", True),
+        (OLD, "start()\n# The bell is quicker.\nopen(door, bell, path)\nring(bell, door)\ncheck(tree)\n", False),
+        (TEST, TEST.replace("check(tree)", "# Nobody has to look at\n    # what comes out."), True),
     ],
 )
 def test_the_structure_around_a_comment_decides_a_doubtful_case(resolve, old, new, asked):
@@ -267,6 +270,75 @@ POINTS = "    points = rate(order)\n    grant(points)\n    count(points)\n    re
 )
 def test_a_placeholder_is_stopped_though_a_few_names_or_marks_stand_near_it(resolve, old, new):
     assert placeholders(resolve(file("a.py", new), {"a.py": old}))
+
+
+def case(name, value):
+    return f"it('{name}', () => {{\n  var app = create({value});\n  request(app)\n  .get('/')\n  .expect(200);\n}});\n"
+
+
+SEND = "def send(kind):\n    begin()\n{}    end()\n"
+IMAGE = "    image = fetch(url, stream=True)\n    upload(image, retries=3)\n"
+VIDEO = IMAGE.replace("image", "video").replace("3", "5")
+HELLO = "def hello():\n    warm_up()\n    connect()\n    answer()\n"
+TWIN = HELLO.replace("hello", "echo")
+PAGE = "def page(response):\n    html = response.text\n    return clean(html)\n"
+CHECKS = "    kind = response.kind\n    if binary(kind, response.text):\n        return download(response)\n"
+LOOP = "def run(jobs):\n    for job in jobs:\n        start(job)\n"
+NOTE = "    # Doubao\n    door = ring(bell)\n    knock(door)\n    wait()\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.js", case("a", 1) + case("b", 2) + case("c", 3), "// 其余照旧\n" + case("d", 4)),
+        ("a.py", SEND.format(IMAGE), SEND.format("    # el resto sin cambios\n" + VIDEO)),
+        ("a.py", SEND.format(IMAGE), SEND.format("    # upload: wie bisher\n" + VIDEO)),
+        ("a.py", SEND.format(IMAGE), SEND.format("    # the rest as it was\n    warn('the end')\n    the(1)\n")),
+        ("a.py", SEND.format(IMAGE), SEND.format("    # wie bisher\n" + NOTE)),
+        ("a.py", SEND.format(IMAGE), SEND.format(NEW.replace("x", "    x") + "    # wie bisher\n")),
+        ("a.py", HELLO, "def hello():\n    # wie bisher\n    answer()\n" + TWIN),
+        ("a.py", PAGE, f"def page(response):\n{CHECKS}    # wie bisher\n    return clean(html)\n"),
+        ("a.py", LOOP, "def run(jobs):\n    job = jobs[0]\n    # wie bisher\n        log(job)\n        start(job)\n"),
+    ],
+    ids=[
+        "new code repeats most lines",
+        "new code resembles the old",
+        "it names the old code",
+        "it shares only 'the'",
+        "above a real comment",
+        "below much new code",
+        "a new function has the same lines",
+        "a variable is still read",
+        "a block has lost its head",
+    ],
+)
+def test_new_code_near_a_placeholder_does_not_hide_it(resolve, path, old, new):
+    assert placeholders(resolve(file(path, new), {path: old}))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (SEND.format(IMAGE), SEND.format("    # A video needs more tries.\n" + VIDEO)),
+        (SEND.format("    # 上传图片文件\n" + IMAGE), SEND.format("    # 改为上传视频\n" + VIDEO)),
+        (SEND.format("    # Загрузить картинку\n" + IMAGE), SEND.format("    # Загрузить видео\n" + VIDEO)),
+        (HELLO, HELLO.replace("    connect", "    # wie bisher\n    connect") + TWIN),
+        (
+            SEND.format("    with lock:\n        close()\n"),
+            SEND.format("    if ready:\n        close()  # type: ignore\n"),
+        ),
+        (CLASS + "end()\n", "end()\n# Reference:\n# https://example.org/carts\n"),
+    ],
+    ids=["tells of new code", "reworded in Chinese", "reworded in Russian", "no loss", "behind a call", "an address"],
+)
+def test_a_real_comment_at_a_change_passes(resolve, old, new):
+    assert not placeholders(resolve(file("a.py", new), {"a.py": old}))
+
+
+@pytest.mark.parametrize(("comment", "asked"), [("# 已移到 checks.py", False), ("# 其余照旧", True)])
+def test_a_comment_for_lines_that_another_file_gains_must_name_that_file(resolve, comment, asked):
+    reply = file("a.py", SEND.format(f"    {comment}\n")) + file("checks.py", f"def more():\n{IMAGE}")
+    assert [type(each) for each in placeholders(resolve(reply, {"a.py": SEND.format(IMAGE)}))] == [Question] * asked
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,8 @@ from dwch._support.notebooks import shown
 from dwch.builtin_plugins.replies.editing.text_file import text_file
 from dwch.builtin_plugins.replies.guards.placeholders.layout import Placement
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Rewrite
-from dwch.builtin_plugins.replies.guards.placeholders.verdicts import placeholder, possible_placeholder
+from dwch.builtin_plugins.replies.guards.placeholders.suspicion import possible_placeholder
+from dwch.builtin_plugins.replies.guards.placeholders.verdicts import placeholder
 from dwch.builtin_plugins.replies.parsing.grammar import FIND, WIDTH, marker
 from dwch.builtin_plugins.replies.text.file_types import is_patch
 from dwch.builtin_plugins.replies.text.lines import lines_of
@@ -23,7 +24,7 @@ _PATCH = lazy_regex(rf"^(?:{marker(FIND)}|<<<<<<< SEARCH|@@ -\d+(?:,\d+)? \+\d+(
 
 def judge_placeholders(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
     old, new = _versions(harness, change)
-    added = {line for path in new for line in _only_in(new[path], old[path])}
+    added = {line: path for path in new for line in _only_in(new[path], old[path])}
     removed = {line: path for path in old for line in _only_in(old[path], new[path])}
     for path, lines in new.items():
         if old[path]:

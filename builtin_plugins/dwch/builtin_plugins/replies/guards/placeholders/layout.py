@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from enum import IntEnum
+from functools import cached_property
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.replies.text.lines import indentation
@@ -12,6 +13,7 @@ FILLER = lazy_regex(r"\W*+(?:pass\W*)?")  # a line that does nothing
 _OPENS_A_BODY = lazy_regex(r".*(?:[:{(\[>]|[{(\[]\s*[})\]]+[;,]?)")
 _CLOSES_A_BODY = lazy_regex(r"[\s})\];,]*|</.*|pass|end")
 _BARE_MARKS = lazy_regex(r"(?:<!--)?[-#/*=~_({\[ ]*(?:-->)?")
+_ADDRESS = lazy_regex(r"\W*+\w++://\S+")
 _BRACKETED = lazy_regex(r"[\[(（【].*[\])）】]")
 # Above new code, a comment has the shape of a description. There, the commonest placeholders are known by their words.
 _NAMES_OLD_CODE = lazy_regex(
@@ -46,11 +48,15 @@ class Layout:
         comment = line.comment or ""
         if line.code and not (FILLER.fullmatch(line.code) or _OPENS_A_BODY.fullmatch(line.code)):
             return Placement.REMARK
+        if line.code.endswith(("()", "();", "(),")) and self.text(index).startswith(line.code):
+            return Placement.REMARK  # behind a call, and not inside it
         is_aside = index != run[0] and run[-1] + 1 in new  # in the description of new code
         if ELLIPSIS.match(comment) or (_BRACKETED.fullmatch(comment) and not is_aside):
             return Placement.ELLIPSIS
-        if not any(map(str.isalnum, comment)) or "://" in comment or len(run) > _LONGEST_PLACEHOLDER:
+        if not any(map(str.isalnum, comment)) or len(run) > _LONGEST_PLACEHOLDER:
             return Placement.REMARK
+        if "://" in comment or (index < run[-1] and _ADDRESS.fullmatch(self.text(index + 1))):
+            return Placement.REMARK  # a reference
         if line.code:
             is_empty = FILLER.fullmatch(line.code) or self.depth(index + 1) <= self.depth(index)
             return Placement.EMPTY_BODY if is_empty else Placement.REMARK
@@ -66,11 +72,42 @@ class Layout:
             index += 1
         return index
 
+    @cached_property
+    def parents(self) -> list[int]:
+        """For each line, the nearest one above it that is indented less, or -1."""
+        parents: list[int] = []
+        for index in range(len(self.texts)):
+            above = index - 1
+            while above >= 0 and self.depth(above) >= self.depth(index):
+                above = parents[above]
+            parents.append(above)
+        return parents
+
+    def body(self, head: int) -> range:
+        """The lines that are indented under one."""
+        stop = head + 1
+        while self.depth(stop) > self.depth(head):
+            stop += 1
+        return range(head + 1, stop)
+
+    def around(self, index: int, reach: int) -> range:
+        """The lines of the same block, up to so many on each side."""
+        start, stop, depth = index, index, self.depth(index)
+        while start > max(index - reach, 0) and self.depth(start - 1) >= depth:
+            start -= 1
+        while stop < min(index + reach, len(self.texts)) and self.depth(stop) >= depth:
+            stop += 1
+        return range(start, stop)
+
     def depth(self, index: int) -> int:
-        return len(indentation(self._lines[self.places[index]]).expandtabs()) if self.text(index) else 0
+        return self._depths[index] if 0 <= index < len(self.texts) else 0
 
     def text(self, index: int) -> str:
         return self.texts[index] if 0 <= index < len(self.texts) else ""
+
+    @cached_property
+    def _depths(self) -> list[int]:
+        return [len(indentation(self._lines[place]).expandtabs()) for place in self.places]
 
     def _placement_of_run(self, run: Sequence[int], new: Collection[int]) -> Placement:
         above, depth = run[0] - 1, self.depth(run[0])

@@ -1,13 +1,13 @@
 """The places at which a file's old and new lines differ, with the new comments and the lost lines at each."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
 from dwch.builtin_plugins.replies.guards.placeholders.layout import FILLER, Layout, Placement
-from dwch.builtin_plugins.replies.guards.placeholders.words import WORD, Subject, share_names, unmatched
+from dwch.builtin_plugins.replies.guards.placeholders.words import WORD, assigned, share_names, stems, unmatched, words
 from dwch.builtin_plugins.replies.text.file_types import language_of
 from dwch.builtin_plugins.replies.text.lines import differences
 from dwch.builtin_plugins.replies.text.syntax import ELLIPSIS, CommentReader, Line, bound, defined, quoted_lines, used
@@ -27,16 +27,13 @@ class Comment(Struct, frozen=True):
     text: str
     """With the lines on which its sentence goes on."""
     has_its_own_line: bool
+    follows_new_code: bool
     run: Sequence[int]
     """Its line, and those of the comments next to it."""
 
-    @property
-    def lines(self) -> int:
-        return len(self.text) // _FULL_LINE + 1
-
 
 class NetChange(Struct, frozen=True):
-    """What one place lost and gained, without the lines that were only changed or commented out."""
+    """What one place lost and gained, without the lines that were only changed, moved or commented out."""
 
     lost: Sequence[str]
     gained: int
@@ -48,7 +45,17 @@ class NetChange(Struct, frozen=True):
     """The removed lines that defined, imported or assigned a name which is still used."""
     is_unrelated: bool
     """The new code has few of the lost names, so it hardly does their work."""
-    subject: Subject
+    vacated: int
+    """How many lines of code no longer stand there as they were, even if they were only changed or moved."""
+    vacated_names: set[str]
+    """The variables that those lines assigned."""
+    vanished_words: int
+    """How many of their words the new code there lacks."""
+    old_stems: set[str]
+    """Those of the vacated lines."""
+    new_stems: set[str]
+    known_stems: set[str]
+    """Those of the old comments, and of the paths to which lines have moved."""
 
     @property
     def net_loss(self) -> int:
@@ -56,28 +63,26 @@ class NetChange(Struct, frozen=True):
         return len(self.lost) - 2 * self.gained
 
     @property
-    def is_rewritten(self) -> bool:
-        """The new code is as long as the old and has many of its names, and no definition or import is missing."""
-        return not (self.is_shorter or self.is_unrelated or self.lost_definitions or self.lost_bindings)
+    def is_unexplained(self) -> bool:
+        """Lines are lost, and the new code is too short or too different to do their work."""
+        return (self.is_shorter and bool(self.lost)) or (self.is_unrelated and len(self.lost) > 1)
 
 
 class Place(Struct, frozen=True):
-    """The lines that were removed and added at one place. `old` and `new` have the indexes of them all."""
+    """The lines that differ at one place, by their indexes."""
 
-    old: Sequence[int]
-    new: Sequence[int]
-    start: int
-    """The index of the old line at which it begins."""
+    old: dict[int, Line]
+    new: dict[int, Line]
     removed: Sequence[Line]
-    """Without the lines that have moved."""
+    """The old lines, without those that have moved."""
     added: dict[int, Line]
-    """Without the lines that have moved."""
+    """The new lines, without those that have moved."""
 
 
 class Rewrite:
-    """A file's old and new lines. `elsewhere` holds the stripped lines that the same change adds to any file."""
+    """A file's old and new lines. `elsewhere` has the stripped lines that the change adds, with their paths."""
 
-    def __init__(self, path: str, old: Sequence[str], new: Sequence[str], elsewhere: Collection[str] = ()) -> None:
+    def __init__(self, path: str, old: Sequence[str], new: Sequence[str], elsewhere: Mapping[str, str]) -> None:
         self._path = path
         self._lines = new
         self._elsewhere = elsewhere
@@ -86,6 +91,9 @@ class Rewrite:
         was, now = Counter(self.old.texts), Counter(self.new.texts)
         self._gone = {text for text in was - now if text not in elsewhere}
         self._added_texts = now - was
+        # Only a line that each file has once shows where the two agree. New code may repeat any other.
+        self._landmarks = {text: index for index, text in enumerate(self.old.texts) if was[text] == now[text] == 1}
+        self._gaps: dict[int, dict[int, list[str]]] = {}
 
     @cached_property
     def places(self) -> list[Place]:
@@ -99,53 +107,77 @@ class Rewrite:
     @cached_property
     def changes(self) -> list[NetChange]:
         """One for each place."""
-        return [self._net_change(place.removed, place.added.values()) for place in self.places]
+        return [self._net_change(place) for place in self.places]
 
-    def vacated(self, place: int) -> int:
-        """How many lines of code stood at a place, even if the file still has them somewhere."""
-        indexes = [index for index in self.places[place].old if self.old.texts[index] not in self._elsewhere]
-        comments = [line for line in self.places[place].added.values() if not line.code]
-        return len(self._net_change(self.read(self.old, indexes).values(), comments).lost)
+    def gap(self, comment: Comment) -> list[str]:
+        """The code that the comment's block had in its place. A new block that repeats it hides that from `places`."""
+        head = self.new.parents[comment.index]
+        while head >= 0 and self.new.texts[head] not in self._landmarks:
+            head = self.new.parents[head]
+        if head >= 0 and head not in self._gaps:
+            self._gaps[head] = dict(self._gaps_under(head))
+        return self._gaps.get(head, {}).get(comment.index, [])
 
-    def read(self, side: Layout, indexes: Sequence[int], only: Collection[str] | None = None) -> dict[int, Line]:
-        """Those lines of the old or the new file, or `only` the ones that have these texts."""
-        wanted = [index for index in indexes if only is None or side.texts[index] in only]
-        if not wanted:
+    def new_code(self, indexes: range) -> list[str]:
+        return _code(self._reader.read(self.new.texts[indexes.start : indexes.stop]))
+
+    def _gaps_under(self, head: int) -> Iterator[tuple[int, list[str]]]:
+        """Compares one block with its old self. Each gap comes with the first new line that stands in it."""
+        old, new = self.old.body(self._landmarks[self.new.texts[head]]), self.new.body(head)
+        was, now = self.old.texts[old.start : old.stop], self.new.texts[new.start : new.stop]
+        missing = Counter(was) - Counter(now)
+        for removed, added in differences(was, now):
+            if added:
+                lines = self._read(self.old, old[removed.start : removed.stop])
+                yield new[added.start], _code(lines[index] for index in lines if self.old.texts[index] in missing)
+
+    def _read(self, side: Layout, indexes: Sequence[int]) -> dict[int, Line]:
+        """Some lines of the old or the new file, which follow each other."""
+        if not indexes:
             return {}
         start = indexes[0]
         if side.text(start - 1) in ("/*", "/**", "<!--"):  # the lines begin inside a comment
             start -= 1
-        lines = list(self._reader.read(side.texts[start : wanted[-1] + 1]))
-        return {index: lines[index - start] for index in wanted}
+        lines = list(self._reader.read(side.texts[start : indexes[-1] + 1]))
+        return {index: lines[index - start] for index in indexes}
 
     def _read_places(self) -> Iterator[Place]:
-        """A closing bracket is too common to mark a place."""
-        old_texts, new_texts = self.old.texts, self.new.texts
-        old = [index for index, text in enumerate(old_texts) if _has_content(text)]
-        new = [index for index, text in enumerate(new_texts) if _has_content(text)]
-        for removed, added in differences([old_texts[index] for index in old], [new_texts[index] for index in new]):
-            was, now = old[removed.start : removed.stop], new[added.start : added.stop]
-            start = old[removed.start] if removed.start < len(old) else len(old_texts)
-            gone = self.read(self.old, was, self._gone)
-            yield Place(was, now, start, list(gone.values()), self.read(self.new, now, self._added_texts))
+        """The differences between two landmarks are one place."""
+        old, new = (
+            [index for index, text in enumerate(side.texts) if _has_content(text)] for side in (self.old, self.new)
+        )
+        old_texts, new_texts = [self.old.texts[index] for index in old], [self.new.texts[index] for index in new]
+        sides: list[tuple[dict[int, Line], dict[int, Line]]] = []
+        end = 0
+        for removed, added in differences(old_texts, new_texts):
+            if not (sides and self._landmarks.keys().isdisjoint(old_texts[end : removed.start])):
+                sides.append(({}, {}))
+            sides[-1][0].update(self._read(self.old, old[removed.start : removed.stop]))
+            sides[-1][1].update(self._read(self.new, new[added.start : added.stop]))
+            end = removed.stop
+        for was, now in sides:
+            gone = [line for index, line in was.items() if self.old.texts[index] in self._gone]
+            come = {index: line for index, line in now.items() if self.new.texts[index] in self._added_texts}
+            yield Place(was, now, gone, come)
 
     def _comments(self, place: int) -> Iterator[Comment]:
         removed, added = self.places[place].removed, self.places[place].added
         earlier = {line.comment for line in removed} | {line.code for line in removed if line.code}
-        earlier_words = {word for line in removed for word in WORD.findall(line.comment or "")}
+        earlier_words = words(line.comment or "" for line in removed)
         for run in _runs(self.new, added):
+            above = self.places[place].new.get(run[0] - 1)
             for index, text in _sentences(run, added).items():
                 if not earlier.isdisjoint(self._meanings(added[index])) or self._is_quoted_heading(index):
                     continue
                 placement = self.new.placement(index, added[index], run, added)
-                words = WORD.findall(text)
-                is_alike = sum(word in earlier_words for word in words) > min(len(words) // 2, _MOST_SHARED_WORDS)
+                own = WORD.findall(text)
+                is_alike = sum(word in earlier_words for word in own) > min(len(own) // 2, _MOST_SHARED_WORDS)
                 has_its_place = placement is Placement.ABOVE_OLD and bool(removed) and not removed[-1].code
                 if placement is Placement.ELLIPSIS:
                     placement = self._placement_of_ellipsis(index, added)
                 elif is_alike or has_its_place or len(text) >= _FULL_LINE:
                     placement = _IF_DESCRIBING.get(placement, placement)
-                yield Comment(index, place, placement, text, not added[index].code, run)
+                yield Comment(index, place, placement, text, not added[index].code, bool(above and above.code), run)
 
     def _is_quoted_heading(self, index: int) -> bool:
         """A string may hold Markdown. With only one `#`, it may as well hold a program."""
@@ -167,11 +199,15 @@ class Rewrite:
                 return Placement.REMARK
         return Placement.ELLIPSIS
 
-    def _net_change(self, removed: Collection[Line], added: Collection[Line]) -> NetChange:
-        old, new = ([line.code for line in lines if not FILLER.fullmatch(line.code)] for lines in (removed, added))
+    def _net_change(self, place: Place) -> NetChange:
+        removed, added = place.removed, place.added.values()
         old_comments, new_comments = ([line.comment for line in lines if line.comment] for lines in (removed, added))
         commented_out = {meaning for line in added for meaning in self._meanings(line)}
-        old = [code for code in old if code not in commented_out]
+        old, was = (
+            [code for code in _code(lines) if code not in commented_out] for lines in (removed, place.old.values())
+        )
+        new, now = _code(added), _code(place.new.values())
+        vacated = list((Counter(was) - Counter(now)).elements())
         lost = unmatched(old, new)
         return NetChange(
             lost=lost,
@@ -181,7 +217,13 @@ class Rewrite:
             lost_definitions=frozenset(name for name in defined(lost) if name not in self._definitions),
             lost_bindings=[code for code in old if not self._unbound.isdisjoint(bound([code]))],
             is_unrelated=not share_names(lost, new),
-            subject=Subject(new, old_comments),
+            vacated=len(vacated),
+            vacated_names=assigned(vacated),
+            vanished_words=len(words(vacated) - words(now)),
+            old_stems=stems(vacated),
+            new_stems=stems(now),
+            known_stems=stems(line.comment or "" for line in place.old.values())
+            | stems(self._elsewhere.get(code, "") for code in vacated),
         )
 
     @cached_property
@@ -232,6 +274,10 @@ def _sentences(run: Sequence[int], lines: dict[int, Line]) -> dict[int, str]:
         else:
             parts = sentences[index] = [text]
     return {index: " ".join(parts) for index, parts in sentences.items()}
+
+
+def _code(lines: Iterable[Line]) -> list[str]:
+    return [line.code for line in lines if not FILLER.fullmatch(line.code)]
 
 
 def _has_content(text: str) -> bool:

@@ -1,27 +1,15 @@
 """Comparing lines by their words."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.replies.text.syntax import without_strings
 
 WORD = lazy_regex(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese put no space between words
-_STEM = lazy_regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}")  # a word of a sentence, or of a name such as maxLineWidth
+# A word of a sentence or of a name such as maxLineWidth, a word in another alphabet, or two Chinese characters.
+_STEM = lazy_regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[^\W\0-\x7f\u3040-\u9fff]{3,}|[\u3040-\u9fff](?=([\u3040-\u9fff]))")
 _STEM_LETTERS = 5
-
-
-class Subject:
-    """Some code and comments that a new comment could be about."""
-
-    def __init__(self, code: Collection[str], comments: Collection[str]) -> None:
-        self._names = stems(map(without_strings, code))
-        self._all = stems([*code, *comments])
-
-    def is_named_in(self, comment: str) -> bool:
-        """Any two sentences may share one word as short as "the"."""
-        shared = stems([comment]) & self._all
-        return sum(map(len, shared)) > 3 or not shared.isdisjoint(self._names)
+_ASSIGNMENT = lazy_regex(r"(?:\w++ ){0,2}?(\w++(?:, \w++)*+)(?:: [^=]+)? :?= ")
 
 
 def share_names(lines: Iterable[str], others: Iterable[str]) -> bool:
@@ -30,8 +18,12 @@ def share_names(lines: Iterable[str], others: Iterable[str]) -> bool:
     return len(names & stems(others)) > len(names) // 3
 
 
+def words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in WORD.findall(text)}
+
+
 def stems(texts: Iterable[str]) -> set[str]:
-    return {word[:_STEM_LETTERS].lower() for text in texts for word in _STEM.findall(text)}
+    return {word[0][:_STEM_LETTERS].lower() + (word[1] or "") for text in texts for word in _STEM.finditer(text)}
 
 
 def unmatched(lines: Iterable[str], others: Iterable[str]) -> list[str]:
@@ -46,3 +38,13 @@ def unmatched(lines: Iterable[str], others: Iterable[str]) -> list[str]:
         else:
             supply.subtract(shared)
     return found
+
+
+def long_stems(texts: Iterable[str]) -> set[str]:
+    """Any two English texts share a word as short as "the"."""
+    return {stem for stem in stems(texts) if len(stem) > 3 or not stem.isascii()}
+
+
+def assigned(lines: Iterable[str]) -> set[str]:
+    """The plain variables to which some stripped lines give a value."""
+    return {name for line in lines if (match := _ASSIGNMENT.match(line)) for name in match[1].split(", ")}
