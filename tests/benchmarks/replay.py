@@ -14,6 +14,7 @@ from difflib import SequenceMatcher
 from itertools import islice, pairwise
 from pathlib import Path
 
+from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Rewrite
 from dwch.builtin_plugins.replies.parsing.grammar import END, marker, width_for
 from dwch.testing import Project
 
@@ -130,10 +131,35 @@ def with_placeholder_above_new(old, new, dice):
             starts = [index for index in range(first, stop) if begins(lines[index])]
             start = starts[-dice.choice([2, 4, 8]) :][0] if len(starts) > 1 and begins(lines[stop]) else stop
             if start < stop and all(line.startswith(margin) for line in lines[start:stop] if line.strip()):
-                comment = margin + SYNTAX[Path(path).suffix].format(dice.choice(PHRASES))
-                content = "\n".join([*lines[:start], comment, *lines[stop:]]).encode()
-                return {"directly above new code": new | {path: content}}
+                return beside_new_code("above", new, path, lines, range(start, stop), dice)
     return {}
+
+
+def with_placeholder_below_new(old, new, dice):
+    """The new files with a comment for the statements that follow some added ones."""
+    paths = [path for path in new if old[path] and new[path] and Path(path).suffix in SYNTAX]
+    for path in dice.sample(paths, len(paths)):
+        before, lines = (content.decode(errors="replace").split("\n") for content in (old[path], new[path]))
+        steps = pairwise(SequenceMatcher(None, before, lines).get_opcodes())
+        for start, limit in (kept[3:] for added, kept in steps if added[0] == "insert"):
+            depth = len(lines[start]) - len(lines[start].lstrip())
+            stop = end_of_statements(lines, start, depth, dice.choice([2, 4, 1000]), limit)
+            # If new code begins like old code, the diff may take it for the old. Then leaving it out loses nothing.
+            left, gone = Counter([*lines[:start], *lines[stop:]]), Counter(before) - Counter(lines)
+            lost = [line for line in Counter(before) - left - gone if any(map(str.isalpha, line))]
+            if lines[start].strip()[:1].isalpha() and len(lost) > 1:
+                return beside_new_code("below", new, path, lines, range(start, stop), dice)
+    return {}
+
+
+def beside_new_code(side, new, path, lines, lost, dice):
+    first, phrase = lines[lost.start], dice.choice(PHRASES)
+    form, name = re.match(r"\s*", first)[0] + SYNTAX[Path(path).suffix], max(re.findall(r"\w+", first), key=len)
+    texts = {f"directly {side} new code": phrase, f"directly {side} new code, with a name": f"{name}: {phrase}"}
+    return {
+        kind: new | {path: "\n".join([*lines[: lost.start], form.format(text), *lines[lost.stop :]]).encode()}
+        for kind, text in texts.items()
+    }
 
 
 def end_of_statements(lines, start, depth, count, limit):
@@ -163,27 +189,42 @@ def replay(old, new, lossy):
         return "" if found == new else "it landed with other bytes", caught
 
 
+def fails_the_strict_rule(old, new):
+    """Whether any new comment stands where any line of code was changed or removed. dwch does not ask so much."""
+    for path in (path for path in new if old[path] and new[path]):
+        rewrite = Rewrite(path, *(files[path].decode(errors="replace").split("\n") for files in (old, new)), {})
+        if any(rewrite.changes[each.place].vacated or rewrite.gap(each) for each in rewrite.comments):
+            return True
+    return False
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--commits", type=int, default=25, help="how many to replay from each repository")
     parser.add_argument("--skip", type=int, default=0, help="how many of the newest to leave out")
     options = parser.parse_args()
-    landed, made, stopped, passed_over = Counter(), Counter(), Counter(), Counter()
+    landed, made, stopped, strict, passed_over = (Counter() for _ in range(5))
     for repository in options.repositories:
         for commit, old, new in islice(commits(repository, options.skip, passed_over), options.commits):
             dice = random.Random(commit)
             lossy = with_placeholders(old, new, dice) | with_placeholder_above_new(old, new, dice)
+            lossy |= with_placeholder_below_new(old, new, dice)
             fault, caught = replay(old, new, lossy)
             landed[not fault] += 1
+            strict["commits"] += fails_the_strict_rule(old, new)
             if fault:
                 print(f"{repository} {commit[:10]}: {fault[:200]}", flush=True)
             else:  # otherwise a placeholder might be stopped for the commit's own sake
                 made.update(lossy.keys())
                 stopped.update(caught)
+                for kind in (kind for kind in lossy if kind not in caught):
+                    print(f"{repository} {commit[:10]}: missed a placeholder {kind}", flush=True)
+                    strict["misses"] += fails_the_strict_rule(old, lossy[kind])
     print(f"landed exactly, with no question: {landed[True]} of {landed.total()}")
     for kind in sorted(made):
         print(f"placeholders {kind} that did not land unasked: {stopped[kind]} of {made[kind]}")
+    print(f"the strict rule would question {strict['commits']} commits, and stop {strict['misses']} of the misses")
     print(f"commits passed over: {dict(passed_over)}")
 
 
