@@ -155,3 +155,14 @@ def test_the_index_is_listed_again_when_it_may_say_something_new(dwch_project):
     assert git.files() == ["in/c"]
     project.write({"out/b": ""})
     assert git.files() == git.files("")
+
+
+def test_an_index_with_no_checksum_is_told_from_another(dwch_project, monkeypatch):
+    monkeypatch.setattr("dwch.builtin_plugins.git.git_folder.stamp", lambda status: "within one tick")
+    project = dwch_project({"a": ""})
+    git, index = project.harness().get(Git), project.root / ".git/index"
+    for name in "bc":
+        project.write({name: ""})
+        project.git("add", name)
+        index.write_bytes(index.read_bytes()[:-20] + bytes(20))  # as `index.skipHash` leaves it
+        assert name in git.tracked(project.root)

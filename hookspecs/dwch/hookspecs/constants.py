@@ -32,6 +32,9 @@ BASELINE_LABEL = "baseline"
 JOURNAL_FOLDER = "journal"
 """In the store."""
 
+CONTRACT_SEAL = "safe.seal"
+"""In the store. It holds the digest of the open contract."""
+
 ROOT_ROLE = "root"
 """The role of the main chat. The journal stores it."""
 QUESTION_ROLE = "question"

@@ -12,6 +12,7 @@ from pathlib import Path
 from dwch._support.stamps import stamp
 
 _MOVE_ITS_FILES = ("GIT_DIR", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE", "GIT_REFERENCE_BACKEND")
+_CHECKSUM_BYTES = 20
 _ON_A_BRANCH = re.compile(rb"ref: refs/heads/(?!\.|.*\.\.)([^\s:\\]+)\n")  # with a reftable, HEAD names `.invalid`
 _HASH = re.compile(rb"[0-9a-f]{40}(?:[0-9a-f]{24})?\n")
 
@@ -33,9 +34,14 @@ class GitFolder:
 
     def index_version(self) -> tuple[str, bytes] | None:
         """A value that changes whenever the index is written. A stamp alone may not, within one tick of the clock."""
-        with suppress(OSError):
-            if self._path and (content := self._read("index")):
-                return stamp((self._path / "index").stat()), content
+        if not self._path:
+            return None
+        with suppress(OSError), (self._path / "index").open("rb") as file:
+            file.seek(-_CHECKSUM_BYTES, os.SEEK_END)
+            if not any(content := file.read()):  # with `index.skipHash`, git writes zeros there
+                file.seek(0)
+                content = file.read()
+            return stamp(os.fstat(file.fileno())), content
         return None
 
     def _read(self, name: str) -> bytes:

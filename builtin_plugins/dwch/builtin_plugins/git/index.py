@@ -19,7 +19,7 @@ class Index:
 
     def __init__(self, listing: bytes) -> None:
         self._listing = listing
-        self.overlooks = bool(re.search(b"\0[Sa-z]", b"\0" + listing))
+        self.overlooks = bool(re.match(b"[Sa-z]", listing) or re.search(b"\0[Sa-z]", listing))
         """Whether any path is marked as skip-worktree or assume-unchanged."""
         rows = self._rows() if self.overlooks else ()
         self.skipped = frozenset(path for details, _, path in rows if details[0] in "Ss")

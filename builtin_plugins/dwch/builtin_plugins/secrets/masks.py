@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from dwch._support.conventions import ProjectConventions
-from dwch._support.encodings import is_utf8, settled
+from dwch._support.encodings import settled
 from dwch.hookspecs import Harness, Text, read_text
 from dwch.hookspecs.constants import MASK_PATTERN
 
@@ -65,10 +65,8 @@ def readings_of(harness: Harness, path: str, content: bytes) -> set[str]:
 
 
 def _read(content: bytes) -> Text | None:
-    """Nearly every file is plain UTF-8, and is spared the slow reader and the import of its library."""
-    if b"\0" not in content and is_utf8(content):
-        return Text(content.decode().removeprefix("\ufeff"), "utf-8")
-    return read_text(content)
+    """ASCII is the same text in any encoding, so a host's hook need not import the reader's library (15 ms) for it."""
+    return Text(content.decode(), "utf-8") if content.isascii() and b"\0" not in content else read_text(content)
 
 
 def content_of(file: Path, largest: int) -> bytes:

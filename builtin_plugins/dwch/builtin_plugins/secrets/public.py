@@ -8,7 +8,7 @@ from functools import cache, cached_property
 
 from dwch._support.encodings import is_utf8
 from dwch._support.project_files import NotTextError, load_bytes
-from dwch._support.stamps import is_settled
+from dwch._support.stamps import full_status, is_settled
 from dwch.builtin_plugins.secrets.authors import is_models_work
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.masks import content_of, text_of
@@ -46,7 +46,7 @@ class PublicText:
         place = self._harness.root / path
         if not self._harness.in_repository or not os.path.isfile(place):
             return False
-        if self._in_head and path not in self._in_head and is_settled(place.stat(), self._began):
+        if self._in_head and path not in self._in_head and is_settled(full_status(place.resolve()), self._began):
             return path in self._dirty
         if (committed := self._committed(path)) is None:
             if path not in self._new:  # it may be ignored, or in a submodule
@@ -62,7 +62,9 @@ class PublicText:
         if path and self._harness.in_repository and path not in self._in_head:
             self._in_head[path] = None
             with suppress(DwchError):  # then all of the file counts as new
-                self._in_head[path] = self._harness.get(Git).content(path)
+                git = self._harness.get(Git)
+                is_new = os.path.lexists(self._harness.root / path) and path not in git.tracked(self._harness.root)
+                self._in_head[path] = None if is_new else git.content(path)
         return self._in_head.get(path)
 
     @cached_property

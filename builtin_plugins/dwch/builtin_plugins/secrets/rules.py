@@ -10,9 +10,8 @@ from dwch._support.stamps import stamp
 from dwch.builtin_plugins.secrets.candidates import RULE_NAMES
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.hookspecs import CONFIG_FILE, DwchError, Git, Harness, PathPolicy, digest
-from dwch.hookspecs.constants import is_folder_conftest
+from dwch.hookspecs.constants import CONTRACT_SEAL, is_folder_conftest
 
-_SEAL = "safe.seal"  # it holds the digest of the open contract
 _LARGEST = 2**16
 _GIT_SETTINGS = r"^(filter\..*|core\.(excludesfile|ignorecase))$"
 
@@ -29,7 +28,7 @@ def rules_digest(harness: Harness, rule_files: list[str]) -> str:
         settings = split(git.run("config", "-z", "--path", "--get-regexp", _GIT_SETTINGS, ok=(0, 1)))
         if any(each.startswith("filter.") and ENCRYPTING.search(each) for each in settings):
             return ""  # attributes outside the project could apply it
-        places = [harness.home / "config.toml", project / CONFIG_FILE, harness.store / _SEAL]
+        places = [harness.home / "config.toml", project / CONFIG_FILE, harness.store / CONTRACT_SEAL]
         places += _exclude_files(harness, settings)
         places += (project / path for path in sorted(rule_files) if os.path.basename(path).lower() in RULE_NAMES)
         targets = [(path, os.path.realpath(project / path)) for path in sorted(rule_files)]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dwch._support.folders import is_link
 from dwch._support.removal import delete
-from dwch._support.stamps import is_settled
+from dwch._support.stamps import full_status, is_settled
 from dwch.builtin_plugins.hosts.vault.restoring import put, report
 from dwch.hookspecs import DwchError, Harness
 from dwch.hookspecs.constants import JOURNAL_FOLDER
@@ -50,7 +50,7 @@ def _make_copy(harness: Harness, folder: Path, copy: Path) -> None:
 
 def _is_untouched(path: Path, since: float) -> bool:
     with suppress(OSError):
-        return is_settled(path.lstat(), since)
+        return is_settled(full_status(path), since)
     return False
 
 

@@ -8,6 +8,7 @@ from dwch._support.globs import Globs
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.safe.contract import storage
 from dwch.hookspecs import OWN_FOLDER, Access, Harness, Refusal, Workflow
+from dwch.hookspecs.constants import CONTRACT_SEAL
 
 
 @lru_cache(maxsize=1)
@@ -48,7 +49,7 @@ class ContractPolicy:
 
     def _read_stamp(self) -> str:
         try:
-            return stamp(os.stat(self._store + storage.SEAL))
+            return stamp(os.stat(self._store + CONTRACT_SEAL))
         except OSError:
             return ""
 

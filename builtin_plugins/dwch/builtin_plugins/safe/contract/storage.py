@@ -15,10 +15,10 @@ import msgspec
 from dwch.builtin_plugins.safe.events import FORMAT, Contract
 from dwch.builtin_plugins.safe.settings import STATE_DIR
 from dwch.hookspecs import DwchError, Git, Harness, Vault, convert, digest, parse_stored
+from dwch.hookspecs.constants import CONTRACT_SEAL
 
 CONTRACT = "contract.json"
 AUDIT = "audit.jsonl"
-SEAL = "safe.seal"
 _OWN_FILES = (CONTRACT, AUDIT, ".gitignore")
 START = 'dwch safe start TITLE --goal "…"'
 
@@ -85,7 +85,7 @@ def amend(harness: Harness, contract: Contract) -> None:
 
 
 def _save_seal(harness: Harness, seal: _Seal) -> None:
-    harness.get(Vault).save(harness.store / SEAL, _encoded({"version": FORMAT, **msgspec.to_builtins(seal)}))
+    harness.get(Vault).save(harness.store / CONTRACT_SEAL, _encoded({"version": FORMAT, **msgspec.to_builtins(seal)}))
 
 
 def _require_own_folder(harness: Harness, folder: Path) -> None:
@@ -105,13 +105,13 @@ def _require_own_folder(harness: Harness, folder: Path) -> None:
 def end(harness: Harness, contract: Contract | None, status: str) -> None:
     """Call it with the lock held. A damaged contract is given as None, and its file is left as evidence."""
     folder = open_folder(harness) if contract else None
-    harness.get(Vault).save(harness.store / SEAL, None)
+    harness.get(Vault).save(harness.store / CONTRACT_SEAL, None)
     if contract and folder:
         harness.get(Vault).save(folder / CONTRACT, _encoded(contract.data() | {"status": status}))
 
 
 def _seal(harness: Harness) -> _Seal | None:
-    if not harness.in_repository or _load(harness, path := harness.store / SEAL) is None:
+    if not harness.in_repository or _load(harness, path := harness.store / CONTRACT_SEAL) is None:
         return None
     _, fields = _read(harness, path)
     try:

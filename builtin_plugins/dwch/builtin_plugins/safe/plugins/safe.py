@@ -21,6 +21,7 @@ from dwch.hookspecs import (
     Setting,
     hookimpl,
 )
+from dwch.hookspecs.constants import CONTRACT_SEAL
 
 _RECOVER = "safe recover"
 
@@ -132,11 +133,11 @@ def dwch_services() -> list[Service]:
 
 @hookimpl
 def dwch_guard_files(harness: Harness) -> list[GuardFile]:
-    from dwch.builtin_plugins.safe.contract.storage import AUDIT, CONTRACT, SEAL, configured_folder
+    from dwch.builtin_plugins.safe.contract.storage import AUDIT, CONTRACT, configured_folder
 
     folder = configured_folder(harness) or harness.store
     return [
-        GuardFile("safe-seal", harness.store / SEAL),
+        GuardFile("safe-seal", harness.store / CONTRACT_SEAL),
         GuardFile("safe-contract", folder / CONTRACT),
         GuardFile("safe-audit", folder / AUDIT, only_person=False),
     ]

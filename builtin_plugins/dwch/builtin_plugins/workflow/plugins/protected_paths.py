@@ -2,12 +2,18 @@
 
 from functools import partial
 
-from dwch.hookspecs import Harness, Origin, PathPolicy, hookimpl
+from dwch.hookspecs import Access, Harness, Origin, PathPolicy, Refusal, hookimpl
 
 
 @hookimpl
 def dwch_path_policies(harness: Harness) -> list[PathPolicy]:
-    from dwch.builtin_plugins.workflow.state.protection import judge_path
-
     origins = frozenset({Origin.REPLY, Origin.EXECUTOR})
-    return [PathPolicy("protected-paths", partial(judge_path, harness), order=10, origins=origins)]
+    return [PathPolicy("protected-paths", partial(_judge, harness), order=10, origins=origins)]
+
+
+def _judge(harness: Harness, path: str, access: Access) -> Refusal | None:
+    if access is not Access.WRITE:
+        return None
+    from dwch.builtin_plugins.workflow.state.protection import judge_write
+
+    return judge_write(harness, path)

@@ -5,14 +5,12 @@ from pathlib import PurePosixPath
 
 from dwch.builtin_plugins.workflow.settings import DEVIATIONS, PLAN, STEPS, is_reserved
 from dwch.builtin_plugins.workflow.state.workspace import Workspace, exists
-from dwch.hookspecs import FOLDER_CONFTEST, NOTES_FILE, OWN_FOLDER, Access, Git, Harness, PhaseKind, Refusal
+from dwch.hookspecs import FOLDER_CONFTEST, NOTES_FILE, OWN_FOLDER, Git, Harness, PhaseKind, Refusal
 
 _OWN = "this is one of dwch's own files"
 
 
-def judge_path(harness: Harness, path: str, access: Access) -> Refusal | None:
-    if access is not Access.WRITE:
-        return None
+def judge_write(harness: Harness, path: str) -> Refusal | None:
     reason = _fault(harness, path) or _inner_repository(harness, path)
     return Refusal(reason) if reason else None
 
