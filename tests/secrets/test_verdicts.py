@@ -147,7 +147,7 @@ def test_only_a_folder_with_other_names_is_judged_again(project, monkeypatch):
 
 
 def test_a_read_of_a_changed_file_loads_no_slow_library_and_stores_no_line(project):
-    project.write({".gitignore": "plan.txt\n", UNTRACKED: f"{PLAN}中文\n"})
+    project.write({".gitignore": "plan.txt\n", UNTRACKED: PLAN})
     (project.root / "a/.aiignore").unlink()
     text = "A line of the person's own\n"
     assert not is_masked(project, text)

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dwch.builtin_plugins.checks.packages.folders import all_needed, folders_with, inside, is_aside, relative, upwards
 from dwch.hookspecs import Survey
@@ -39,13 +40,19 @@ def python_packages(survey: Survey) -> list[PythonPackage]:
         stands_alone = not is_aside(f"{folder}/") and (outer not in manifests or has_lock)
         if outer is None or stands_alone or not _runs_tests_of(survey, outer, folder):
             folders.add(folder)
-    held: dict[str | None, list[str]] = defaultdict(list)
-    for path in (path for path in survey.files if path.endswith(".py") and "test" in path[path.rfind("/") + 1 :]):
-        held[next((above for above in upwards(path) if above in folders), None)].append(path)
-    tests = {folder: list(filter(_TEST_FILE.search, inside(held[folder], folder))) for folder in sorted(folders)}
+    tests = _test_files(tuple(survey.files), frozenset(folders))
     tested = [folder for folder in tests if tests[folder]]
     needs = _needs(survey, manifests) if any(folders) else {}
-    return [PythonPackage(each, tests[each], inside(tested, each), all_needed(each, needs)) for each in tests]
+    return [PythonPackage(each, list(tests[each]), inside(tested, each), all_needed(each, needs)) for each in tests]
+
+
+@lru_cache(maxsize=2)
+def _test_files(files: tuple[str, ...], folders: frozenset[str]) -> dict[str, list[str]]:
+    """By package. Each runner of Python asks, for each prompt and each verification."""
+    held: dict[str | None, list[str]] = defaultdict(list)
+    for path in (path for path in files if path.endswith(".py") and "test" in path[path.rfind("/") + 1 :]):
+        held[next((above for above in upwards(path) if above in folders), None)].append(path)
+    return {folder: list(filter(_TEST_FILE.search, inside(held[folder], folder))) for folder in sorted(folders)}
 
 
 def is_configured(survey: Survey, folder: str) -> bool:
