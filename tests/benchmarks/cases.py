@@ -85,7 +85,7 @@ class Repository:
             for mode, _, blob, size, path in rows
             if mode.startswith("100") and size.isdigit() and int(size) <= content.MAX_BYTES
         }
-        paths = [path for path in split_environments(list(blobs))[0] if not content.skipped_for_name(path)]
+        paths = [path for path in split_environments(tuple(blobs))[0] if not content.skipped_for_name(path)]
         documents = {path: self._document(path, blobs[path]) for path in paths}
         return Index({path: each for path, each in documents.items() if each}, Contents(self, blobs), {})
 

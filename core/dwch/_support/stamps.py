@@ -25,4 +25,5 @@ def stamp(status: os.stat_result) -> str:
 
 def is_settled(status: os.stat_result, now: float) -> bool:
     """A file that was written within the last tick of the clock can change again and keep its stamp."""
-    return max(status.st_mtime, status.st_ctime) < now - _CLOCK_TICK_SECONDS
+    limit = now - _CLOCK_TICK_SECONDS
+    return status.st_mtime < limit and status.st_ctime < limit

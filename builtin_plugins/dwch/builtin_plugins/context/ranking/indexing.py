@@ -42,7 +42,7 @@ def build(harness: Harness, *, judge_all: bool = True) -> Index:
     The path policies are then asked only about files that are new since this process's last index. On Django that
     saves 0.15 s, a third of a loop's next prompt.
     """
-    own, environments = split_environments(harness.get(Git).files())
+    own, environments = split_environments(tuple(harness.get(Git).files()))
     files = statuses(harness.root, own)
     store, stamps = _Store(harness), cache_keys(files)
     latest = _latest.get(store.version)

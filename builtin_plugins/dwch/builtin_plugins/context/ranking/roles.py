@@ -76,7 +76,8 @@ def vendored_folder(path: str) -> str:
     return path[: found.end() - 1] if found else ""
 
 
-def split_environments(paths: Sequence[str]) -> tuple[list[str], list[str]]:
+@lru_cache(maxsize=1)
+def split_environments(paths: tuple[str, ...]) -> tuple[Sequence[str], Sequence[str]]:
     """The files that lie in no environment, and the environments: the folders into which packages are installed."""
     markers = [path for path in paths if path.endswith("/pyvenv.cfg")]
     places = {*markers, *(path[: path.rfind("/") + 1] for path in paths)}
