@@ -33,7 +33,7 @@ class Kotlin(Grammar):
 
     def faults(self, source: bytes) -> Sequence[SyntaxFault]:
         """The grammar rejects some valid files, so only what the tokens alone prove counts."""
-        found = []
+        found: list[SyntaxFault] = []
         for (line, token), (_, following) in pairwise([*_tokens(source), (0, "")]):
             if token in _UNCLOSED:
                 return [*found, SyntaxFault(line, _UNCLOSED[token])]
