@@ -13,7 +13,8 @@ CHECK = """\
 import pathlib, sys
 text = "".join(path.read_text() for path in pathlib.Path("src").glob("*.py"))
 print("looked at", text.count("\\n"), "lines")
-sys.exit("a module is broken" if "BROKEN" in text else "left meets right" if "LEFT" in text and "RIGHT" in text else 0)
+fault = "a module is broken" if "BROKEN" in text else "left meets right" if "LEFT" in text and "RIGHT" in text else 0
+sys.exit(fault or print("1 passed"))
 """
 
 

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from checks.helpers import checks, config, judge, python, replied, report
+from dwch.builtin_plugins.checks.suites.evidence import ran_a_test
 from dwch.builtin_plugins.checks.suites.static_tools import runs_no_test
-from dwch.hookspecs import Check, CheckResult
+from dwch.hookspecs import Check, CheckResult, Suite
 from systems import BIN, program
 
 SCRIPTS = {
@@ -24,6 +25,7 @@ FILES = {
     "web/package.json": '{"scripts": {"build": "tsc", "lint": "vitest"}}',
     "Makefile": "app: a.o\n\t$(CC) -o $@ a.o\nlint:\n\t@mypy .\ntest: lint app\n\t./app\nall: lint $(RUNS)\n",
     "lint.sh": "#!/bin/sh\r\nset -e\r\nmypy . \\\r\n  --strict  # types\r\n",
+    "tests/run.sh": "./app > out\ndiff out expected\n",
     "ci.sh": "sh lint.sh; pytest\n",
     ".pre-commit-config.yaml": "hooks:\n  - id: name-tests-test\n  - id: mine\n    entry: mypy\n",
 }
@@ -48,6 +50,10 @@ FILES = {
         "sh -c 'echo fine && exit 0'",
         "sh -c 'cd web && npm run build'",
         "pre-commit run --all-files",
+        "tox -e lint",
+        "uv run tox run -e style,typing",
+        "nox -s lint docs",
+        "hatch run lint:all",
     ],
 )
 def test_a_command_that_runs_no_test(line):
@@ -67,6 +73,9 @@ def test_a_command_that_runs_no_test(line):
         "cargo test",
         "./gradlew build",
         "make test",
+        "tox",
+        "tox -e lint,py312",
+        "nox -s lint tests",
         "make all",
         "make -C other lint",
         "bash ci.sh",
@@ -101,3 +110,51 @@ def test_a_test_target_that_only_lints_says_so(dwch_project):
     project = dwch_project({"Makefile": "test:\n\truff check\n", ".venv/pyvenv.cfg": "", ".gitignore": ".venv"})
     program(project.root / ".venv" / BIN / "make", "")
     assert report(judge(project, {"a.txt": ""}), "tests").caveats == ("no tests ran",)
+
+
+@pytest.mark.parametrize(
+    "line, output, expected",
+    [
+        ("tox", "\x1b[32m5 passed\x1b[0m in 0.1s", True),
+        ("./ci", "Ran 1 test in 0.001s", True),
+        ("./ci", "  12 passing (4ms)", True),
+        ("./ci", "3 examples, 0 failures", True),
+        ("./ci", "OK (3 tests, 4 assertions)", True),
+        ("./ci", "100% tests passed, 0 tests failed out of 2", True),
+        ("./ci", "Tests run: 2, Failures: 0", True),
+        ("./ci", "ok  \texample.org/a\t0.002s", True),
+        ("./ci", "ok 1 - reads", True),
+        ("python -S test_a.py", "", True),
+        ("sh -c 'mypy . && sh tests/run.sh'", "", True),
+        ("./ci", "ok  \texample.org/a\t0.002s [no tests to run]", False),
+        ("./ci", "Ran 0 tests in 0.000s\n0 passing\n0 tests passed\nTests run: 0", False),
+        ("./ci", "All checks passed!\nruff....Passed\n3 checks passed\nChecked 5 tests", False),
+        ("tox -e qa", "  qa: OK (0.5 seconds)\n  congratulations :)", False),
+        ("vulture tests/a.py", "", False),
+        ("python lint.py tests/a.py", "", False),
+        ("test -f a", "", False),
+    ],
+)
+def test_the_signs_of_a_test(line, output, expected):
+    result = CheckResult(True, output, counted=False)
+    assert ran_a_test(Suite(tuple(shlex.split(line))), result, lambda path: FILES.get(path, "")) is expected
+
+
+SILENT, COUNTING = python("tests", ""), python("unit", "print('2 passed')")
+
+
+@pytest.mark.parametrize(
+    "commands, doubted",
+    [
+        ([SILENT], ["tests"]),
+        ([SILENT, COMPILE], ["tests"]),
+        ([python("slow", "", slow=True), SILENT], ["slow"]),
+        ([SILENT, python("unit", "print('2 passed'); raise SystemExit(1)", required=False)], ["tests"]),
+        ([SILENT, COUNTING], []),
+        ([COUNTING, SILENT], []),
+    ],
+)
+def test_unknown_programs_alone_make_only_a_partial_pass(dwch_project, commands, doubted):
+    verdict = judge(dwch_project({"a.py": "", ".gitignore": "*.pyc"} | config(*commands)), {"a.txt": ""})
+    caveats = {each.name: each.caveats for each in verdict.reports if each.caveats}
+    assert caveats == dict.fromkeys(doubted, ("dwch saw no sign that it ran a test",))

@@ -37,7 +37,7 @@ def test_a_plan_is_not_frozen_unasked(workspace, attend):
 
 @pytest.mark.parametrize(
     "files, tally",
-    [({}, "untested"), (suite(), "partial"), (config(python("tests", "")), "verified")],
+    [({}, "untested"), (suite(), "partial"), (config(python("tests", "print('1 passed')")), "verified")],
 )
 def test_the_last_line_says_how_much_a_pass_was_worth(dwch_project, attend, files, tally):
     project = dwch_project({"a.py": "x = 0\n"} | files)

@@ -6,7 +6,10 @@ import browsing
 from support import check_command
 
 # Prompts show the command, so its message is in two halves: whole, it can only come from a failure.
-_NO_BUG = "import glob, sys; sys.exit(any('BUG' in open(f).read() for f in glob.glob('*.py')) and 'found a' ' BUG')"
+_NO_BUG = (
+    "import glob, sys; "
+    "sys.exit(any('BUG' in open(f).read() for f in glob.glob('*.py')) and 'found a' ' BUG' or print('1 passed'))"
+)
 
 
 @pytest.fixture

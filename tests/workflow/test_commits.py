@@ -145,7 +145,8 @@ def test_a_kill_during_the_commit_leaves_the_task_open(dwch_project):
 
 
 def test_accepting_a_failing_check_is_not_called_verified(dwch_project):
-    config = check_command("flaky", "import os; exit(os.path.exists('a.py'))") + check_command("slow", "", slow=True)
+    config = check_command("flaky", "import os; exit(os.path.exists('a.py'))")
+    config += check_command("slow", "print('1 passed')", slow=True)
     project = develop(dwch_project({".harness/config.toml": config}), "a", "b")
     project.apply(file("a.py", "")).expect(0)
     project.run("verify").expect(1, "slow: skipped")

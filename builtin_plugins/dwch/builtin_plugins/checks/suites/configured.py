@@ -1,7 +1,9 @@
 """The project's own commands as checks, and what a prompt says of them."""
 
 import shlex
+from dataclasses import replace
 from functools import partial
+from itertools import dropwhile
 
 from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT
 from dwch.builtin_plugins.checks.suites.commands import TESTS, ProjectCommand, ProjectCommands
@@ -9,6 +11,7 @@ from dwch.hookspecs import CONFIG_FILE, Brief, Check, CheckContext, CheckResult,
 
 _FIRST_ORDER = 200
 _MOST_IN_A_PROMPT = 8
+_NO_SIGN = "dwch saw no sign that it ran a test"
 _ADVICE = f"set verify.commands in {CONFIG_FILE}"
 
 
@@ -56,8 +59,24 @@ def sections(harness: Harness, brief: Brief) -> list[Section]:
 
 def _run(project: ProjectCommands, command: ProjectCommand, ctx: CheckContext) -> CheckResult:
     from dwch.builtin_plugins.checks.suites.check import check_command  # a prompt does not need it
+    from dwch.builtin_plugins.checks.suites.evidence import ran_a_test
 
-    return check_command(project, command, ctx)
+    result = check_command(project, command, ctx)
+    if not result.ok or command.planning or not project.may_test(command):
+        return result
+    if ran_a_test(command.suite, result, lambda path: project.survey.text(path)):
+        project.saw_a_test = True
+    elif not result.caveats and (command.found_by or not _is_beside_tests(project, command, ctx)):
+        return replace(result, caveats=(_NO_SIGN,))
+    return result
+
+
+def _is_beside_tests(project: ProjectCommands, command: ProjectCommand, ctx: CheckContext) -> bool:
+    """Beside the tests, an unknown program is one more check. The last that may be a test answers for all."""
+    in_order = sorted(project.all(), key=lambda each: each.entry.slow)
+    later = list(dropwhile(lambda each: each.entry.name != command.entry.name, in_order))[1:]
+    required = (each for each in later if each.entry.required and _applies(project, each, ctx))
+    return project.saw_a_test or any(map(project.may_test, required))
 
 
 def is_planning(ctx: CheckContext) -> bool:

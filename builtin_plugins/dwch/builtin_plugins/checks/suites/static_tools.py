@@ -25,6 +25,15 @@ _STATIC = lazy_regex(
       | (?:mvnw?|gradlew?)(?:\ (?:-\S+|clean|validate|(?:test-)?compile\w*|assemble|classes))+""",
     re.VERBOSE | re.DOTALL,
 )
+# The jobs of these programs are known only by their names.
+_STATIC_JOB = lazy_regex(
+    r"""(?: tox | nox | hatch | just | task | rake | poe | invoke )
+        (?:\ (?: run | r | p | -[qvp] | -[es] | --sessions? ))* \ (?:-e|--sessions?=)?
+        (?: (?: lint(?:ers|ing)? | style | typ(?:es?|ing) | type-?check | format | fmt | docs
+              | mypy | pyright | ruff | flake8 | pylint | rubocop )
+            (?::(?!test)\w+)? (?:[,\ ]|$) )+""",
+    re.VERBOSE,
+)
 _NO_VERDICT = lazy_regex(r"(?::|echo|printf|set|export|true|exit|mkdir|rm|rimraf|cp)(?: .*)?|\w+=\S*")
 _LAUNCHER = lazy_regex(
     r"""(?: \w+=\S* | env | cross-env | exec | (?:python[\d.]*|py)(?:\ -\S+)*?\ -m(?!\ build\b)
@@ -39,29 +48,34 @@ _MOST_STEPS = 200  # scripts can call each other in a circle
 
 def runs_no_test(command: Sequence[str], folder: str, text: Callable[[str], str]) -> bool:
     """Whether each program that a command starts is known to test nothing. `text` reads a file of the project."""
+    return all(is_followed for _, is_followed in steps(command, folder, text))
+
+
+def steps(command: Sequence[str], folder: str, text: Callable[[str], str]) -> Iterator[tuple[list[str], bool]]:
+    """What a command starts, except the tools that test nothing. Each comes with whether its own steps are known."""
     pending = [(list(command), folder)]
     for _ in range(_MOST_STEPS):
         if not pending:
-            return True
+            return
         words, folder = pending.pop()
         words = _without_launchers(words)
         line = " ".join([program_name(words[0]), *words[1:]])
-        if _STATIC.fullmatch(line) or _NO_VERDICT.fullmatch(line):
+        if _STATIC.fullmatch(line) or _NO_VERDICT.fullmatch(line) or _STATIC_JOB.fullmatch(line):
             continue
         if _HOOKS.match(line) and not _TEST_HOOK.search(text(".pre-commit-config.yaml")):
             continue
         script = _script_behind(words, folder, text)
-        if not script or re.search(r"\$\(|`", script):
-            return False
+        is_followed = bool(script) and not re.search(r"\$\(|`", script)
         try:
-            for step in _commands(script):
+            for step in _commands(script) if is_followed else ():
                 if step[0] == "cd":
                     folder = resolve(folder, step[-1])
                 else:
                     pending.append((step, folder))
         except ValueError:  # a quotation that goes on in the next line
-            return False
-    return False
+            is_followed = False
+        yield words, is_followed
+    yield list(command), False
 
 
 def _without_launchers(words: list[str]) -> list[str]:

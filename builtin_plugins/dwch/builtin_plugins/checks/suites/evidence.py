@@ -1,0 +1,40 @@
+"""Whether a command that passed has run a test. An exit code of 0 does not tell."""
+
+import os
+import re
+from collections.abc import Callable
+
+from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
+from dwch.builtin_plugins.checks.definitions.reach import program_name
+from dwch.builtin_plugins.checks.suites.static_tools import steps
+from dwch.hookspecs import CheckResult, Suite
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# How test programs sum up a run in which something passed.
+_SUMMARY = re.compile(
+    r"""\b[1-9]\d{0,9}\ (?:pass(?:ed|ing)?\b(?!\ checks)
+                        | (?:tests?|specs?|examples?|runs|scenarios?)(?:[,)]|\ in\ |\ \(|\ ok))
+      | \b(?:tests\ run|passed|pass)[:=\ ]+[1-9] | ^result:\ pass
+      | (?<!\b0\ )(?<!\bno\ )\btests?\ (?:passed|successful)\b
+      | ^ok\ \d | ^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no\ tests) | ^(?-i:---\ PASS:)""",
+    re.VERBOSE | re.MULTILINE | re.IGNORECASE,
+)
+_INTERPRETER = re.compile(r"(?:ba|z|da)?sh|pwsh|python[\d.]*|py|node|tsx|ts-node|deno|bun|ruby|perl|php|lua|Rscript")
+
+
+def ran_a_test(suite: Suite, result: CheckResult, text: Callable[[str], str]) -> bool:
+    """A runner counted one, the output sums some up, or the command starts a file of tests, which may say nothing."""
+    if result.counted or result.passed:
+        return bool(result.passed)
+    if _SUMMARY.search(_COLOUR.sub("", result.output)):
+        return True
+    return any(_starts_tests(words) for words, _ in steps(suite.command, suite.cwd, text))
+
+
+def _starts_tests(words: list[str]) -> bool:
+    is_interpreted = _INTERPRETER.fullmatch(program_name(words[0])) and not {"-c", "-e"}.intersection(words)
+    file = next((word for word in words[1:] if word[:1] != "-"), "") if is_interpreted else words[0]
+    is_a_file = "." in file or "/" in file  # `test` alone is a command of the shell
+    return file == "doctest" or (
+        is_a_file and bool(TEST_PATH.search(program_name(file) if os.path.isabs(file) else file))
+    )
