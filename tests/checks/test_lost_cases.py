@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from checks.helpers import PYTEST, judge, module, replied, report, suite
+from checks.helpers import PYTEST, UNITTEST, judge, module, replied, report, suite
 from dwch.builtin_plugins.checks.blame import earlier_copy, lost_cases
 from dwch.hookspecs import DwchError
 
@@ -20,6 +20,7 @@ def formats(*names):
 
 
 FILES = formats("json", "xml") | {"test_m.py": TESTS} | suite()
+SLICED = "['csv', 'xml'].slice(0, 1)"  # only a run can tell that this is shorter
 
 
 def lost(project, edit):
@@ -56,16 +57,16 @@ def test_an_emptied_list_is_seen_behind_the_skip_that_pytest_leaves(dwch_project
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-@pytest.mark.parametrize("slow_from, files", [(600, ["m", "n"]), (0, ["m"])])
+@pytest.mark.parametrize("slow_from, shorter, files", [(600, SLICED, "mn"), (0, SLICED, "m"), (0, "['csv']", "mn")])
 def test_a_runner_that_cannot_list_runs_the_earlier_cases_or_in_a_slow_suite_the_related_ones(
-    dwch_project, monkeypatch, slow_from, files
+    dwch_project, monkeypatch, slow_from, shorter, files
 ):
     monkeypatch.setattr(lost_cases, "_SLOW_SECONDS", slow_from)
     tests = "for (const name of require('./m.js')) require('node:test')(`reads ${name}`, () => {})\n"
     sources = {"m.js": "module.exports = ['csv', 'xml']", "m.test.js": tests, "n.test.js": tests}
     project = dwch_project(sources | suite(["node", "--test"]))
     expected = ", ".join(f"{name}.test.js::reads xml" for name in files)
-    assert set(lost(project, {"m.js": "module.exports = ['csv']"})) == {expected}
+    assert set(lost(project, {"m.js": f"module.exports = {shorter}"})) == {expected}
 
 
 def test_a_task_that_begins_where_the_last_ended_needs_a_copy_only_if_cases_are_lost(dwch_project, monkeypatch):
@@ -110,6 +111,58 @@ def test_a_list_that_is_emptied_after_an_earlier_task_is_seen(dwch_project):
     assert lost(project, formats("yaml", "json")) == []
     project.git("commit", "-qam", "Other values")
     assert lost(project, formats()) == ["test_m.py::T::test_json, test_m.py::T::test_yaml"]
+
+
+def test_a_list_that_is_emptied_in_the_first_task_is_seen(dwch_project):
+    project = dwch_project(FILES | {"test_other.py": module(other="pass")})
+    emptied = {"m.py": FILES["m.py"] + "FORMATS.clear()\n"}
+    assert lost(project, emptied) == ["test_m.py::T::test_json, test_m.py::T::test_xml"]
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_cases_that_come_from_prose_are_compared(dwch_project):
+    words = "require('fs').readFileSync('a.md', 'utf8').match(/\\w+/g) ?? []"
+    tests = f"const test = require('node:test')\ntest('a', () => {{}})\nfor (const n of {words}) test(n, () => {{}})\n"
+    project = dwch_project({"a.md": "xml\n", "m.test.js": tests} | suite(["node", "--test"]))
+    assert lost(project, {"a.md": "\n"}) == ["m.test.js::xml"]
+
+
+@pytest.mark.skipif(not shutil.which("go"), reason="needs go")
+def test_the_last_subtest_in_go_is_missed_too(dwch_project):
+    source = 'package m\n\nimport "strings"\n\nvar All = strings.Fields("{}")\n'
+    loop = "for _, name := range All {\nt.Run(name, func(*testing.T) {})\n}"
+    tests = f'package m\n\nimport "testing"\n\nfunc TestAll(t *testing.T) {{\n{loop}\n}}\n'
+    project = dwch_project({"go.mod": "module m\n", "m.go": source.format("xml"), "m_test.go": tests})
+    assert set(lost(project, {"m.go": source.format("")})) == {"m::TestAll/xml"}
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+def test_the_generated_tests_of_another_suite_are_not_compared(dwch_project, monkeypatch):
+    monkeypatch.delattr(earlier_copy, "make")
+    tests = {"a.test.js": "require('node:test')('a', () => {})", "e2e/b.spec.js": "test(name, () => {})"}
+    assert lost(dwch_project(tests | suite(["node", "--test", "a.test.js"])), {"m.js": "1\n"}) == []
+
+
+@pytest.mark.parametrize("command", [PYTEST, UNITTEST], ids=["pytest", "unittest"])
+@pytest.mark.parametrize("also", [{}, {"test_other.py": module(other="assert 1")}], ids=["source", "tests too"])
+def test_a_file_that_loads_in_no_copy_is_a_question(dwch_project, command, also):
+    needy = {
+        "test_m.py": f"open('node_modules/a').close()\n{TESTS}",
+        "node_modules/a": "",
+        ".gitignore": "node_modules",
+    }
+    project = dwch_project(FILES | needy | {"test_other.py": module(other="pass")} | suite(command))
+    assert set(lost(project, {"m.py": FILES["m.py"] + "FORMATS.pop()\n"} | also)) == {"test_m.py"}
+
+
+def test_a_file_that_the_task_mends_is_no_question(dwch_project):
+    assert lost(dwch_project(FILES | {"m.py": "raise ImportError\n"}), formats("json")) == []
+
+
+def test_a_file_that_loads_because_its_list_is_shorter_is_a_question(dwch_project):
+    project = dwch_project(FILES | {"m.py": "FORMATS = ['json', xml]\n"})
+    (question,) = report(judge(project, formats("json")), "tests").questions
+    assert question.reason == "test_m.py goes through FORMATS, which has lost `xml`"
 
 
 def test_generated_tests_in_a_new_file_need_no_copy(dwch_project, monkeypatch):

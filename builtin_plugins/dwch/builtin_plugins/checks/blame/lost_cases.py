@@ -1,24 +1,34 @@
 """Noticing generated tests that vanish although no test was edited, as when a list in the source gets shorter."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 
 import msgspec
 
 from dwch.builtin_plugins.checks.blame import intent
+from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
-from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, missing, names
+from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, missing, names, risky_edits
+from dwch.builtin_plugins.checks.packages.folders import relative
 from dwch.builtin_plugins.checks.packages.imports import SOURCE
 from dwch.builtin_plugins.checks.suites.detection import changes_code
 from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program, selecting
-from dwch.hookspecs import Cache, CheckContext, Git, Question, Selection, Survey, digest
+from dwch.hookspecs import Cache, CheckContext, Git, Question, Selection, Survey, digest, name_some
 
 _SPACE = "cases-1"
 # The arguments of a case, as pytest, JUnit and .NET write them, or the name of a subtest in Go.
 _CASE = re.compile(r"(?P<parent>Test\w*)/.*|(?P<function>[\w:]+)(?:(?:\([^()]*\))?\[.*\]|\(.+\))|\[\d+\].*", re.DOTALL)
+# A test whose name is computed, in Python, JavaScript and Go.
+_GENERATES = re.compile(
+    r"""\bsetattr\(.*test|\bload_tests\b|\bparameterized\b|\b(?:it|test|describe)\.(?:each|for)\b
+      | (?:(?<![\w.])(?:it|test|describe)|\bt\.(?:test|Run))\(\s*(?:[\w.]+\s*[,(+]|`[^`]*\$\{|(["']).*?\1\s*\+)""",
+    re.VERBOSE,
+)
 _SLOW_SECONDS = 30
 _MOST_SELECTED = 100  # keeps a command line within the limit on Windows
 
@@ -45,37 +55,79 @@ class Cases:
 
     def remember(self) -> None:
         """The next task is likely to begin with this content."""
-        if self._sizes and self._cache and not self._run.tests.incomplete:
+        if self._cache and self._run.counted and not self._run.tests.incomplete and (self._sizes or self._generators):
             with suppress(UnicodeError):  # a test's name can hold a lone surrogate
                 key = self._key(self._ctx.harness.get(Git).fingerprint())
                 self._cache.put(_SPACE, {key: msgspec.json.encode(self._sizes)})
 
-    def questions(self, earlier: Earlier) -> list[Question]:
-        """What is remembered can only spare the copy: the environment may have changed since."""
+    def questions(self, earlier: Earlier, *, shortens: bool) -> list[Question]:
+        """`shortens` says that some list of the source has lost entries.
+
+        What is remembered can only spare the copy: the environment may have changed since.
+        """
         if not self._run.counted:
             return []
         known = self._remembered()
         if not (doubtful := self._suspects(earlier) if known is None else known - self._sizes) or earlier.lacks_command:
             return []
-        chosen = (known is None and self._cheaper_choice()) or self._holding(doubtful)
+        is_compared = bool(risky_edits(self._ctx, self._program.runner))  # then all tests have been listed
+        may_spare = known is None and not shortens and all(file.after for file in self._ctx.change.files)
+        chosen = EVERYTHING if is_compared else (may_spare and self._cheaper_choice()) or self._holding(doubtful)
         before = earlier.run(replace(chosen, listing=True))
         if before.timed_out:
             raise UnknownError("they reached the time limit")
         if before.tests.incomplete or (before.code and not before.counted):
             raise UnknownError("they do not run to their end in a copy of the project")
-        gone = missing(before.tests, self._run.tests, lambda test: self._family(test) or test)
+        gone = [] if is_compared else missing(before.tests, self._run.tests, lambda test: self._family(test) or test)
         paths = [file.path for file in self._ctx.change.files]
-        return about_tests("tests that the code no longer generates", self._unasked(gone), paths)
+        unknown = "generated tests that dwch cannot count, as their file does not load in a copy of the project"
+        return [
+            *about_tests("tests that the code no longer generates", self._unasked(gone), paths),
+            *about_tests(unknown, self._not_mended(earlier, before, doubtful), paths),
+        ]
+
+    def _not_mended(self, earlier: Earlier, before: Finished, doubtful: Iterable[str]) -> list[str]:
+        """The files that did not load through a fault of the copy: with the task's content, they still do not."""
+        places = {each.partition("::")[0] for each in doubtful}
+        if not (unloaded := (places & _unloaded(before)) - _unloaded(self._run)):
+            return []
+        if not changes_code(self._ctx.change, ""):  # prose is not worth a question
+            raise UnknownError(f"{name_some(sorted(unloaded))} does not load in a copy of the project")
+        change = self._ctx.change
+        present = replace(change, files=tuple(replace(file, before=file.after) for file in change.files))
+        copy = earlier.with_content(present, "the task's content in a copy")
+        after = copy.run(replace(self._holding(unloaded), listing=True))
+        return sorted(unloaded - {test.partition("::")[0] for test in names(after.tests) if "::" in test})
 
     def _family(self, test: str) -> str:
         return family(test, self._survey.text)
 
     def _suspects(self, earlier: Earlier) -> list[str]:
-        """A new file has lost nothing, and a change of prose is not worth a second run."""
-        runner = self._program.runner
-        if not (runner and runner.lists) and not changes_code(self._ctx.change, ""):
-            return []
-        return [each for each in self._sizes if not earlier.lacks(each)]
+        """A new file has lost nothing, and prose that no test reads is not worth a second run."""
+        runner, change = self._program.runner, self._ctx.change
+        if not (runner and runner.lists) and not changes_code(change, ""):
+            suffixes = {posixpath.splitext(file.path)[1] + quote for file in change.files for quote in "'\"`"}
+            if not any(suffix in text for text in self._test_files.values() for suffix in suffixes):
+                return []
+        return [each for each in (*self._sizes, *self._generators) if not earlier.lacks(each)]
+
+    @cached_property
+    def _generators(self) -> list[str]:
+        """The files, and the functions of Go, that are written to generate tests. An empty list leaves them none."""
+        files = self._test_files
+        parts = (part for path, text in files.items() if path.endswith(".go") for part in text.split("\nfunc "))
+        functions = {part.partition("(")[0] for part in parts if _GENERATES.search(part)}
+        found = [test for test in sorted(self._run.tests.passed) if test.partition("::")[2] in functions]
+        ran, runner = {test.partition("::")[0] for test in names(self._run.tests)}, self._program.runner
+        # Only Python's runners pass over an empty file. To another, such a file belongs to some other suite.
+        own = (path for path in files if path in ran or (runner and runner.lists and path.endswith(".py")))
+        return found + [path for path in own if _GENERATES.search(files[path])]
+
+    @cached_property
+    def _test_files(self) -> dict[str, str]:
+        folder, survey = self._program.command.suite.cwd, self._survey
+        paths = (path for path in survey.files if SOURCE.search(path) or path.endswith(".go"))
+        return {path: survey.text(path) for path in paths if TEST_PATH.search(path) and relative(path, folder)}
 
     def _cheaper_choice(self) -> Selection | None:
         """A runner that cannot list tests must run them, and a slow suite is not to run twice."""
@@ -119,3 +171,8 @@ class Cases:
     def _key(self, fingerprint: str) -> str:
         suite = self._program.command.suite
         return digest(repr((suite.command, suite.cwd, fingerprint)))
+
+
+def _unloaded(run: Finished) -> set[str]:
+    """A file that gave no tests stands under its own path."""
+    return {test for test in names(run.tests) if "::" not in test}

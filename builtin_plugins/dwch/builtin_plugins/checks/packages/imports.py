@@ -28,7 +28,7 @@ def importers(survey: Survey, change: Change) -> list[str]:
         return []
     python = rf"^ *(import|from) ([a-z_]+\.)*({named})([[:space:].,]|$)"
     script = rf"(import|from|require)[ (]+.([./a-z]*/)?({named})[^[:alnum:]_-]"
-    return list(filter(SOURCE.search, _holding(survey, python, script)))
+    return list(filter(SOURCE.search, holding(survey, python, script)))
 
 
 def mentioners(survey: Survey, change: Change, packages: Collection[str]) -> list[str]:
@@ -42,7 +42,7 @@ def mentioners(survey: Survey, change: Change, packages: Collection[str]) -> lis
         return []
     path = rf"\.\./([[:alnum:]_-]+/)*({_any_of(folders)})([^[:alnum:]_.-]|$)"
     string = rf"""(["'`](\./)?([[:alnum:]_-]+/)*|-m )({_any_of(folders | modules)})(["'`/]|\.[^ ]| -|$)"""
-    return [found for found in _holding(survey, path, string) if _RUNS_THINGS.search(found)]
+    return [found for found in holding(survey, path, string) if _RUNS_THINGS.search(found)]
 
 
 def _top_module(file: str, folder: str) -> list[str]:
@@ -66,7 +66,7 @@ def _any_of(names: Iterable[str]) -> str:
     return "|".join(re.sub(r"[^\w@/-]", ".", name) for name in sorted(names) if name)
 
 
-def _holding(survey: Survey, *patterns: str) -> list[str]:
+def holding(survey: Survey, *patterns: str) -> list[str]:
     options = ("-z", "-l", "-I", "-E", "--untracked", *(word for pattern in patterns for word in ("-e", pattern)))
     found = survey.harness.get(Git).run("grep", *options, ok=(0, 1)) if survey.harness.in_repository else b""
     return found.decode(errors="replace").split("\0")

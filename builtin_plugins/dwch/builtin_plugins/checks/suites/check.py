@@ -7,7 +7,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from dwch.builtin_plugins.checks.baseline import Baseline, new_lines
-from dwch.builtin_plugins.checks.blame import edited_tests, intent, lost_tests
+from dwch.builtin_plugins.checks.blame import edited_tests, intent, lost_tests, shorter_lists
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.failures import Blame, Blamer
 from dwch.builtin_plugins.checks.blame.lost_cases import Cases
@@ -233,13 +233,16 @@ class _Judge:
     def _with_lost_cases(self, result: CheckResult, run: Finished) -> CheckResult:
         cases = Cases(self._ctx, self._project.survey, self._program, run)
         cases.remember()
-        if lost_tests.risky_edits(self._ctx, self._program.runner):  # then all tests have been compared
-            return result
+        lists = shorter_lists.find(self._ctx) if self._project.may_test(self._program.command) else {}
+        questions = list(result.questions)
         try:
-            return replace(result, questions=(*result.questions, *cases.questions(self._earlier)))
+            questions += cases.questions(self._earlier, shortens=bool(lists))
         except UnknownError as error:
             caveat = one_line(f"its generated tests could not be compared with those before the task: {error}")
-            return replace(result, caveats=(*result.caveats, caveat))
+            result = replace(result, caveats=(*result.caveats, caveat))
+        found = shorter_lists.questions(self._ctx, self._project.survey, lists, self._program.command.suite.cwd)
+        named = "\n".join(question.reason for question in questions)
+        return replace(result, questions=(*questions, *(each for test, each in found if f"{test}::" not in named)))
 
 
 def _failure(run: Finished, failed: Mapping[str, str], blame: Blame) -> CheckResult:
