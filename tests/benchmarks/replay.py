@@ -42,6 +42,7 @@ COMMENTS = {
     "<!-- {} -->": "html xml md",
     ".. {}": "rst",
 }
+STRICTER_RULES = "any new comment at changed or removed code", "any new comment in a file with such code"
 SYNTAX = {f".{ending}": form for form, endings in COMMENTS.items() for ending in endings.split()}
 
 
@@ -189,13 +190,16 @@ def replay(old, new, lossy):
         return "" if found == new else "it landed with other bytes", caught
 
 
-def fails_the_strict_rule(old, new):
-    """Whether any new comment stands where any line of code was changed or removed. dwch does not ask so much."""
+def stricter_rules(old, new):
+    """The rules, stricter than those of dwch, that would ask about a change."""
+    found = set()
     for path in (path for path in new if old[path] and new[path]):
         rewrite = Rewrite(path, *(files[path].decode(errors="replace").split("\n") for files in (old, new)), {})
         if any(rewrite.changes[each.place].vacated or rewrite.gap(each) for each in rewrite.comments):
-            return True
-    return False
+            found.update(STRICTER_RULES)
+        elif rewrite.comments and any(change.vacated for change in rewrite.changes):
+            found.add(STRICTER_RULES[1])
+    return found
 
 
 def main():
@@ -204,7 +208,7 @@ def main():
     parser.add_argument("--commits", type=int, default=25, help="how many to replay from each repository")
     parser.add_argument("--skip", type=int, default=0, help="how many of the newest to leave out")
     options = parser.parse_args()
-    landed, made, stopped, strict, passed_over = (Counter() for _ in range(5))
+    landed, made, stopped, costs, gains, passed_over = (Counter() for _ in range(6))
     for repository in options.repositories:
         for commit, old, new in islice(commits(repository, options.skip, passed_over), options.commits):
             dice = random.Random(commit)
@@ -212,7 +216,7 @@ def main():
             lossy |= with_placeholder_below_new(old, new, dice)
             fault, caught = replay(old, new, lossy)
             landed[not fault] += 1
-            strict["commits"] += fails_the_strict_rule(old, new)
+            costs.update(stricter_rules(old, new))
             if fault:
                 print(f"{repository} {commit[:10]}: {fault[:200]}", flush=True)
             else:  # otherwise a placeholder might be stopped for the commit's own sake
@@ -220,11 +224,12 @@ def main():
                 stopped.update(caught)
                 for kind in (kind for kind in lossy if kind not in caught):
                     print(f"{repository} {commit[:10]}: missed a placeholder {kind}", flush=True)
-                    strict["misses"] += fails_the_strict_rule(old, lossy[kind])
+                    gains.update(stricter_rules(old, lossy[kind]))
     print(f"landed exactly, with no question: {landed[True]} of {landed.total()}")
     for kind in sorted(made):
         print(f"placeholders {kind} that did not land unasked: {stopped[kind]} of {made[kind]}")
-    print(f"the strict rule would question {strict['commits']} commits, and stop {strict['misses']} of the misses")
+    for rule in STRICTER_RULES:
+        print(f"asking about {rule} would stop {costs[rule]} commits, and {gains[rule]} of the misses")
     print(f"commits passed over: {dict(passed_over)}")
 
 
