@@ -57,15 +57,12 @@ def test_an_emptied_list_is_seen_behind_the_skip_that_pytest_leaves(dwch_project
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs node")
-@pytest.mark.parametrize("slow_from, shorter, files", [(600, SLICED, "mn"), (0, SLICED, "m"), (0, "['csv']", "mn")])
-def test_a_runner_that_cannot_list_runs_the_earlier_cases_or_in_a_slow_suite_the_related_ones(
-    dwch_project, monkeypatch, slow_from, shorter, files
-):
-    monkeypatch.setattr(lost_cases, "_SLOW_SECONDS", slow_from)
+@pytest.mark.parametrize("shorter", [SLICED, "['csv']"])
+def test_a_runner_that_cannot_list_runs_the_earlier_cases(dwch_project, shorter):
     tests = "for (const name of require('./m.js')) require('node:test')(`reads ${name}`, () => {})\n"
     sources = {"m.js": "module.exports = ['csv', 'xml']", "m.test.js": tests, "n.test.js": tests}
     project = dwch_project(sources | suite(["node", "--test"]))
-    expected = ", ".join(f"{name}.test.js::reads xml" for name in files)
+    expected = ", ".join(f"{name}.test.js::reads xml" for name in "mn")
     assert set(lost(project, {"m.js": f"module.exports = {shorter}"})) == {expected}
 
 

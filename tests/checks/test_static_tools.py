@@ -106,6 +106,12 @@ def test_neither_an_optional_check_that_fails_nor_a_plugins_linter_has_tested_an
     assert judge(project, {"a.txt": ""}).ran_code
 
 
+@pytest.mark.parametrize(("fields", "tested"), [({}, False), ({"passed": {"a"}}, True), ({"counted": False}, True)])
+def test_a_plugins_check_is_a_test_only_if_it_says_so(dwch_project, fields, tested):
+    project = dwch_project(plugins=checks(Check("no-todo", lambda _: CheckResult(True, **fields))))
+    assert judge(project, {"a.txt": ""}).ran_code is tested
+
+
 def test_a_test_target_that_only_lints_says_so(dwch_project):
     project = dwch_project({"Makefile": "test:\n\truff check\n", ".venv/pyvenv.cfg": "", ".gitignore": ".venv"})
     program(project.root / ".venv" / BIN / "make", "")

@@ -8,7 +8,7 @@ from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.jobs import CheckJob, applicable, every_job, excerpt
 from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
-from dwch.hookspecs import Change, Check, CheckReport, Git, Harness, Task, Verdict, Verifier, name_some
+from dwch.hookspecs import Change, CheckReport, Git, Harness, Task, Verdict, Verifier, name_some
 
 _PLAN_COMMANDS = "plan-commands"
 _NAMED = 20  # a build folder that git does not ignore holds thousands
@@ -63,17 +63,20 @@ class CheckRunner(Verifier):
     def _ran_tests(self, jobs: Sequence[CheckJob], reports: Sequence[CheckReport], task: Task | None) -> bool:
         """Whether a check passed that may have run a test."""
         passed = {report.name: report for report in reports if report.ok}
-        checks = [job.check for job in jobs if job.name in passed and not job.check.read_only]
-        if not checks or any(report.tests for report in passed.values()):
-            return bool(checks)
+        jobs = [job for job in jobs if job.name in passed and not job.check.read_only]
+        if not jobs or any(report.tests for report in passed.values()):
+            return bool(jobs)
         project = ProjectCommands(self._harness)
         may_test = {command.entry.name: project.may_test(command) for command in project.all(aside=True)}
 
-        def only_static_tools(check: Check) -> bool:
-            lines = task.commands if task and check.name == _PLAN_COMMANDS else check.runs
-            return bool(lines) and project.runs_no_test(["sh", "-c", "\n".join(lines)])
+        def may_have_tested(job: CheckJob) -> bool:
+            if job.check.name in may_test:
+                return may_test[job.check.name]
+            if lines := task.commands if task and job.check.name == _PLAN_COMMANDS else job.check.runs:
+                return not project.runs_no_test(["sh", "-c", "\n".join(lines)])
+            return passed[job.name].tests is None
 
-        return any(may_test.get(check.name, not only_static_tools(check)) for check in checks)
+        return any(map(may_have_tested, jobs))
 
     def _round(
         self, jobs: Sequence[CheckJob], own: set[str], accept: Collection[str], listings: Listings | None = None

@@ -29,7 +29,6 @@ _GENERATES = re.compile(
       | (?:(?<![\w.])(?:it|test|describe)|\bt\.(?:test|Run))\(\s*(?:[\w.]+\s*[,(+]|`[^`]*\$\{|(["']).*?\1\s*\+)""",
     re.VERBOSE,
 )
-_SLOW_SECONDS = 30
 _MOST_SELECTED = 100  # keeps a command line within the limit on Windows
 
 
@@ -60,19 +59,15 @@ class Cases:
                 key = self._key(self._ctx.harness.get(Git).fingerprint())
                 self._cache.put(_SPACE, {key: msgspec.json.encode(self._sizes)})
 
-    def questions(self, earlier: Earlier, *, shortens: bool) -> list[Question]:
-        """`shortens` says that some list of the source has lost entries.
-
-        What is remembered can only spare the copy: the environment may have changed since.
-        """
+    def questions(self, earlier: Earlier) -> list[Question]:
+        """What is remembered can only spare the copy: the environment may have changed since."""
         if not self._run.counted:
             return []
         known = self._remembered()
         if not (doubtful := self._suspects(earlier) if known is None else known - self._sizes) or earlier.lacks_command:
             return []
         is_compared = bool(risky_edits(self._ctx, self._program.runner))  # then all tests have been listed
-        may_spare = known is None and not shortens and all(file.after for file in self._ctx.change.files)
-        chosen = EVERYTHING if is_compared else (may_spare and self._cheaper_choice()) or self._holding(doubtful)
+        chosen = EVERYTHING if is_compared else self._holding(doubtful)
         before = earlier.run(replace(chosen, listing=True))
         if before.timed_out:
             raise UnknownError("they reached the time limit")
@@ -128,13 +123,6 @@ class Cases:
         folder, survey = self._program.command.suite.cwd, self._survey
         paths = (path for path in survey.files if SOURCE.search(path) or path.endswith(".go"))
         return {path: survey.text(path) for path in paths if TEST_PATH.search(path) and relative(path, folder)}
-
-    def _cheaper_choice(self) -> Selection | None:
-        """A runner that cannot list tests must run them, and a slow suite is not to run twice."""
-        runner = self._program.runner
-        if not runner or runner.lists or not runner.related or self._run.standing.seconds <= _SLOW_SECONDS:
-            return None
-        return Selection(files=tuple(runner.related(self._survey, self._program.command.suite, self._ctx.change)))
 
     def _holding(self, families: Iterable[str]) -> Selection:
         places = {place if SOURCE.search(place := each.partition("::")[0]) else each for each in families}

@@ -236,7 +236,7 @@ class _Judge:
         lists = shorter_lists.find(self._ctx) if self._project.may_test(self._program.command) else {}
         questions = list(result.questions)
         try:
-            questions += cases.questions(self._earlier, shortens=bool(lists))
+            questions += cases.questions(self._earlier)
         except UnknownError as error:
             caveat = one_line(f"its generated tests could not be compared with those before the task: {error}")
             result = replace(result, caveats=(*result.caveats, caveat))
