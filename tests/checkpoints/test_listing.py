@@ -3,12 +3,15 @@
 import os
 import random
 import shutil
+import sys
 import time
+from pathlib import Path
 
 import pytest
 
-from dwch._support import folders, git_paths, stamps
-from dwch._support.folders import program_ended, shared_listings
+from dwch._support import git_paths, listings, stamps
+from dwch._support.folders import is_real_folder
+from dwch._support.listings import program_ended, shared_listings
 from dwch.builtin_plugins.checkpoints.snapshots import listing
 from dwch.hookspecs import Git
 from systems import ON_WINDOWS
@@ -53,19 +56,32 @@ def test_each_untracked_file_is_held_or_ignored_as_git_says(dwch_project, monkey
     assert from_the_scan == git.dirty()
 
 
-@pytest.fixture
-def quick_clock(monkeypatch, tmp_path):
-    """Listings are remembered, as in a loop. Its result waits until all stamps have settled."""
-    monkeypatch.setattr(folders, "_stamping_devices", set())
-    folders.remember_listings(tmp_path)
+@pytest.fixture(params=["stamps", "a watch"] if sys.platform == "linux" else ["stamps"])
+def quick_clock(monkeypatch, request):
+    """Its result waits until all stamps have settled."""
+    monkeypatch.setattr(listings, "_memory", None)
     monkeypatch.setattr(stamps, "_CLOCK_TICK_SECONDS", 0.02)
+    if request.param == "stamps" and sys.platform == "linux":
+        monkeypatch.setattr("dwch._support.folder_watch._LOCAL", ())
     return lambda: time.sleep(0.03)
+
+
+def as_in_a_loop(project):
+    listings.remember_listings(project.root, project.root / ".git")
+    return project.harness().get(Git)
+
+
+def swap(one, other):
+    spare = one.with_name("spare")
+    for source, target in ((one, spare), (other, one), (spare, other)):
+        if source.exists():
+            source.rename(target)
 
 
 @pytest.mark.parametrize("seed", range(4))
 def test_a_loop_finds_what_a_fresh_walk_does(dwch_project, quick_clock, monkeypatch, seed):
     project, chance = dwch_project({"first": ""}), random.Random(seed)
-    git = project.harness().get(Git)
+    git = as_in_a_loop(project)
     steps = [
         lambda: scatter(project.root, chance, 1),
         lambda: scatter(project.root, chance, 6),
@@ -73,11 +89,12 @@ def test_a_loop_finds_what_a_fresh_walk_does(dwch_project, quick_clock, monkeypa
         lambda: git.run("rm", "-rqf", "--cached", "--ignore-unmatch", chance.choice(NAMES)),
         lambda: shutil.rmtree(project.root / chance.choice(NAMES), ignore_errors=True),
         lambda: project.write({".gitignore": "\n".join(chance.sample(RULES, 2))}),
+        lambda: swap(*(project.root / name for name in chance.sample(NAMES, 2))),
     ]
     for step in [*steps, *chance.choices(steps, k=10)]:
         step()
         with monkeypatch.context() as outside_a_loop:
-            outside_a_loop.setattr(folders, "_stamping_devices", set())
+            outside_a_loop.setattr(listings, "_memory", None)
             expected = git.inventory()
         assert git.inventory() == expected
         quick_clock()
@@ -86,13 +103,46 @@ def test_a_loop_finds_what_a_fresh_walk_does(dwch_project, quick_clock, monkeypa
 
 def test_a_loop_sees_a_new_name_although_the_time_of_its_folder_is_set_back(dwch_project, quick_clock):
     project = dwch_project({"deep/er/old.py": ""})
-    git, folder = project.harness().get(Git), project.root / "deep/er"
+    git, folder = as_in_a_loop(project), project.root / "deep/er"
     quick_clock()
     assert git.dirty() == {}
     before = folder.stat()
     project.write({"deep/er/old.py": "edited", "deep/er/new.py": ""})
     os.utime(folder, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert git.dirty() == {"deep/er/old.py": " M", "deep/er/new.py": "??"}
+
+
+@pytest.mark.parametrize("moved", ["a/b", "a", "", ".."])
+def test_a_loop_sees_a_folder_that_has_taken_the_place_of_another(tmp_path, quick_clock, moved):
+    top = tmp_path / "outer/top"
+    (top / "a/b/old").mkdir(parents=True)
+    listings.remember_listings(top, tmp_path)
+
+    @shared_listings()
+    def innermost():
+        return [set(listings.entries(f"{top.as_posix()}/{folder}")) for folder in ("", "a/", "a/b/")][-1]
+
+    quick_clock()
+    assert innermost() == {"old"}
+    (top / moved).resolve().rename(tmp_path / "away")
+    (top / "a/b/new").mkdir(parents=True)
+    assert innermost() == {"new"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs inotify")
+def test_a_watch_names_the_folder_that_changed_or_all_if_events_were_lost(tmp_path):
+    from dwch._support.folder_watch import FolderWatch
+
+    (tmp_path / "quiet").mkdir()
+    (tmp_path / "link").symlink_to("quiet")
+    watch, (top, quiet, link) = FolderWatch(tmp_path), (f"{tmp_path}/{name}" for name in ("", "quiet/", "link/"))
+    assert list(map(watch.add, [quiet, top, quiet, link])) == [False, True, True, False]
+    (tmp_path / "one").touch()
+    assert (watch.changed(), watch.changed()) == ({top}, set())
+    for _ in range(int(Path("/proc/sys/fs/inotify/max_queued_events").read_text()) // 4 + 1):
+        swap(tmp_path / "one", tmp_path / "two")
+        swap(tmp_path / "one", tmp_path / "two")
+    assert watch.changed() == {top, quiet}
 
 
 @pytest.mark.parametrize("rule", ["", "outer/", "outer/app/logs/"])
@@ -117,10 +167,10 @@ def test_a_scan_is_passed_on_only_while_it_is_fresh(dwch_project, monkeypatch):
         with shared_listings(earlier):
             return len(git.files()) - len(known)
 
-    monkeypatch.setattr(folders, "_FRESH_SECONDS", 60)
+    monkeypatch.setattr(listings, "_FRESH_SECONDS", 60)
     assert files_after(lambda: None) == 0
     assert files_after(program_ended) == 1
-    assert files_after(lambda: monkeypatch.setattr(folders, "_FRESH_SECONDS", 0)) == 1
+    assert files_after(lambda: monkeypatch.setattr(listings, "_FRESH_SECONDS", 0)) == 1
 
 
 def test_a_shared_scan_ends_with_its_block_or_with_a_program(dwch_project):
@@ -137,9 +187,12 @@ def test_a_shared_scan_ends_with_its_block_or_with_a_program(dwch_project):
 
 
 def test_a_remembered_listing_shows_each_new_name_and_kind(tmp_path, quick_clock):
+    listings.remember_listings(tmp_path, tmp_path)
+
     def kinds():
         quick_clock()
-        return {name: folders.is_real_folder(entry) for name, entry in folders.entries(f"{tmp_path}/").items()}
+        with shared_listings():
+            return {name: is_real_folder(entry) for name, entry in listings.entries(f"{tmp_path}/").items()}
 
     assert kinds() == {}
     (tmp_path / ".env").mkdir()

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from dwch._support.folders import shared_listings
+from dwch._support.listings import shared_listings
 from dwch.hookspecs import Masks, Processes, Prompt, RefusedError, Section
 from support import check_command
 from systems import needs_pipes

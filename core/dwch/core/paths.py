@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
-from dwch._support.folders import is_alias, shared_listings
+from dwch._support.listings import is_alias, shared_listings
 from dwch._support.paths import escape_fault, portability_fault, spelling
 from dwch.core.guards import guarded
 from dwch.hookspecs import Access, Consent, DwchError, Harness, Origin, PathPolicy, Refusal

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dwch._support.folders import shared_listings
+from dwch._support.listings import shared_listings
 from dwch._support.paths import spelling
 from dwch.builtin_plugins.checkpoints.index import Checkpoint, CheckpointIndex
 from dwch.builtin_plugins.checkpoints.restoring.comparison import Comparison, Differences

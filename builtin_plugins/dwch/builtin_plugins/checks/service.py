@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
-from dwch._support.folders import Listings, shared_listings
+from dwch._support.listings import Listings, shared_listings
 from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.jobs import CheckJob, applicable, every_job, excerpt
 from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored

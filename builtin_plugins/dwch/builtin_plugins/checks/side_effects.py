@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from dwch._support.clock import timestamp
-from dwch._support.folders import Listings, shared_listings
+from dwch._support.listings import Listings, shared_listings
 from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, Inventory, digest, name_some
 from dwch.hookspecs.events import Changed, ChangedByChecks, ChangedFile
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from dwch._support.folders import reuses_listings, shared, walk
+from dwch._support.folders import walk
+from dwch._support.listings import reuses_listings, shared
 from dwch._support.programs import programs_in, search_path
 from dwch.builtin_plugins.git import gitpython, index
 from dwch.builtin_plugins.git.fingerprint import fingerprint

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from dwch._support.folders import entries
+from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.git.index import Index
 
 
@@ -21,6 +21,7 @@ class Mismatches(NamedTuple):
     """In the index and not on the disk."""
 
 
+@shared_listings()
 def compare(top: Path, index: Index) -> Mismatches:
     found, start = Mismatches(set(), set()), top.as_posix().rstrip("/") + "/"
     pending = [""]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from functools import cached_property, partial
 
-from dwch._support.folders import remember_listings
+from dwch._support.listings import remember_listings
 from dwch.builtin_plugins.loop.chat_choice import along_with
 from dwch.builtin_plugins.loop.chat_history import ChatHistory
 from dwch.builtin_plugins.loop.conversation import (
@@ -56,7 +56,7 @@ class WorkLoop:
             harness.get(Tokens).preload()  # while the person types
         if harness.in_repository:
             harness.make_folder(harness.store)
-            remember_listings(harness.store)
+            remember_listings(harness.project, harness.store)
         self._spending = Spending(limits)
         self._publisher = publisher = ViewPublisher(harness.ui, front_end, channel.model)
         self._harness = harness = harness.derive(looping=True, ui=publisher)

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
-from dwch._support.folders import program_ended
+from dwch._support.listings import program_ended
 from dwch._support.programs import programs_in
 from dwch._support.stdio import ignore_progress
 from dwch.builtin_plugins.processes import shells

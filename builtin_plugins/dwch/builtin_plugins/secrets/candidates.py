@@ -8,8 +8,10 @@ from collections.abc import Mapping
 
 from msgspec import Struct
 
-from dwch._support.folders import Entries, entries, is_real_folder
+from dwch._support.folders import is_real_folder
 from dwch._support.lazy_regex import lazy_regex
+from dwch._support.listing_memory import Entries
+from dwch._support.listings import entries
 from dwch._support.sensitive_names import IGNORE_FILES
 from dwch.hookspecs import FOLDER_CONFTEST, OWN_FOLDER, Harness
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from dwch._support.conventions import ProjectConventions
-from dwch._support.folders import programs_ended, shared_listings
+from dwch._support.listings import programs_ended, shared_listings
 from dwch._support.patterns import Allowance, Pattern
 from dwch.builtin_plugins.secrets.copies import Copies, Limits
 from dwch.builtin_plugins.secrets.detection import detect

@@ -11,7 +11,7 @@ from contextlib import suppress
 
 import msgspec
 
-from dwch._support.folders import Entries, stamps_folders
+from dwch._support.listing_memory import Entries, stamps_folders
 from dwch._support.stamps import is_settled
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.masks import Findings, readings_of

@@ -11,8 +11,8 @@ from itertools import islice
 
 import msgspec
 
-from dwch._support.folders import entries, shared_listings
 from dwch._support.git_paths import narrowing
+from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
 from dwch.builtin_plugins.secrets.rules import rules_digest

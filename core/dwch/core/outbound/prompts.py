@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dwch._support.budget import Budget
 from dwch._support.failures import describe_failure
-from dwch._support.folders import shared_listings
+from dwch._support.listings import shared_listings
 from dwch.core.outbound.gates import gate
 from dwch.core.settings import BUDGET, TRUNCATE
 from dwch.hookspecs import (

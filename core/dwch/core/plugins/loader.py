@@ -14,7 +14,8 @@ from pathlib import Path
 import importlib_metadata
 
 from dwch._support.failures import describe_failure
-from dwch._support.folders import exists_in, is_link
+from dwch._support.folders import is_link
+from dwch._support.listings import exists_in
 from dwch.core.plugins.manager import Manager
 from dwch.core.plugins.trust import TrustStore
 from dwch.core.settings import DISABLE, REQUIRE, Settings

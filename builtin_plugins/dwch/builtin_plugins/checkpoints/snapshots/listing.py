@@ -8,8 +8,9 @@ from pathlib import Path
 
 from msgspec import Struct, field
 
-from dwch._support.folders import is_link_in, is_real_folder
+from dwch._support.folders import is_real_folder
 from dwch._support.git_paths import folders_above, joined, split
+from dwch._support.listings import is_link_in
 from dwch._support.stamps import full_status
 from dwch.hookspecs import DATA_FOLDER, DwchError, Git, Harness
 

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from dwch._support.folders import shared_listings
+from dwch._support.listings import shared_listings
 from dwch._support.project_files import load_bytes
 from dwch.builtin_plugins.hosts.gates.paths import locate
 from dwch.builtin_plugins.hosts.gates.protocol import map_texts, texts_in

@@ -3,8 +3,8 @@
 import os
 from functools import cached_property, lru_cache
 
-from dwch._support.folders import shared
 from dwch._support.globs import Globs
+from dwch._support.listings import shared
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.safe.contract import storage
 from dwch.hookspecs import OWN_FOLDER, Access, Harness, Refusal, Workflow

@@ -9,8 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dwch._support.folders import entries
 from dwch._support.globs import Globs
+from dwch._support.listings import entries
 from dwch._support.sensitive_names import IGNORE_FILES, holds_credentials
 from dwch.builtin_plugins.safe.privacy.repository_facts import RepositoryFacts
 from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, DwchError, Git, Harness, decode

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
-from dwch._support.folders import shared_listings
+from dwch._support.listings import shared_listings
 from dwch._support.paths import is_unreadable
 from dwch.builtin_plugins.workflow.commits import messages, owned
 from dwch.builtin_plugins.workflow.commits.attempt import all_or_nothing

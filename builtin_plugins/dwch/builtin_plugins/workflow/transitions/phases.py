@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from dwch._support.clock import timestamp
-from dwch._support.folders import Listings, shared_listings
+from dwch._support.listings import Listings, shared_listings
 from dwch.builtin_plugins.workflow.commits.branch import require_branch
 from dwch.builtin_plugins.workflow.conflicts.files import for_a_model
 from dwch.builtin_plugins.workflow.state import paused
