@@ -5,6 +5,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from dwch.builtin_plugins.workflow.commits import index_lock
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
 from dwch.builtin_plugins.workflow.transitions import phases
 from dwch.builtin_plugins.workflow.transitions.commit import TaskCommitter
@@ -55,6 +56,34 @@ def test_a_kill_after_the_commit_completes_it(verified):
     assert status(verified)["task"] == "b"
     (entry,) = verified.harness().journal.entries("commit")
     assert (entry.task, entry.data["hash"]) == ("a", verified.git("rev-parse", "HEAD").strip())
+
+
+def test_a_kill_under_the_lock_of_the_index_leaves_no_lock(verified, tmp_path):
+    module = "dwch.builtin_plugins.workflow.commits.index_lock"
+    (tmp_path / "killer.py").write_text(f"import os, {module} as lock\nlock.replace_file = lambda *_: os._exit(9)\n")
+    verified.env["PYTHONPATH"] = str(tmp_path)
+    running = spawn(verified, "-p", "killer", "done")
+    running.communicate()
+    assert (running.returncode, (verified.root / ".git/index.lock").exists()) == (9, True)
+    verified.run("done").expect(0)
+    assert verified.git("status", "--porcelain") == ""
+
+
+def test_the_lock_of_a_running_git_is_left_alone(verified):
+    verified.write({".git/index.lock": "git's"})
+    verified.run("done").expect(2, "index.lock")
+    assert (verified.read(".git/index.lock"), status(verified)["task"]) == ("git's", "a")
+
+
+def test_what_the_person_stages_while_a_commit_is_prepared_stays_staged(verified, monkeypatch):
+    def stage_first(*args, exchange=index_lock.exchange):
+        verified.write({"mine.txt": ""})
+        verified.git("add", "mine.txt")
+        return exchange(*args)
+
+    monkeypatch.setattr(index_lock, "exchange", stage_first)
+    verified.run("done").expect(0)
+    assert verified.git("status", "--porcelain") == "A  mine.txt\n"
 
 
 def test_the_persons_commit_after_a_kill_is_not_taken_for_the_tasks(verified):

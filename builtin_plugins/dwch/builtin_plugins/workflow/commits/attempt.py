@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from msgspec import Struct, field, to_builtins
 from msgspec.structs import replace
 
-from dwch.builtin_plugins.workflow.commits import history
+from dwch.builtin_plugins.workflow.commits import history, index_lock
 from dwch.builtin_plugins.workflow.commits.history import LoggedCommit
 from dwch.builtin_plugins.workflow.commits.index import Index
 from dwch.builtin_plugins.workflow.events import Paused, Resumed
@@ -144,6 +144,7 @@ class Attempt:
         """After a failure or a kill."""
         if killed:
             self._stop_git()
+            index_lock.release(self.index.file, self.folder)
         made = self.find_commit()
         if made and (self.is_sound(made) or not self.withdraw(made)):
             self.made = made

@@ -142,7 +142,7 @@ class Commit:
         # An entry of `git add --intent-to-add` would come back as a staged empty file.
         record.unstaged = record.unstaged or {path: "" if named[path] == " A" else present[path] for path in named}
         attempt.save()
-        index.replace(present, record.staged)
+        index.follow(private, present, record.staged)
 
     def _modes_to_set(self, present: Entries, staged: Entries) -> dict[str, bool]:
         """A mode that the person has set with `git update-index --chmod` stays, as in a commit of their own."""

@@ -9,6 +9,7 @@ from copy import copy
 from pathlib import Path
 
 from dwch._support.git_paths import joined, narrowing, split
+from dwch.builtin_plugins.workflow.commits import index_lock
 from dwch.hookspecs import Git
 
 Entries = Mapping[str, str]
@@ -25,6 +26,8 @@ class Index:
         self._git = git
         self._top = root / upwards
         self._tags: dict[str, str] = {}
+        self._original: bytes | None = None
+        """In a private copy that began with nothing staged, the person's index as it was then."""
 
     def read(self, paths: Iterable[str]) -> dict[str, str]:
         entries = dict.fromkeys(paths, "")
@@ -49,10 +52,14 @@ class Index:
             private._run("read-tree", "--empty")
         elif private._differs_from(head):  # reading every tree takes 0.14 s on Django, and asking 0.007 s
             private._run("read-tree", "--reset", head)
+        elif self.file.exists():
+            private._original = file.read_bytes()
         return private
 
     def stage(self, added: Collection[str], removed: Collection[str]) -> str:
         """Take those files from the working tree, and return the id of the whole tree."""
+        if any(self._flagged([*added, *removed]).values()):  # the person's index keeps its flags
+            self._original = None
         self._update(removed, "--force-remove")
         for flag, paths in self._flagged(added).items():
             self._update(paths, f"--no-{flag}")
@@ -64,6 +71,11 @@ class Index:
         self._update([path for path, executable in modes.items() if executable], "--chmod=+x")
         self._update([path for path, executable in modes.items() if not executable], "--chmod=-x")
         return self._run("write-tree").decode().strip()
+
+    def follow(self, private: Index, old: Entries, new: Entries) -> None:
+        """`replace`, for what a private copy has staged. If that copy differs in nothing else, it serves as it is."""
+        if private._original is None or not index_lock.exchange(self.file, private._original, private.file):
+            self.replace(old, new)
 
     def replace(self, old: Entries, new: Entries) -> None:
         """Change those entries that are still as in `old`. Their flags stay."""
