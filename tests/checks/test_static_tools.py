@@ -26,6 +26,8 @@ FILES = {
     "Makefile": "app: a.o\n\t$(CC) -o $@ a.o\nlint:\n\t@mypy .\ntest: lint app\n\t./app\nall: lint $(RUNS)\n",
     "lint.sh": "#!/bin/sh\r\nset -e\r\nmypy . \\\r\n  --strict  # types\r\n",
     "tests/run.sh": "./app > out\ndiff out expected\n",
+    "test_a.py": "import a\nassert a.x\n",
+    "test_defined.py": "import sys\nsys.path.append('src')\ndef test_a():\n    assert 0\n",
     "ci.sh": "sh lint.sh; pytest\n",
     ".pre-commit-config.yaml": "hooks:\n  - id: name-tests-test\n  - id: mine\n    entry: mypy\n",
 }
@@ -139,6 +141,11 @@ def test_a_test_target_that_only_lints_says_so(dwch_project):
         ("vulture tests/a.py", "", False),
         ("python lint.py tests/a.py", "", False),
         ("test -f a", "", False),
+        ("python test_defined.py", "", False),
+        ("./ci", "Ran 2 tests in 0.001s\n\nOK (skipped=2)", False),
+        ("./ci", "Ran 2 tests in 0.001s\n\nOK (skipped=1)", True),
+        ("./ci", "Pass 1: resolving symbols\nPass 2 of 3", False),
+        ("./ci", "# pass 12\n# fail 0", True),
     ],
 )
 def test_the_signs_of_a_test(line, output, expected):

@@ -80,6 +80,17 @@ def test_an_edit_that_git_overlooks(dwch_project, flag):
     assert project.read("local.ini") == "mine\n"
 
 
+def test_a_part_of_a_file_that_a_filter_keeps_from_git(dwch_project):
+    check = python("tests", "open('notes', 'wb').write(b'code output')")
+    project = dwch_project(config(check) | {"notes": "code OUTPUT", ".gitattributes": "notes filter=strip\n"})
+    project.git("config", "filter.strip.clean", "git version")  # the same, whatever the file holds
+    project.git("add", "--renormalize", "notes")
+    project.commit()
+    project.run("verify", "--baseline").expect(0)
+    project.run("undo").expect(0)
+    assert project.read("notes") == "code OUTPUT"
+
+
 def test_an_edit_in_a_nested_repository(dwch_project):
     project = dwch_project(config(python("tests", "open('inner/notes', 'w')")))
     project.write({"inner/notes": "mine\n"})

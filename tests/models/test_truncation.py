@@ -63,7 +63,7 @@ def keeping_the_end(context):
 
 
 def keeping_both_ends(context):
-    return lambda texts: tokens(texts) if tokens(texts) <= context else tokens([texts[0], texts[-1]])
+    return lambda texts: tokens(texts) if tokens(texts) <= context else min(tokens([texts[0], texts[-1]]), context)
 
 
 def dropping_halves(context):
@@ -195,6 +195,42 @@ def test_a_low_count_that_has_another_cause_costs_one_more_request(project, serv
     server.script("coder", counting(count))
     chat(project, 200, 3, 50, 20, 20)
     assert len(server.requests) <= len(usage(project.harness())) <= 5 + (3 + 2 + 3) + 5
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_router_whose_servers_count_differently_is_not_accused(project, server, seed):
+    source = random.Random(seed)
+    server.script("coder", counting(lambda texts: tokens(texts) + 5 * len(texts) + source.choice([0, 60])))
+    chat(project, 200, *[5] * 20)
+    shares = itertools.chain([1, 1, 1.1, 1.1], itertools.repeat(1))
+    server.script("coder", counting(lambda texts: int(tokens(texts) * next(shares))))
+    assert ask(project.harness().derive(chat="two-tokenizers"), LINE * 500).text == "fine"
+
+
+def test_a_server_that_refuses_a_longer_chat_has_cut_nothing(project, server):
+    sound = counting(lambda texts: {"prompt_tokens": tokens(texts), "completion_tokens": 1500})
+    server.script("coder", lambda each: each.fail(413) if tokens([each.conversation]) > 8000 else sound(each))
+    assert ask(project.harness(), LINE * 420).text == "fine"
+    assert sum(tokens([each.conversation]) > 8000 for each in server.requests) == 1
+
+
+def test_a_server_that_drops_the_middle_and_refuses_long_ends_is_found(project, server):
+    def answer(request):
+        texts = [message["content"] for message in request.body["messages"]]
+        is_refused = len(texts) > 1 and tokens([texts[0], texts[-1]]) > 7000
+        return request.fail(413) if is_refused else counting(keeping_both_ends(7000))(request)
+
+    server.script("coder", answer)
+    chat(project, 300, 50)
+    with pytest.raises(UnavailableError, match="read only"):
+        chat(project, 110)
+
+
+def test_a_server_that_the_person_vouches_for_gets_no_extra_request(dwch_project, server):
+    project = server.serve(dwch_project(), "coder", settings="refuses_long_chats = true\n")
+    server.script("coder", counting(tokens))
+    chat(project, 200, 3)
+    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize(("context", "fits"), [(4096, False), (8192, True)])

@@ -16,6 +16,11 @@ def joined(paths: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))
 
 
+def quoted(path: os.PathLike[str] | str) -> bytes:
+    """In the style of C, for the commands that have no `-z`."""
+    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
+
+
 def split(output: bytes) -> list[str]:
     """The items of git's output under `-z`."""
     return os.fsdecode(output).split("\0")[:-1]

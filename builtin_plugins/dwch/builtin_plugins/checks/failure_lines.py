@@ -39,6 +39,10 @@ _PYTEST = re.compile(r"E {3}|> {3}|_{3,} .+ _{3,}$|\S+:\d+:(?: \w+| in \S+|)$|(?
 _VARYING = re.compile(r"\S*[/\\](?:[Tt]e?mp|var/folders)[/\\]\S*|0x[0-9a-f]+|\(?\b\d[\d.,]*(?: ?[mµn]?s\b)?\)?")
 
 
+def without_colours(output: str) -> str:
+    return re.sub(r"\x1b\[[0-9;]*m", "", output)
+
+
 def significant_lines(output: str) -> list[str]:
     lines = (_clipped(line.rstrip()) for line in output.split("\n"))
     return [line for line in lines if not _NOISE.match(line)]

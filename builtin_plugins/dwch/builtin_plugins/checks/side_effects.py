@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dwch._support.clock import timestamp
 from dwch._support.listings import Listings, shared_listings
-from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, Inventory, digest, name_some
+from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, digest, name_some
 from dwch.hookspecs.events import Changed, ChangedByChecks, ChangedFile
 
 
@@ -53,7 +53,7 @@ def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = N
         with harness.lock() if earlier and harness.in_repository else nullcontext(), shared_listings(earlier):
             undoing.enter_context(undoable(harness, may_write=may_write, only_ignored=lambda: vouched))
             monitor = FileMonitor(harness)
-            sees_all = may_write and harness.in_repository and _git_sees_all(harness.get(Git).inventory())
+            sees_all = may_write and harness.in_repository and _git_sees_all(harness.get(Git))
         yield monitor
         with shared_listings():
             monitor.look_again()
@@ -83,8 +83,13 @@ def undoable(
             _record(harness, checkpoint, lost)
 
 
-def _git_sees_all(found: Inventory) -> bool:
-    return not (found.overlooked or found.submodules or any(path.endswith("/") for path in found.untracked))
+def _git_sees_all(git: Git) -> bool:
+    """A filter, such as nbstripout, can hide a part of a file. That of LFS hides nothing."""
+    found = git.inventory()
+    if found.overlooked or found.submodules or any(path.endswith("/") for path in found.untracked):
+        return False
+    filters = git.run("config", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1)).splitlines()
+    return all(name.startswith(b"filter.lfs.") for name in filters)
 
 
 def _is_loss(file: FileChange) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 
+from dwch._support.git_paths import quoted
 from dwch._support.paths import is_unreadable, spelling
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.git.index import Index
@@ -54,12 +55,6 @@ def _hash(git: Git, root: Path, paths: list[str]) -> dict[str, str]:
     """A file that cannot be read, as when a program on Windows has locked it, goes by its stamp."""
     stamps = {path: stamp((root / path).stat()) for path in paths if is_unreadable(root / path)}
     readable = [path for path in paths if path not in stamps]
-    names = b"".join(_quoted(root / path) + b"\n" for path in readable)
+    names = b"".join(quoted(root / path) + b"\n" for path in readable)
     ids = git.run("hash-object", "--stdin-paths", stdin=names).decode().split() if readable else []
     return stamps | dict(zip(readable, ids, strict=True))
-
-
-def _quoted(path: Path) -> bytes:
-    """C-style quoting, as `--stdin-paths` has no NUL-separated form."""
-    raw = os.fsencode(path)
-    return b'"%s"' % raw.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

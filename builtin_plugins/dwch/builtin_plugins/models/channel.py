@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from dwch.builtin_plugins.models.protocol.completion import Completion
 from dwch.builtin_plugins.models.protocol.endpoint import TICK_SECONDS, ChatMessage, Endpoint
-from dwch.builtin_plugins.models.protocol.faults import RejectedError, TransientError
+from dwch.builtin_plugins.models.protocol.faults import RejectedError, TooLongError, TransientError
 from dwch.builtin_plugins.models.protocol.usage import ReportedUsage
 from dwch.builtin_plugins.models.truncation.proof import Prover
 from dwch.hookspecs import Answer, Channel, Delivery, DwchError, Harness, Message, UnavailableError
@@ -54,6 +54,8 @@ class _Exchange:
 
     def answer(self) -> Answer:
         try:
+            if self._endpoint.server.refuses_long_chats:
+                return self._ask(self._chat)[0]
             return Prover(self._harness, self._model, self._ask, self._measure).answer(self._chat)
         except TimeoutError:
             if time.monotonic() < self._own_deadline:
@@ -74,6 +76,8 @@ class _Exchange:
         def attempt() -> int:
             try:
                 completion = self._request(chat, _SHORTEST_REPLY_TOKENS)
+            except TooLongError:
+                raise
             except RejectedError:  # a model with a budget for reasoning takes no limit below that budget
                 completion = self._request(chat, self._endpoint.server.max_tokens)
             if not completion.usage:

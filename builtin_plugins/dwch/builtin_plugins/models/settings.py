@@ -16,6 +16,7 @@ class Server:
     timeout_seconds: float = 900
     retries: int = 5
     max_tokens: int | None = None
+    refuses_long_chats: bool = False
     extra_body: dict[str, Any] = field(default_factory=dict)
 
     @property
@@ -53,7 +54,7 @@ PROVIDERS = Setting(
     dict[str, Server],
     {},
     "OpenAI-compatible servers: a table each, with `base_url` and optionally `api_key_env`, `timeout_seconds`, "
-    "`retries`, `max_tokens` and `extra_body`.",
+    "`retries`, `max_tokens`, `refuses_long_chats` and `extra_body`.",
     user_only=True,
     validate=_server_fault,
 )

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from dwch._support.git_paths import quoted
 from dwch.builtin_plugins.checkpoints.snapshots.listing import Statuses
 
 _BATCH_BYTES = 64 * 2**20
@@ -33,12 +34,12 @@ def read(place: str, file: os.stat_result) -> bytes | None:
 
 def edits(root: Path, gone: Iterable[str], files: Statuses, store: Callable[[str], bytes]) -> Iterator[bytes]:
     """At least one batch of commands that remove and write paths. `store` gives the blob id of a huge file."""
-    parts, size = [b"D %s\n" % _quoted(path) for path in gone], 0
+    parts, size = [b"D %s\n" % quoted(path) for path in gone], 0
     for path, file in files.items():
         if size >= _BATCH_BYTES:
             yield b"".join(parts)
             parts, size = [], 0
-        parts.append(_edit(os.path.join(root, path), _quoted(path), file, store))
+        parts.append(_edit(os.path.join(root, path), quoted(path), file, store))
         size += len(parts[-1])
     yield b"".join(parts)
 
@@ -49,7 +50,3 @@ def _edit(place: str, name: bytes, file: os.stat_result, store: Callable[[str], 
     if (content := read(place, file)) is None:
         return b"D %s\n" % name
     return b"M %o inline %s\ndata %d\n%s\n" % (git_mode(file), name, len(content), content)
-
-
-def _quoted(path: str) -> bytes:
-    return b'"%s"' % os.fsencode(path).replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")

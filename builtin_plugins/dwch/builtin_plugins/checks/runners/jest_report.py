@@ -5,6 +5,7 @@ import re
 import msgspec
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.checks.failure_lines import without_colours
 from dwch.builtin_plugins.checks.packages.node_modules import refuse_missing_modules
 from dwch.builtin_plugins.checks.runners.node_scripts import file_id, has_posttest, missed_coverage
 from dwch.builtin_plugins.checks.runners.outcomes import Outcomes
@@ -12,7 +13,6 @@ from dwch.hookspecs import Progress, Ran, SuiteResult, SuiteRun
 
 REPORT = "report.json"
 _MOST_BYTES = 256 * 2**20  # with coverage, the report holds a map of every file
-_COLOUR = lazy_regex(r"\x1b\[[0-9;]*m")
 _TEST_LINE = lazy_regex(r"\s+([✓√✕×○↓]) (.+?)(?: \(?\d+ ?m?s\)?)?")
 # Such an error fails a run although the report does not name it.
 _UNHANDLED = lazy_regex(r"(?m)^⎯+ (?:Unhandled (?:\w+ )?(?:Error|Rejection)|Uncaught Exception) ⎯+\n((?:.*\n){1,8})")
@@ -39,7 +39,7 @@ class _Report(msgspec.Struct, rename="camel"):
 
 
 def progress(line: str) -> Progress | None:
-    found = _TEST_LINE.fullmatch(_COLOUR.sub("", line))
+    found = _TEST_LINE.fullmatch(without_colours(line))
     return Progress(finished=1, failed=found[1] in "✕×", test=found[2]) if found else None
 
 
@@ -53,7 +53,7 @@ def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
     outcomes = Outcomes()
     for file in report.test_results:
         _add_file(outcomes, file_id(run, file.name), file)
-    output = _COLOUR.sub("", ran.output)
+    output = without_colours(ran.output)
     missed = missed_coverage(output)
     for line in () if run.selection else missed:
         outcomes.failed[outcomes.unused("(coverage)")] = line
@@ -68,10 +68,10 @@ def _add_file(outcomes: Outcomes, path: str, file: _File) -> None:
     for test in file.assertion_results:
         name = outcomes.unused(f"{path}::{' > '.join(filter(None, [*test.ancestor_titles, test.title]))}")
         if test.status == "failed":
-            outcomes.failed[name] = _COLOUR.sub("", "\n".join(test.failure_messages or ()))
+            outcomes.failed[name] = without_colours("\n".join(test.failure_messages or ()))
         else:
             (outcomes.passed if test.status == "passed" else outcomes.skipped).add(name)
-    message = _COLOUR.sub("", file.message).strip()
+    message = without_colours(file.message).strip()
     if file.status == "failed" and not any(test.status == "failed" for test in file.assertion_results):
         outcomes.failed[outcomes.unused(path)] = message
     elif file.status == "failed" and (found := _OUTSIDE_THE_TESTS.search(message)):

@@ -12,13 +12,13 @@ from pathlib import Path
 import msgspec
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.checks.failure_lines import without_colours
 from dwch.builtin_plugins.checks.packages.python_managers import in_environment, refuse_missing_environment
 from dwch.builtin_plugins.checks.runners.injected.dwch_injected.reporting import VARIABLE
 from dwch.hookspecs import DwchError, Launch, Progress, Ran, SuiteResult, SuiteRun, digest
 
 _INJECTED = Path(__file__).with_name("injected")
 _EVENTS = "events.jsonl"
-_COLOUR = lazy_regex(r"\x1b\[[0-9;]*m")
 _ASSERTION = lazy_regex(r"assert\b|AssertionError\b")
 # The statement that failed, as pytest marks it and as a traceback shows it.
 _STATEMENT = lazy_regex(r'^> +(.+)|^ {2}File ".+", line \d+, in test\w*\n +(.+)', re.MULTILINE)
@@ -79,7 +79,7 @@ def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
     failed: dict[str, str] = defaultdict(str)
     causes: dict[str, str] = defaultdict(str)
     for event in events["failed"]:
-        why = _COLOUR.sub("", event.why)
+        why = without_colours(event.why)
         failed[event.test] += f"{why}\n" if event.message in why else f"{why}\n{event.message}\n"
         causes[event.test] += f"{_cause(event.message, why)}\n"
     ending = "\n".join(ran.output.rstrip().split("\n")[-_LAST_LINES:])

@@ -29,8 +29,8 @@ class ProjectCommands:
     """It looks at the files only when it must, and then only once."""
 
     def __init__(self, harness: Harness) -> None:
-        self.saw_a_test = False
-        """One of the commands has passed, and has shown that it ran a test."""
+        self.tested: Change | None = None
+        """The latest change on which one of the commands passed, and showed that it ran a test."""
         self._harness = harness
         self._importers: dict[tuple[str, ...], list[str]] = {}
 

@@ -65,7 +65,7 @@ def _run(project: ProjectCommands, command: ProjectCommand, ctx: CheckContext) -
     if not result.ok or command.planning or not project.may_test(command):
         return result
     if ran_a_test(command.suite, result, lambda path: project.survey.text(path)):
-        project.saw_a_test = True
+        project.tested = ctx.change
     elif not result.caveats and (command.found_by or not _is_beside_tests(project, command, ctx)):
         return replace(result, caveats=(_NO_SIGN,))
     return result
@@ -76,7 +76,7 @@ def _is_beside_tests(project: ProjectCommands, command: ProjectCommand, ctx: Che
     in_order = sorted(project.all(), key=lambda each: each.entry.slow)
     later = list(dropwhile(lambda each: each.entry.name != command.entry.name, in_order))[1:]
     required = (each for each in later if each.entry.required and _applies(project, each, ctx))
-    return project.saw_a_test or any(map(project.may_test, required))
+    return project.tested == ctx.change or any(map(project.may_test, required))
 
 
 def is_planning(ctx: CheckContext) -> bool:

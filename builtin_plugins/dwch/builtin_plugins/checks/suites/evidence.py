@@ -6,19 +6,23 @@ from collections.abc import Callable
 
 from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.definitions.reach import program_name
+from dwch.builtin_plugins.checks.failure_lines import without_colours
+from dwch.builtin_plugins.checks.packages.folders import resolve
 from dwch.builtin_plugins.checks.suites.static_tools import steps
 from dwch.hookspecs import CheckResult, Suite
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # How test programs sum up a run in which something passed.
 _SUMMARY = re.compile(
     r"""\b[1-9]\d{0,9}\ (?:pass(?:ed|ing)?\b(?!\ checks)
                         | (?:tests?|specs?|examples?|runs|scenarios?)(?:[,)]|\ in\ |\ \(|\ ok))
-      | \b(?:tests\ run|passed|pass)[:=\ ]+[1-9] | ^result:\ pass
+      | \b(?:tests\ run|passed)[:=\ ]+[1-9] | \bpass[:=\ ]+[1-9]\d*+[ \t\r]*(?:$|[,|]) | ^result:\ pass
       | (?<!\b0\ )(?<!\bno\ )\btests?\ (?:passed|successful)\b
       | ^ok\ \d | ^ok\s+\S+\s+(?:[\d.]+s|\(cached\))(?!.*no\ tests) | ^(?-i:---\ PASS:)""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
+_ALL_SKIPPED = re.compile(r"^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)", re.MULTILINE)
+# Without such a line, a file of Python only defines its tests.
+_RUNS_BY_ITSELF = re.compile(r"^(?:(?:assert|if|for|while|with|try|raise)\b|(?!sys\.path)[\w.]+\()", re.MULTILINE)
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|pwsh|python[\d.]*|py|node|tsx|ts-node|deno|bun|ruby|perl|php|lua|Rscript")
 
 
@@ -26,14 +30,17 @@ def ran_a_test(suite: Suite, result: CheckResult, text: Callable[[str], str]) ->
     """A runner counted one, the output sums some up, or the command starts a file of tests, which may say nothing."""
     if result.counted or result.passed:
         return bool(result.passed)
-    if _SUMMARY.search(_COLOUR.sub("", result.output)):
+    if _SUMMARY.search(_ALL_SKIPPED.sub("", without_colours(result.output))):
         return True
-    return any(_starts_tests(words) for words, _ in steps(suite.command, suite.cwd, text))
+    started = steps(suite.command, suite.cwd, text)
+    return any(_starts_tests(words, lambda path: text(resolve(suite.cwd, path))) for words, _ in started)
 
 
-def _starts_tests(words: list[str]) -> bool:
+def _starts_tests(words: list[str], text: Callable[[str], str]) -> bool:
     is_interpreted = _INTERPRETER.fullmatch(program_name(words[0])) and not {"-c", "-e"}.intersection(words)
     file = next((word for word in words[1:] if word[:1] != "-"), "") if is_interpreted else words[0]
+    if file.endswith(".py") and not _RUNS_BY_ITSELF.search(text(file)):
+        return False
     is_a_file = "." in file or "/" in file  # `test` alone is a command of the shell
     return file == "doctest" or (
         is_a_file and bool(TEST_PATH.search(program_name(file) if os.path.isabs(file) else file))

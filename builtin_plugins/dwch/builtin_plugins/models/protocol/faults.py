@@ -43,6 +43,10 @@ class RejectedError(DwchError):
     """The server will not take this request, but it may take another."""
 
 
+class TooLongError(RejectedError):
+    """The chat is more than the server takes."""
+
+
 @dataclass
 class ServerError(Exception):
     """An error as the server reported it, in a response or inside a stream."""
@@ -61,7 +65,7 @@ class ServerError(Exception):
         if "insufficient_quota" in names or (status == 402 and wait is None):
             return UnavailableError(message, hint="check the balance and the quota of your account")
         if status == 413 or "context_length_exceeded" in names or (status != 429 and _OVERFLOW.search(message)):
-            return RejectedError(message, hint=LARGER_CONTEXT)
+            return TooLongError(message, hint=LARGER_CONTEXT)
         advice = self.headers.get("x-should-retry")
         transient = status in (0, 402, *_TRANSIENT_STATUSES) or status >= 500
         if advice == "true" or (transient and advice != "false"):

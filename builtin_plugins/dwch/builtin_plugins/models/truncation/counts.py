@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 
 from dwch.builtin_plugins.models.events import PromptRead
 from dwch.builtin_plugins.models.protocol.endpoint import ChatMessage
+from dwch.builtin_plugins.models.protocol.faults import TooLongError
 from dwch.hookspecs import Tokens
 
 Measure = Callable[[Sequence[ChatMessage]], int]
@@ -50,11 +51,31 @@ def is_short_of(reported: int, expected: int) -> bool:
     return reported + _SEAM_TOKENS < expected
 
 
-def has_room(chat: Sequence[ChatMessage], expected: int, more: int, measure: Measure) -> bool:
-    """Whether the context holds the chat, which has `expected` tokens, and `more` besides. No count can exceed it."""
-    padding = f"{_fresh_number()}{' the' * (more + _SPARE_WORDS)}\n"  # each word is one token for common tokenizers
-    padded = [ChatMessage(chat[0].role, padding + chat[0].content), *chat[1:]]
-    return measure(padded) >= expected + more + _SPARE_TOKENS
+def whole_length(chat: Sequence[ChatMessage], reported: int, expected: int, measure: Measure) -> int | None:
+    """The length of a chat whose count was too low, or None if the context has no room for it.
+
+    A cache can explain such a count. So can a router, whose servers count differently: then the sum is what is wrong.
+    """
+    for words in (_SPARE_WORDS, _SPARE_WORDS + expected - reported):
+        # A refusal proves nothing here: a server may drop the middle, and refuse only if the two ends do not fit.
+        if (count := _padded(chat, words, measure) or 0) >= expected + _SPARE_TOKENS:
+            return reported if abs(count - words - reported) <= _SPARE_TOKENS else expected
+    return None
+
+
+def has_room(chat: Sequence[ChatMessage], length: int, more: int, measure: Measure) -> bool:
+    """Whether the context holds the chat, which has that length, and `more` tokens besides."""
+    count = _padded(chat, more + _SPARE_WORDS, measure)
+    return count is None or count >= length + more + _SPARE_TOKENS
+
+
+def _padded(chat: Sequence[ChatMessage], words: int, measure: Measure) -> int | None:
+    """The count with more words, which cannot exceed the context. None if the server refuses so long a chat."""
+    padding = f"{_fresh_number()}{' the' * words}\n"  # each word is one token for common tokenizers
+    try:
+        return measure([ChatMessage(chat[0].role, padding + chat[0].content), *chat[1:]])
+    except TooLongError:
+        return None
 
 
 def _alone(text: str) -> list[ChatMessage]:

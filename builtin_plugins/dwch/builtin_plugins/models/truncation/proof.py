@@ -53,11 +53,12 @@ class Prover:
         expected = counts.length(chat, known, self.measure, self.harness.get(Tokens))
         if expected is None:
             raise self._discarded(f"read only {reported:,} tokens, whatever the length of the chat")
-        if counts.is_short_of(reported, expected):  # a cache can explain that too
+        whole: int | None = max(reported, expected)
+        if counts.is_short_of(reported, expected):
             self._announce()
-            if not counts.has_room(chat, expected, 0, self.measure):
-                raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
-        whole = max(reported, expected)
+            whole = counts.whole_length(chat, reported, expected, self.measure)
+        if whole is None:
+            raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
         # A server may also drop a part of the chat to make room for the reply, and no count shows that. A test costs
         # as much as the chat, so it is made only where contexts usually end: at a power of two.
         if (whole + written).bit_length() > whole.bit_length():
