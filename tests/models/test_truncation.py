@@ -221,9 +221,9 @@ def test_a_server_that_drops_the_middle_and_refuses_long_ends_is_found(project, 
         return request.fail(413) if is_refused else counting(keeping_both_ends(7000))(request)
 
     server.script("coder", answer)
-    chat(project, 300, 50)
+    chat(project, 300, 80)
     with pytest.raises(UnavailableError, match="read only"):
-        chat(project, 110)
+        chat(project, 100)
 
 
 def test_a_server_that_the_person_vouches_for_gets_no_extra_request(dwch_project, server):
