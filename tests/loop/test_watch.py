@@ -1,6 +1,7 @@
 import pytest
 
 from checks.helpers import config, python, suite
+from dwch.hookspecs.events import Verified
 from loop.chatting import committed, reply_to, replying, solution, ticket_line
 from support import block, edit, file, plan
 
@@ -42,6 +43,17 @@ def test_a_plan_is_not_frozen_unasked(workspace, attend):
 def test_the_last_line_says_how_much_a_pass_was_worth(dwch_project, attend, files, tally):
     project = dwch_project({"a.py": "x = 0\n"} | files)
     attend(project, replying(project, solution("a")), "ask", "Set x", "a.py", "--watch").expect(0, f": 1 {tally}")
+
+
+def test_an_edit_between_the_checks_and_the_commit_is_not_committed(dwch_project, attend):
+    class Editor:
+        def dwch_observe(self, harness, entry):
+            if entry.kind == Verified.kind:
+                (harness.root / "a.py").write_bytes(b"x = 2\n")
+
+    project = dwch_project({"a.py": "x = 0\n"}, plugins=[Editor()])
+    attend(project, replying(project, solution("a")), "ask", "Set x", "a.py", "--watch").expect(2, "changed since")
+    assert project.git("show", "HEAD:a.py") == "x = 0\n"
 
 
 def test_ask_watch_makes_one_commit(dwch_project, attend):

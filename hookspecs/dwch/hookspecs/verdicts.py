@@ -66,7 +66,9 @@ class Verdict:
     skipped: tuple[str, ...] = ()
     """Slow checks that did not run because another failed."""
     ran_code: bool = True
-    """False if each check that passed was `read_only`, or only ran a linter, a type checker or a build."""
+    """False if no check that passed may have run a test."""
+    listings: object = field(default=None, compare=False, repr=False)
+    """For dwch's own use: the scan of the tree that followed the checks."""
 
     @property
     def failures(self) -> tuple[CheckReport, ...]:
@@ -80,6 +82,8 @@ class Verification(Outcome):
     checks: tuple[CheckReport, ...]
     failures: int
     """How many times in a row the task has failed; 0 after a pass."""
+    listings: object = field(default=None, compare=False, repr=False)
+    """For dwch's own use: those of the `Verdict`."""
 
 
 @dataclass(frozen=True, kw_only=True)

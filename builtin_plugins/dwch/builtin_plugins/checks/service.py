@@ -98,7 +98,8 @@ class CheckRunner(Verifier):
         stale = [path for path in touched if path in own or not monitor.untracked(path)]
         # A log or a coverage file is a product of the checks, and was never up for judgement.
         fingerprint = FileMonitor(self._harness).fingerprint if touched and not stale else monitor.fingerprint
-        return Verdict(reports=tuple(reports), fingerprint=fingerprint, touched=touched, skipped=skipped), stale
+        verdict = Verdict(reports=tuple(reports), fingerprint=fingerprint, touched=touched, skipped=skipped)
+        return verdict if touched else replace(verdict, listings=monitor.listings), stale
 
 
 def _blocked(reports: Sequence[CheckReport], accept: Collection[str]) -> bool:

@@ -23,6 +23,8 @@ class FileMonitor:
         self._head, self._before = self._git.head(), self._look()
         self.fingerprint = self._git.fingerprint(self._status)
         self.touched: tuple[str, ...] = ()
+        self.listings: Listings | None = None
+        """Those of the second look."""
 
     def look_again(self) -> None:
         self.touched = tuple(sorted({path for path, _ in self._before ^ self._look()}))
@@ -55,7 +57,7 @@ def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = N
             monitor = FileMonitor(harness)
             sees_all = may_write and harness.in_repository and _git_sees_all(harness.get(Git))
         yield monitor
-        with shared_listings():
+        with shared_listings() as monitor.listings:
             monitor.look_again()
             vouched = sees_all and monitor.saw_no_change()
             undoing.close()

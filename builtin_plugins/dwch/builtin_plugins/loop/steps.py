@@ -111,7 +111,7 @@ class Steps:
         if request := self._ask_for_plan(task):
             return request
         if identify(change) == approved or not self.reviews.is_due(task):
-            return self._commit(task, change)
+            return self._commit(task, change, verification)
         self.reviews.warn_of_an_unfinished_script(task)
         if self._can_ask:
             self.reviews.want(task)  # work that was shown and not approved must also wait in the next loop
@@ -178,11 +178,11 @@ class Steps:
         self.chats.subject = "the new prompt"
         return steering.rebuild().paste
 
-    def _commit(self, task: Task, change: Change) -> NextTurn:
+    def _commit(self, task: Task, change: Change, after: Verification | None = None) -> NextTurn:
         self._publisher.stop_if_asked()
         if self._can_ask and self.reviews.unticked_files(task, change):  # it was unticked after the question was put
             return AwaitReview(task, identify(change))
-        committed = self.workflow.commit(task)
+        committed = self.workflow.commit(task, after=after)
         if isinstance(committed, Verification):
             self._publisher.update(checks=committed.checks)
             return self._fail(task, committed)

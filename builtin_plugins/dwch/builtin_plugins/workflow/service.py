@@ -166,10 +166,12 @@ class FileWorkflow(Workflow):
 
         return verify(Workspace(self._harness), task)
 
-    def commit(self, task: Task, *, subject: str = "", accept: Collection[str] = ()) -> CommitResult | Verification:
+    def commit(
+        self, task: Task, *, subject: str = "", accept: Collection[str] = (), after: Verification | None = None
+    ) -> CommitResult | Verification:
         from dwch.builtin_plugins.workflow.transitions.commit import TaskCommitter
 
-        return TaskCommitter(Workspace(self._harness), task, subject, accept).run()
+        return TaskCommitter(Workspace(self._harness), task, subject, accept, after).run()
 
     def finish(self) -> Outcome:
         from dwch.builtin_plugins.workflow.transitions.finish import finish

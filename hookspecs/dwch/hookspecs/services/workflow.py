@@ -214,9 +214,12 @@ class Workflow(Protocol):
     def verify(self, task: Task) -> Verification:
         """Run the checks and record the result for that task. It raises `NothingApplied` if there is no work."""
 
-    def commit(self, task: Task, *, subject: str = "", accept: Collection[str] = ()) -> CommitResult | Verification:
+    def commit(
+        self, task: Task, *, subject: str = "", accept: Collection[str] = (), after: Verification | None = None
+    ) -> CommitResult | Verification:
         """Commit and close a verified task, and the phase after its last. The checks in `accept` may fail.
 
+        If the commit comes straight `after` a pass, the task's files are read again, but the tree is not scanned again.
         A task that resolves git's conflicts is staged, and the commit is left to git's own operation.
         A pre-commit hook's refusal is a failed `Verification`. That of a message hook or a signer raises `DwchError`.
         """

@@ -53,6 +53,7 @@ class TaskCommitter:
     task: Task
     subject: str = ""
     accept: Collection[str] = ()
+    after: Verification | None = None
     _earlier_edits: list[str] = field(default_factory=list, init=False)
     _approved: list[Question] = field(default_factory=list, init=False)
 
@@ -72,7 +73,8 @@ class TaskCommitter:
                 return failure
             work = TaskChanges(workspace, task)  # the checks may have changed files
         else:
-            self._require_fresh_pass(work)
+            with shared_listings(self.after and self.after.listings):
+                self._require_fresh_pass(work)
         if faults := leftovers(workspace, suspects(workspace, work.change)):  # nothing can excuse these
             raise RefusedError("\n".join(faults), hint="remove the markers, then: dwch verify")
         if workspace.state.phase.resolving:
@@ -97,7 +99,6 @@ class TaskCommitter:
         result = CommitResult(text, data={"closed": False}, next="dwch next", hash="")
         return result if next_step(self.workspace).task else _followed_by(result, finish(self.workspace), closed=True)
 
-    @shared_listings()
     def _require_fresh_pass(self, work: TaskChanges) -> None:
         verification = self.workspace.state.verifications.get(self.task.id)
         # The state may have come with a clone, so the journal must know of a pass too.
@@ -283,8 +284,8 @@ class TaskCommitter:
                 state.plan.revising = True
             elif task.id + tables.FOLLOW_UP not in state.outcomes:  # the person's words may have lifted a blocker
                 state.follow_ups.pop(task.id, None)
-        if task.kind is PhaseKind.ASK:
-            phases.close_phase(self.workspace, "closed")
+            if task.kind is PhaseKind.ASK:
+                phases.mark_closed(self.workspace, state, "closed")
 
 
 def _left_to_the_person(work: TaskChanges, message: str) -> list[str]:

@@ -71,12 +71,16 @@ def opening_line(workspace: Workspace) -> str:
 
 def close_phase(workspace: Workspace, status: Literal["closed", "abandoned", "paused"]) -> None:
     """Only the state changes; the caller commits it, and then calls `record_closing`."""
-    head = workspace.git.head()[:7]
     with workspace.editing() as state:
-        state.phase.status, state.phase.closed_at, state.phase.reopened = status, timestamp(), ""
-        if state.phase.resolving == UNMERGED:  # what `say` adds later is ordinary work
-            state.phase.resolving, state.phase.conflicts = "", []
-        state.session = SessionTable(head, timestamp())
+        mark_closed(workspace, state, status)
+
+
+def mark_closed(workspace: Workspace, state: State, status: Literal["closed", "abandoned", "paused"]) -> None:
+    """The same, in a state that is being edited."""
+    state.phase.status, state.phase.closed_at, state.phase.reopened = status, timestamp(), ""
+    if state.phase.resolving == UNMERGED:  # what `say` adds later is ordinary work
+        state.phase.resolving, state.phase.conflicts = "", []
+    state.session = SessionTable(workspace.git.head()[:7], timestamp())
 
 
 def record_closing(workspace: Workspace) -> None:

@@ -85,7 +85,7 @@ def record_verdict(work: TaskChanges, verdict: Verdict, *, accept: Collection[st
     harness.derive(task=task.id).journal.record(event)
 
     text, data = f"{reports.describe(verdict)}\nreport: {report}", event.data() | {"task": task.id, "report": report}
-    passed = Verification(text, data=data, next="dwch done", checks=checks, failures=0)
+    passed = Verification(text, data=data, next="dwch done", checks=checks, failures=0, listings=verdict.listings)
     if not failure:
         return passed
     if not accepted and (warning := repeat_warning(failure.count)):
