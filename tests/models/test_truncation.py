@@ -233,12 +233,22 @@ def test_a_server_that_the_person_vouches_for_gets_no_extra_request(dwch_project
     assert len(server.requests) == 2
 
 
-@pytest.mark.parametrize(("context", "fits"), [(4096, False), (8192, True)])
+@pytest.mark.parametrize(("context", "fits"), [(4096, False), (4000, False), (4800, True), (8192, True)])
 def test_the_reply_must_have_fitted_too(project, server, context, fits):
     count = cutting_to(context)
     server.script("coder", counting(lambda texts: {"prompt_tokens": count(texts), "completion_tokens": 1000}))
     with nullcontext() if fits else pytest.raises(UnavailableError, match="no room for 1,000 more tokens"):
         chat(project, 200)
+
+
+def test_room_that_was_shown_spares_the_next_turns_their_test(project, server):
+    server.script(
+        "coder", counting(lambda texts: {"prompt_tokens": min(tokens(texts), 6000), "completion_tokens": 500})
+    )
+    chat(project, 200, 20, 20)
+    assert sum(" the" * 100 in each.conversation for each in server.requests) == 1
+    with pytest.raises(UnavailableError, match="no room for 500 more tokens"):
+        chat(project, 90)
 
 
 def repeating(kept, figures, *, obeys=True):

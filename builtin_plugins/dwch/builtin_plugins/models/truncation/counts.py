@@ -26,9 +26,9 @@ def overhead(measure: Measure) -> int:
     return measure(_alone(""))
 
 
-def nothing_read(model: str, overhead: int) -> PromptRead:
+def nothing_read(model: str, overhead: int, room: int = 0) -> PromptRead:
     """An empty chat has only the tokens of the server's template."""
-    return PromptRead(model=model, tokens=max(overhead - _OWN_TOKENS, 0), overhead=overhead)
+    return PromptRead(model=model, tokens=max(overhead - _OWN_TOKENS, 0), overhead=overhead, room=room)
 
 
 def joined(chat: Sequence[ChatMessage]) -> str:
@@ -63,10 +63,16 @@ def whole_length(chat: Sequence[ChatMessage], reported: int, expected: int, meas
     return None
 
 
-def has_room(chat: Sequence[ChatMessage], length: int, more: int, measure: Measure) -> bool:
-    """Whether the context holds the chat, which has that length, and `more` tokens besides."""
-    count = _padded(chat, more + _SPARE_WORDS, measure)
-    return count is None or count >= length + more + _SPARE_TOKENS
+def room(chat: Sequence[ChatMessage], length: int, more: int, measure: Measure) -> int | None:
+    """How many tokens the context is shown to hold, or None if it lacks room for `more` after a chat of that length.
+
+    It tries for half the chat again, so that the next turns need no test.
+    """
+    for extra in dict.fromkeys([max(more, length // 2), more]):
+        count = _padded(chat, extra + _SPARE_WORDS, measure)
+        if count is None or count >= length + extra + _SPARE_TOKENS:  # a server that refuses does not cut
+            return length + extra
+    return None
 
 
 def _padded(chat: Sequence[ChatMessage], words: int, measure: Measure) -> int | None:

@@ -13,7 +13,7 @@ from dwch.hookspecs import Answer, Harness, Tokens, UnavailableError
 
 _SMALLEST_CONTEXT = 256  # no model's is smaller, so a server that never counts higher is not really counting
 _SMALLEST_USUAL_CONTEXT = 4096  # Ollama's default
-_RECENT = timedelta(days=1)  # it only spares us the reading of the whole journal
+_RECENT = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Prover:
             return self.ask(chat)[0]
         known = self._known()
         numbers = control.ControlNumbers(self.harness.chat, chat)
-        is_marked = not (known or self._has_counted())
+        is_marked = not (known or self._recent())
         sent = numbers.marked(control.WITH_THE_REPLY) if is_marked else chat
         answer, usage = self.ask(sent)
         text, repeated = control.split(answer.text) if is_marked else (answer.text, None)
@@ -39,7 +39,9 @@ class Prover:
             written = (usage.completion_tokens or 0) if answer.complete else 0
             read = self._counted(sent, known, usage.prompt, written)
             # The next turn has no control numbers, so it cannot build on a count that includes them.
-            self.harness.journal.record(counts.nothing_read(self.model, read.overhead) if is_marked else read)
+            self.harness.journal.record(
+                counts.nothing_read(self.model, read.overhead, read.room) if is_marked else read
+            )
         elif not numbers.are_in(repeated or "") and (repeated or not is_marked or size > _SMALLEST_USUAL_CONTEXT):
             self._announce()
             if not numbers.are_in(self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text):
@@ -59,21 +61,29 @@ class Prover:
             whole = counts.whole_length(chat, reported, expected, self.measure)
         if whole is None:
             raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
-        # A server may also drop a part of the chat to make room for the reply, and no count shows that. A test costs
-        # as much as the chat, so it is made only where contexts usually end: at a power of two.
-        if (whole + written).bit_length() > whole.bit_length():
-            self._announce()
-            if not counts.has_room(chat, whole, written, self.measure):
-                raise self._discarded(f"had no room for {written:,} more tokens after a chat of {whole:,}")
-        return PromptRead(model=self.model, tokens=whole, characters=len(counts.joined(chat)), overhead=known.overhead)
+        size = len(counts.joined(chat))
+        room = self._room(chat, whole, written)
+        return PromptRead(model=self.model, tokens=whole, characters=size, overhead=known.overhead, room=room)
+
+    def _room(self, chat: Sequence[ChatMessage], length: int, written: int) -> int:
+        """A server may also drop a part of the chat to make room for the reply, and no count shows that.
+
+        A test costs more than the chat, so what one has shown holds for a day. It returns 0 if it made none.
+        """
+        if not written or any(each.room >= length + written for each in self._recent()):
+            return 0
+        self._announce()
+        if (room := counts.room(chat, length, written, self.measure)) is None:
+            raise self._discarded(f"had no room for {written:,} more tokens after a chat of {length:,}")
+        return room
 
     def _known(self) -> PromptRead | None:
         events = reversed(self.harness.journal.read(PromptRead, chat=self.harness.chat))
         return next((event for event in events if event.model == self.model and event.overhead), None)
 
-    def _has_counted(self) -> bool:
+    def _recent(self) -> list[PromptRead]:
         since = (datetime.now(UTC) - _RECENT).isoformat()
-        return any(event.model == self.model for event in self.harness.journal.read(PromptRead, since=since))
+        return [event for event in self.harness.journal.read(PromptRead, since=since) if event.model == self.model]
 
     def _announce(self) -> None:
         self.harness.ui.note(f"checking that {self.model} read the whole chat")
