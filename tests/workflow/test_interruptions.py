@@ -1,8 +1,10 @@
 """Kills, second commands, and a person who goes on typing."""
 
 import json
+import os
 from contextlib import nullcontext
 
+import psutil
 import pytest
 
 from dwch.builtin_plugins.workflow.commits import index_lock
@@ -84,6 +86,17 @@ def test_what_the_person_stages_while_a_commit_is_prepared_stays_staged(verified
     monkeypatch.setattr(index_lock, "exchange", stage_first)
     verified.run("done").expect(0)
     assert verified.git("status", "--porcelain") == "A  mine.txt\n"
+
+
+def test_a_process_that_cannot_be_examined_does_not_stop_the_recovery(verified, monkeypatch):
+    def cmdline(process, inner=psutil.Process.cmdline):
+        if process.pid == os.getpid():
+            raise OSError(22, "Invalid parameter")
+        return inner(process)
+
+    kill(hold(verified, "pre-commit", "done"))
+    monkeypatch.setattr(psutil.Process, "cmdline", cmdline)
+    assert status(verified)["task"] == "a"
 
 
 def test_the_persons_commit_after_a_kill_is_not_taken_for_the_tasks(verified):

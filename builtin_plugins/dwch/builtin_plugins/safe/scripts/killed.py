@@ -47,8 +47,9 @@ class KilledScript:
         """It first ends what is left of the script, which could change more files."""
         import psutil
 
-        everything = psutil.process_iter(["environ"])
-        left = [each for each in everything if (each.info["environ"] or {}).get(_MARK) == self._record.stem]
+        from dwch._support.process_search import processes_where
+
+        left = processes_where(lambda each: each.environ().get(_MARK) == self._record.stem)
         for process in left:
             with suppress(psutil.Error):
                 process.kill()

@@ -212,8 +212,9 @@ class Attempt:
             return
         import psutil
 
-        everything = psutil.process_iter(["cmdline"])
-        orphans = [process for process in everything if self.message_option in (process.info["cmdline"] or ())]
+        from dwch._support.process_search import processes_where
+
+        orphans = processes_where(lambda each: self.message_option in each.cmdline())
         for process in orphans:
             with suppress(psutil.NoSuchProcess):
                 process.terminate()  # on this signal git removes its lock files
