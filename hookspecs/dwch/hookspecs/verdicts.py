@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dwch.hookspecs.changes import Change, Question
 from dwch.hookspecs.prompts import Outcome
@@ -69,6 +69,10 @@ class Verdict:
     """False if no check that passed may have run a test."""
     listings: object = field(default=None, compare=False, repr=False)
     """For dwch's own use: the scan of the tree that followed the checks."""
+
+    def data(self) -> dict[str, Any]:
+        """What `--json` shows of it."""
+        return {name: value for name, value in asdict(replace(self, listings=None)).items() if name != "listings"}
 
     @property
     def failures(self) -> tuple[CheckReport, ...]:

@@ -1,6 +1,6 @@
 """`dwch verify`."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Annotated
 
 import typer
@@ -41,12 +41,12 @@ def _record_baseline(harness: Harness) -> Outcome:
     verdict = harness.get(Verifier).baseline()
     text = f"{reports.describe(verdict)}\nbaseline recorded: what fails now will not count against a task"
     step = "dwch apply, once you have a reply" if workspace.open else NEW_GOAL
-    return Outcome(text.strip(), data=asdict(verdict), next=step)
+    return Outcome(text.strip(), data=verdict.data(), next=step)
 
 
 def _run_one(work: TaskChanges, check: str) -> Outcome:
     verdict = judge(work, only=check)
-    outcome = Outcome(reports.describe(verdict), data=asdict(verdict), next="dwch verify")
+    outcome = Outcome(reports.describe(verdict), data=verdict.data(), next="dwch verify")
     if faults := reports.explain(verdict):
         hint = Prompt((Section("failure", faults),), task=work.task.id)
         return replace(outcome, code=1, error=faults, paste=hint, next=PASTE_HINT)
