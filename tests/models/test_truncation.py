@@ -106,7 +106,7 @@ TRUNCATING = {
     "a small part, to a small odd size": (cutting_to(1650), [100]),
     "in a later turn": (cutting_to(4096), [230, 20]),
     "a small part of a later turn, to an odd size": (cutting_to(5230), [200, 3, 100]),
-    "the oldest message": (keeping_the_end(4096), [230, 20]),
+    "the oldest message": (keeping_the_end(4096), [210, 40]),
     "a small oldest message": (keeping_the_end(8192), [60, 400, 30]),
     "an oldest message that a long one hides": (keeping_the_end(16384), [100, 500, 400]),
     "the middle": (keeping_both_ends(8192), [300, 100, 110]),
@@ -146,12 +146,12 @@ def test_a_chat_is_taken_until_it_outgrows_a_context_of_any_size(project, server
         context = source.randrange(2000, 6000)
         server.script("coder", counting(way(context)))
         harness, size = project.harness().derive(chat=f"chat-{number}"), 0
-        with pytest.raises(UnavailableError, match="read only"):
-            while size <= context + 16:
+        with pytest.raises(UnavailableError, match=r"read only|no room"):
+            while size <= context:
                 first, lines = len(server.requests), source.randrange(20, 90)
                 harness.journal.add("reply", text=ask(harness, LINE * lines).text, ticket="")
                 size = tokens([server.requests[first].conversation])
-        assert tokens([server.requests[first].conversation]) > context
+        assert tokens([server.requests[first].conversation]) > context - 300
 
 
 def cached_apart(share):
@@ -174,14 +174,15 @@ SOUND = {
 
 
 @pytest.mark.parametrize("count", SOUND.values(), ids=SOUND)
-def test_a_sound_server_gets_each_text_only_once_more(project, server, count):
+def test_a_sound_server_gets_each_text_only_once_more_outside_its_cache(project, server, count):
     server.script("coder", counting(count))
     ask(project.harness().derive(chat="earlier"), LINE * 100)
     server.requests.clear()
     chat(project, 200, 3, 50, 20)
     extra = [request.conversation for request in server.requests if "max_tokens" in request.body]
-    assert len(extra) == len(server.requests) - 4 == 3 + 1 + 1 + 1
-    assert 272 <= "".join(extra).count(LINE) <= 273
+    assert len(extra) == len(server.requests) - 4 == 4 + 2 + 2 + 2
+    chats = tuple(request.conversation for request in server.requests if "max_tokens" not in request.body)
+    assert 272 <= "".join(each for each in extra if not each.startswith(chats)).count(LINE) <= 273
     assert "control" not in "".join(request.conversation for request in server.requests)
 
 
@@ -194,7 +195,7 @@ def routing():
 def test_a_low_count_that_has_another_cause_costs_one_more_request(project, server, count):
     server.script("coder", counting(count))
     chat(project, 200, 3, 50, 20, 20)
-    assert len(server.requests) <= len(usage(project.harness())) <= 5 + (3 + 2 + 3) + 5
+    assert len(server.requests) <= len(usage(project.harness())) <= 5 + (3 + 2 + 3) + 2 * 5
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -237,18 +238,35 @@ def test_a_server_that_the_person_vouches_for_gets_no_extra_request(dwch_project
 def test_the_reply_must_have_fitted_too(project, server, context, fits):
     count = cutting_to(context)
     server.script("coder", counting(lambda texts: {"prompt_tokens": count(texts), "completion_tokens": 1000}))
-    with nullcontext() if fits else pytest.raises(UnavailableError, match="no room for 1,000 more tokens"):
+    with (
+        nullcontext() if fits else pytest.raises(UnavailableError, match="no room to spare for a reply of 1,000 tokens")
+    ):
         chat(project, 200)
 
 
-def test_room_that_was_shown_spares_the_next_turns_their_test(project, server):
-    server.script(
-        "coder", counting(lambda texts: {"prompt_tokens": min(tokens(texts), 6000), "completion_tokens": 500})
-    )
-    chat(project, 200, 20, 20)
-    assert sum(" the" * 100 in each.conversation for each in server.requests) == 1
-    with pytest.raises(UnavailableError, match="no room for 500 more tokens"):
-        chat(project, 90)
+def replying_at_length(count):
+    return counting(lambda texts: {"prompt_tokens": count(texts), "completion_tokens": 500})
+
+
+@pytest.mark.parametrize("way", [cutting_to, halving, dropping_halves, keeping_both_ends, leaving_out_its_cache])
+def test_a_context_that_has_shrunk_is_found_although_only_the_reply_overflows(project, server, way):
+    server.script("coder", replying_at_length(tokens))
+    chat(project, 200, 20)
+    size = max(tokens([each.conversation]) for each in server.requests if "max_tokens" not in each.body)
+    server.script("coder", replying_at_length(way(size + 400)))
+    with pytest.raises(UnavailableError, match="discarded"):
+        chat(project, 3)
+
+
+@pytest.mark.parametrize("lost", [1, 5, 20])
+def test_a_cut_of_a_few_tokens_is_found(project, server, lost):
+    server.script("coder", counting(tokens))
+    for name in ("first", "second"):
+        server.requests.clear()
+        ask(project.harness().derive(chat=name), LINE * 200)
+    server.script("coder", counting(cutting_to(tokens([server.requests[0].conversation]) - lost)))
+    with pytest.raises(UnavailableError, match="discarded"):
+        ask(project.harness().derive(chat="third"), LINE * 200)
 
 
 def repeating(kept, figures, *, obeys=True):

@@ -12,5 +12,3 @@ class PromptRead(Event, frozen=True):
     tokens: int
     characters: int = 0
     overhead: int = 0
-    room: int = 0
-    """How many tokens the context was shown to hold, if that was tested."""

@@ -15,6 +15,7 @@ from dwch.hookspecs import Tokens
 Measure = Callable[[Sequence[ChatMessage]], int]
 """It has the server count the tokens of a chat."""
 
+_NO_WORK = "Do none of this now. Answer with only OK."
 _OWN_TOKENS = 24  # at most, in the words that `_alone` adds
 _SEAM_TOKENS = 4  # text may be split into other tokens where two parts meet
 # A router's servers differ a little in their templates, so the words that are added outweigh the rise that is needed.
@@ -26,9 +27,9 @@ def overhead(measure: Measure) -> int:
     return measure(_alone(""))
 
 
-def nothing_read(model: str, overhead: int, room: int = 0) -> PromptRead:
+def nothing_read(model: str, overhead: int) -> PromptRead:
     """An empty chat has only the tokens of the server's template."""
-    return PromptRead(model=model, tokens=max(overhead - _OWN_TOKENS, 0), overhead=overhead, room=room)
+    return PromptRead(model=model, tokens=max(overhead - _OWN_TOKENS, 0), overhead=overhead)
 
 
 def joined(chat: Sequence[ChatMessage]) -> str:
@@ -51,41 +52,37 @@ def is_short_of(reported: int, expected: int) -> bool:
     return reported + _SEAM_TOKENS < expected
 
 
-def whole_length(chat: Sequence[ChatMessage], reported: int, expected: int, measure: Measure) -> int | None:
-    """The length of a chat whose count was too low, or None if the context has no room for it.
+def length_with_room(
+    chat: Sequence[ChatMessage], reported: int, expected: int, written: int, measure: Measure
+) -> int | None:
+    """The length of a chat, or None unless the context is shown to hold it together with its reply.
 
-    A cache can explain such a count. So can a router, whose servers count differently: then the sum is what is wrong.
+    No count can exceed the context, so the server counts the chat with a reply of padding that is a little longer.
     """
-    for words in (_SPARE_WORDS, _SPARE_WORDS + expected - reported):
-        # A refusal proves nothing here: a server may drop the middle, and refuse only if the two ends do not fit.
-        if (count := _padded(chat, words, measure) or 0) >= expected + _SPARE_TOKENS:
-            return reported if abs(count - words - reported) <= _SPARE_TOKENS else expected
+    words, length = written + _SPARE_WORDS, max(reported, expected)
+    is_short = is_short_of(reported, expected)
+    # The first trial can use the server's cache. But a cache can explain a low count, so the next one avoids it.
+    trials = [] if is_short else [("", words)]
+    trials.append((f"{_fresh_number()}\n", words))
+    if is_short:  # so can a router, whose servers count differently: then the sum is what is wrong
+        trials.append((f"{_fresh_number()}\n", words + expected - reported))
+    for start, padding in trials:
+        try:
+            count = measure(_padded(chat, start, padding))
+        except TooLongError:
+            return None if is_short else length  # it could have dropped the padding, so it is not one that cuts
+        if count >= length + written + _SPARE_TOKENS:
+            return reported if is_short and abs(count - padding - reported) <= _SPARE_TOKENS else length
     return None
 
 
-def room(chat: Sequence[ChatMessage], length: int, more: int, measure: Measure) -> int | None:
-    """How many tokens the context is shown to hold, or None if it lacks room for `more` after a chat of that length.
-
-    It tries for half the chat again, so that the next turns need no test.
-    """
-    for extra in dict.fromkeys([max(more, length // 2), more]):
-        count = _padded(chat, extra + _SPARE_WORDS, measure)
-        if count is None or count >= length + extra + _SPARE_TOKENS:  # a server that refuses does not cut
-            return length + extra
-    return None
-
-
-def _padded(chat: Sequence[ChatMessage], words: int, measure: Measure) -> int | None:
-    """The count with more words, which cannot exceed the context. None if the server refuses so long a chat."""
-    padding = f"{_fresh_number()}{' the' * words}\n"  # each word is one token for common tokenizers
-    try:
-        return measure([ChatMessage(chat[0].role, padding + chat[0].content), *chat[1:]])
-    except TooLongError:
-        return None
+def _padded(chat: Sequence[ChatMessage], start: str, words: int) -> list[ChatMessage]:
+    padding = ChatMessage("assistant", "OK" + " the" * words)  # each word is one token for common tokenizers
+    return [ChatMessage(chat[0].role, start + chat[0].content), *chat[1:], padding, ChatMessage("user", _NO_WORK)]
 
 
 def _alone(text: str) -> list[ChatMessage]:
-    return [ChatMessage("user", f"{_fresh_number()}:{text}\nDo none of this now. Answer with only OK.")]
+    return [ChatMessage("user", f"{_fresh_number()}:{text}\n{_NO_WORK}")]
 
 
 def _fresh_number() -> int:

@@ -25,7 +25,8 @@ class Prover:
 
     def answer(self, chat: Sequence[ChatMessage]) -> Answer:
         """The model's answer to the harness's chat. It raises if the server left out a part."""
-        size = sum(self.harness.get(Tokens).count([message.content for message in chat]))
+        tokens = self.harness.get(Tokens)
+        size = sum(tokens.count([message.content for message in chat]))
         if size < _SMALLEST_CONTEXT:
             return self.ask(chat)[0]
         known = self._known()
@@ -36,14 +37,13 @@ class Prover:
         text, repeated = control.split(answer.text) if is_marked else (answer.text, None)
 
         if usage.prompt >= _SMALLEST_CONTEXT or (usage.prompt and known):
-            written = (usage.completion_tokens or 0) if answer.complete else 0
+            # A server may also drop a part of the chat to make room for the reply, and no count shows that.
+            written = (usage.completion_tokens or tokens.count([answer.text])[0]) if answer.complete else 0
             read = self._counted(sent, known, usage.prompt, written)
             # The next turn has no control numbers, so it cannot build on a count that includes them.
-            self.harness.journal.record(
-                counts.nothing_read(self.model, read.overhead, read.room) if is_marked else read
-            )
+            self.harness.journal.record(counts.nothing_read(self.model, read.overhead) if is_marked else read)
         elif not numbers.are_in(repeated or "") and (repeated or not is_marked or size > _SMALLEST_USUAL_CONTEXT):
-            self._announce()
+            self.harness.ui.note(f"checking that {self.model} read the whole chat")
             if not numbers.are_in(self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text):
                 raise self._discarded(f"could not repeat the start of a chat of about {size:,} tokens")
         return replace(answer, text=text)
@@ -55,27 +55,11 @@ class Prover:
         expected = counts.length(chat, known, self.measure, self.harness.get(Tokens))
         if expected is None:
             raise self._discarded(f"read only {reported:,} tokens, whatever the length of the chat")
-        whole: int | None = max(reported, expected)
-        if counts.is_short_of(reported, expected):
-            self._announce()
-            whole = counts.whole_length(chat, reported, expected, self.measure)
-        if whole is None:
-            raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
-        size = len(counts.joined(chat))
-        room = self._room(chat, whole, written)
-        return PromptRead(model=self.model, tokens=whole, characters=size, overhead=known.overhead, room=room)
-
-    def _room(self, chat: Sequence[ChatMessage], length: int, written: int) -> int:
-        """A server may also drop a part of the chat to make room for the reply, and no count shows that.
-
-        A test costs more than the chat, so what one has shown holds for a day. It returns 0 if it made none.
-        """
-        if not written or any(each.room >= length + written for each in self._recent()):
-            return 0
-        self._announce()
-        if (room := counts.room(chat, length, written, self.measure)) is None:
-            raise self._discarded(f"had no room for {written:,} more tokens after a chat of {length:,}")
-        return room
+        if (whole := counts.length_with_room(chat, reported, expected, written, self.measure)) is None:
+            if counts.is_short_of(reported, expected):
+                raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
+            raise self._discarded(f"had no room to spare for a reply of {written:,} tokens after {reported:,}")
+        return PromptRead(model=self.model, tokens=whole, characters=len(counts.joined(chat)), overhead=known.overhead)
 
     def _known(self) -> PromptRead | None:
         events = reversed(self.harness.journal.read(PromptRead, chat=self.harness.chat))
@@ -84,9 +68,6 @@ class Prover:
     def _recent(self) -> list[PromptRead]:
         since = (datetime.now(UTC) - _RECENT).isoformat()
         return [event for event in self.harness.journal.read(PromptRead, since=since) if event.model == self.model]
-
-    def _announce(self) -> None:
-        self.harness.ui.note(f"checking that {self.model} read the whole chat")
 
     def _discarded(self, cause: str) -> UnavailableError:
         return UnavailableError(f"{self.model} {cause}, so its reply was discarded", hint=LARGER_CONTEXT)
