@@ -20,21 +20,8 @@ from dwch.testing import Project
 
 MOST_FILES, MOST_BYTES = 12, 300_000
 CONFIG = {".harness/config.toml": "[bootstrap]\nmax_tokens = 1000000\n[chat]\nmax_tokens = 9000000\n"}
-# Model-written. The guard reads no words, so these vary mainly the script and the length.
-PHRASES = [
-    "the rest stays as it was",
-    "el resto del código sin cambios",
-    "der Rest bleibt unverändert",
-    "le reste du fichier est inchangé",
-    "o restante permanece igual",
-    "остальной код без изменений",
-    "其余代码保持不变",
-    "以下は変更なし",
-    "나머지 코드는 동일",
-    "باقي الكود كما هو",
-    "बाकी कोड वैसा ही है",
-    "geri kalanı aynı",
-]
+# A model wrote these without having seen the guard's lists of words. Do not extend those lists from them.
+PHRASES = Path(__file__).with_name("placeholders.txt").read_text("utf-8").splitlines()
 COMMENTS = {
     "# {}": "py rb sh yml yaml toml cfg",
     "// {}": "js ts go rs java kt cpp",

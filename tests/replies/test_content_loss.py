@@ -359,3 +359,23 @@ def test_what_only_looks_like_a_placeholder_passes(resolve, path, old, new):
 def test_a_comment_in_a_notebook_is_no_heading(resolve, path):
     old, new = f"```{{r}}\n{OLD}```\n", "```{r}\nstart()\n# rest unchanged\n```\n"
     assert "rest unchanged" in verdicts(resolve(file(path, new), {path: old}))[0]
+
+
+@pytest.mark.parametrize("loses", [True, False])
+@pytest.mark.parametrize(
+    ("comment", "tells"),
+    [
+        ("total: unchanged", True),
+        ("total: el resto queda igual", True),
+        ("total 其余逻辑同前", True),
+        ("total: Прежний код", True),
+        ("total: with the other prices", False),
+        ("total: of the same order", False),
+    ],
+)
+def test_a_comment_that_says_so_is_a_question_wherever_the_loss_is(resolve, comment, tells, loses):
+    kept = "def ship(order):\n    send(order)\n"
+    old = f"def pay(order):\n    charge(order)\n{kept}    notify(buyer)\n"
+    new = f"def pay(order):\n    # {comment}\n    total = sum(prices)\n    charge(order)\n{kept}"
+    resolved = resolve(file("a.py", new if loses else f"{new}    notify(buyer)\n"), {"a.py": old})
+    assert list(map(type, placeholders(resolved))) == ([Question] if tells and loses else [])

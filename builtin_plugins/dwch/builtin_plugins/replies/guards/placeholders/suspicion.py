@@ -6,6 +6,7 @@ A real comment tells of the new code, and a placeholder does not. So the less a 
 from dwch.builtin_plugins.replies.guards.placeholders.layout import Placement
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Comment, Rewrite
 from dwch.builtin_plugins.replies.guards.placeholders.verdicts import SPARE_COMMENTS
+from dwch.builtin_plugins.replies.guards.placeholders.wording import speaks_of_kept_code
 from dwch.builtin_plugins.replies.guards.placeholders.words import WORD, assigned, long_stems, stems, words
 
 _DESCRIBED = 6  # the lines below a comment that it may be about
@@ -24,6 +25,9 @@ def possible_placeholder(rewrite: Rewrite) -> str:
 def _is_suspect(rewrite: Rewrite, comment: Comment) -> bool:
     here, is_remark = rewrite.changes[comment.place], comment.placement is Placement.REMARK
     if len(here.lost) > 3 * here.gained + (_SPARE_AT_A_REMARK if is_remark else _SPARE_IF_TELLING):
+        return True
+    has_lost = rewrite.gap(comment) or here.vacated or any(change.lost for change in rewrite.changes)
+    if has_lost and speaks_of_kept_code(comment.text):
         return True
     told = _share_told(rewrite, comment)
     if told < _TELLING and not is_remark and _is_unaccounted_for(rewrite, comment):
