@@ -14,6 +14,7 @@ from pathlib import Path
 from dwch.builtin_plugins.context import content
 from dwch.builtin_plugins.context.outlines.languages import GRAMMARS
 from dwch.builtin_plugins.context.ranking import history
+from dwch.builtin_plugins.context.ranking.corpus import Corpus
 from dwch.builtin_plugins.context.ranking.documents import Document, SpanTable
 from dwch.builtin_plugins.context.ranking.goal import Goal
 from dwch.builtin_plugins.context.ranking.index import Index
@@ -71,7 +72,7 @@ class Repository:
 
     def ranking(self, case, goal, weights):
         index = self.index(case.base)
-        return Ranking(index, self.history(case.base), Goal(goal, index.own_name), Focus(), weights)
+        return Ranking(index, self.history(case.base), Goal(goal, index.documents.own_name), Focus(), weights)
 
     def history(self, commit):
         if commit not in self._histories:
@@ -87,7 +88,7 @@ class Repository:
         }
         paths = [path for path in split_environments(tuple(blobs))[0] if not content.skipped_for_name(path)]
         documents = {path: self._document(path, blobs[path]) for path in paths}
-        return Index({path: each for path, each in documents.items() if each}, Contents(self, blobs), {})
+        return Index(Corpus({path: each for path, each in documents.items() if each}), Contents(self, blobs), {})
 
     def table(self, path, blob):
         if (path, blob) not in self._tables:

@@ -2,12 +2,14 @@
 
 import codecs
 from contextlib import closing
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
 from dwch.builtin_plugins.loop.peers import Peers
 from dwch.builtin_plugins.loop.reviewing.diffs import divide, taking_out
-from dwch.hookspecs import AskRequest, Change, FileChange, FileState, Origin, Task
+from dwch.hookspecs import AskRequest, Change, DwchError, FileChange, FileState, Origin, Preparation, Task
 from dwch.hookspecs.front_end import Control, Decision, Goal, Invoke, LoopState, Remark, Review
 from loop.chatting import solution
 from loop.page import work
@@ -241,3 +243,40 @@ def test_a_restart_asks_for_the_review_and_does_not_offer_a_mended_failure(works
     work(project, page, before(), "--goals").expect(130)
     work(project, page, iter(()), "--goals").expect(130)
     assert page.view.now == 'Commit "Set x"?'
+
+
+def test_preparations_run_while_the_loop_waits_and_a_faulty_one_stops_nothing(workspace, page):
+    ran = []
+
+    def fail():
+        raise DwchError("not now")
+
+    def dwch_preparations():
+        return [
+            Preparation("refused", "goal", fail, order=1),
+            Preparation("faulty", "goal", lambda: 1 / 0, order=2),
+            *(Preparation(before, before, partial(ran.append, before), order=900) for before in ("goal", "reply")),
+        ]
+
+    project = workspace(plugins=[page, SimpleNamespace(dwch_preparations=dwch_preparations)])
+
+    def idle_until(expected):
+        while ran != expected:
+            assert len(ran) < len(expected)
+            yield None
+
+    def person():
+        yield from idle_until(["goal"])
+        (warning,) = (note.text for note in page.view.notes if "preparation" in note.text)
+        assert "'faulty'" in warning and "division by zero" in warning
+        yield goal("Set x")
+        yield from idle_until(["goal", "reply"])
+        yield page.reply(solution("a"))
+        yield from idle_until(["goal", "reply", "goal"])
+        project.write({"late.py": "def saved_meanwhile():\n    return 41\n"})
+        yield goal("Change saved_meanwhile")
+        assert "return 41" in page.view.to_paste.text
+        yield page.reply(solution("b"))
+
+    work(project, page, person(), "--goals").expect(0)
+    assert subjects(project, 2) == ["Change saved_meanwhile", "Set x"]

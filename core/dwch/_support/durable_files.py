@@ -37,7 +37,7 @@ def load(path: Path, project: Path | None = None, *, limit: int = MAX_FILE_BYTES
     return content
 
 
-def save(path: Path, content: bytes, *, shared: bool = False) -> None:
+def save(path: Path, content: bytes, *, shared: bool = False, synced: bool = True) -> None:
     """Replace a file in one step, and sync it. A symlink at the path itself is replaced, not followed."""
     make_folder(path.parent)
     temporary = path.with_name(f".dwch-{os.urandom(6).hex()}.tmp")
@@ -45,10 +45,12 @@ def save(path: Path, content: bytes, *, shared: bool = False) -> None:
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
+            if synced:
+                file.flush()
+                os.fsync(file.fileno())
         replace_file(temporary, path)
-        sync_folder(path.parent)
+        if synced:
+            sync_folder(path.parent)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:

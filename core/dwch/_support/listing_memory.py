@@ -9,6 +9,7 @@ from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from dwch._support.folders import is_real_folder
 from dwch._support.stamps import is_settled, quick_stamp
@@ -26,6 +27,11 @@ class Entries(dict[str, os.DirEntry[str]]):
         if names is not self._matched and names == self.names:
             self._matched = names
         return names is self._matched
+
+    @cached_property
+    def notes(self) -> dict[Hashable, Any]:
+        """What others have worked out from the names and kinds alone. It lasts for as long as the listing is true."""
+        return {}
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -207,9 +207,9 @@ class HarnessImpl(Harness):
     def load(self, path: Path, *, limit: int = api.MAX_FILE_BYTES) -> bytes | None:
         return durable_files.load(path, self._tree_of(path), limit=limit)
 
-    def save(self, path: Path, content: bytes, *, shared: bool = False) -> None:
+    def save(self, path: Path, content: bytes, *, shared: bool = False, synced: bool = True) -> None:
         self.make_folder(path.parent)
-        durable_files.save(path, content, shared=shared)
+        durable_files.save(path, content, shared=shared, synced=synced)
 
     def make_folder(self, path: Path) -> None:
         is_new = not path.is_dir()

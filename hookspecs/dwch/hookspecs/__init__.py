@@ -54,6 +54,7 @@ from dwch.hookspecs.records import Command as Command
 from dwch.hookspecs.records import Layer as Layer
 from dwch.hookspecs.records import ModelGate as ModelGate
 from dwch.hookspecs.records import PathPolicy as PathPolicy
+from dwch.hookspecs.records import Preparation as Preparation
 from dwch.hookspecs.records import Provider as Provider
 from dwch.hookspecs.records import Record as Record
 from dwch.hookspecs.records import ReplyFilter as ReplyFilter
@@ -135,6 +136,7 @@ if typing.TYPE_CHECKING:
     from dwch.hookspecs.asking import Place as Place
     from dwch.hookspecs.asking import PromptContents as PromptContents
     from dwch.hookspecs.asking import PromptFile as PromptFile
+    from dwch.hookspecs.blocks import Block as Block
     from dwch.hookspecs.hosts import HostFile as HostFile
     from dwch.hookspecs.hosts import HostLaunch as HostLaunch
     from dwch.hookspecs.hosts import HostTool as HostTool
@@ -153,7 +155,6 @@ if typing.TYPE_CHECKING:
     from dwch.hookspecs.operations import SetMode as SetMode
     from dwch.hookspecs.operations import Write as Write
     from dwch.hookspecs.parameters import Parameter as Parameter
-    from dwch.hookspecs.replies import Block as Block
     from dwch.hookspecs.replies import Reply as Reply
     from dwch.hookspecs.reports import CheckReport as CheckReport
     from dwch.hookspecs.reports import Ran as Ran
@@ -181,7 +182,7 @@ else:
     _LAZY |= dict.fromkeys(("CheckReport", "Ran"), "reports")
     _LAZY |= dict.fromkeys(("HostFile", "HostLaunch", "HostTool", "ToolKind"), "hosts")
     _LAZY |= dict.fromkeys(("AskRequest", "Attachment", "Place", "PromptContents", "PromptFile"), "asking")
-    _LAZY |= dict.fromkeys(("Block", "Reply"), "replies")
+    _LAZY |= {"Block": "blocks", "Reply": "replies"}
     _LAZY |= dict.fromkeys(("Applied", "Proposal", "Operation"), "operations")
     _LAZY |= dict.fromkeys(("Action", "Delete", "Edit", "Move", "SetMode", "Write"), "operations")
     _LAZY |= dict.fromkeys(("Launch", "Progress", "Selection", "Suite", "SuiteResult", "SuiteRun", "Survey"), "suites")

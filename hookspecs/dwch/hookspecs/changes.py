@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 from dwch.hookspecs.text import Text, read_text
 
 if TYPE_CHECKING:
-    from dwch.hookspecs.replies import Block, Reply
+    from dwch.hookspecs.blocks import Block
+    from dwch.hookspecs.replies import Reply
 
 
 class Access(StrEnum):

@@ -6,8 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dwch.hookspecs.blocks import Block
     from dwch.hookspecs.prompts import Section
-    from dwch.hookspecs.replies import Block
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 import msgspec
 from msgspec import UNSET, Struct, UnsetType, field, structs
 
+from dwch.hookspecs.blocks import Block
 from dwch.hookspecs.changes import Origin
 from dwch.hookspecs.constants import QUESTION_KEY
 from dwch.hookspecs.journal import Entry
 from dwch.hookspecs.prompts import Section, SectionKind, Source
-from dwch.hookspecs.replies import Block
 from dwch.hookspecs.reports import CheckReport
 from dwch.hookspecs.text import digest
 

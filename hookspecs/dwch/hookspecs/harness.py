@@ -222,10 +222,11 @@ class Harness(Protocol):
         a file of over `limit` bytes (10 MiB by default).
         """
 
-    def save(self, path: Path, content: bytes, *, shared: bool = False) -> None:
+    def save(self, path: Path, content: bytes, *, shared: bool = False, synced: bool = True) -> None:
         """Atomically write and sync one of dwch's own files. Project files change through `land` alone.
 
         Only its owner can read it, unless it is `shared`. Its folder is made as by `make_folder`.
+        A file that is not `synced` may be damaged by a loss of power, so that suits only one that can be made again.
         """
 
     def make_folder(self, path: Path) -> None:

@@ -1,9 +1,10 @@
-"""The parts of a `Host` record."""
+"""The parts of a `Host` record. Each hook imports them, and a dataclass would take a millisecond to define."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
 from pathlib import Path
+
+from msgspec import Struct
 
 
 class ToolKind(StrEnum):
@@ -19,12 +20,10 @@ class ToolKind(StrEnum):
     """It neither reads nor writes the project's files."""
 
 
-@dataclass(frozen=True)
-class HostTool:
+class HostTool(Struct, frozen=True):
     """What one of a host's tools does. The other fields are the names of its arguments."""
 
     kind: ToolKind
-    _: KW_ONLY
     path: str = ""
     content: str = ""
     """The whole new text of the file."""
@@ -34,8 +33,7 @@ class HostTool:
     script: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class HostLaunch:
+class HostLaunch(Struct, frozen=True, kw_only=True):
     """How a host is to start dwch."""
 
     command: tuple[str, ...]
@@ -45,8 +43,7 @@ class HostLaunch:
     """Whether `dwch mcp` can run."""
 
 
-@dataclass(frozen=True)
-class HostFile:
+class HostFile(Struct, frozen=True):
     """A file of a host's settings. Both functions take and return its text, where "" stands for no file.
 
     Each returns the same text if it has nothing to do, and raises `DwchError` for a text that it cannot use.

@@ -6,16 +6,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from pathlib import PureWindowsPath
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from dwch.hookspecs.changes import Access, Change, Origin, Question
 
 if TYPE_CHECKING:
+    from dwch.hookspecs.blocks import Block
     from dwch.hookspecs.errors import Refusal
     from dwch.hookspecs.harness import Harness
     from dwch.hookspecs.operations import Operation
     from dwch.hookspecs.prompts import Brief, Channel, Outcome, Request, Section
-    from dwch.hookspecs.replies import Block, Reply
+    from dwch.hookspecs.replies import Reply
     from dwch.hookspecs.verdicts import CheckContext, CheckResult
 
 T = TypeVar("T")
@@ -228,6 +229,16 @@ def inside_project(paths: str | Sequence[str]) -> str | None:
         if strictest.anchor or ".." in strictest.parts or "\0" in path:
             return f"'{path}' must be a relative path inside the project, without '..'"
     return None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Preparation(Record):
+    """Work that a loop does ahead, while it waits for the person to give a goal or a reply."""
+
+    hook = "dwch_preparations"
+
+    before: Literal["goal", "reply"]
+    run: Callable[[], object]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

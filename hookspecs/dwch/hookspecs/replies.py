@@ -1,4 +1,4 @@
-"""What comes back from a model: a reply and its blocks."""
+"""What comes back from a model: a reply."""
 
 from __future__ import annotations
 
@@ -6,20 +6,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dwch.hookspecs.blocks import Block
     from dwch.hookspecs.errors import Refusal
-
-
-@dataclass(frozen=True)
-class Block:
-    """`<<<KEYWORD:argument>>>` and its body, each line of which ends in LF."""
-
-    keyword: str
-    argument: str = ""
-    body: str = ""
-    _: KW_ONLY
-    line: int = 0
-    width: int = 3
-    """How many angle brackets its markers have."""
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
         ModelGate,
         Panel,
         PathPolicy,
+        Preparation,
         Probe,
         Provider,
         ReplyFilter,
@@ -181,6 +182,11 @@ def dwch_guard_files(harness: Harness) -> Iterable[GuardFile]:
 @hookspec
 def dwch_page_panels(harness: Harness) -> Iterable[Panel]:
     """Add panels to the page. Called when `dwch ui` starts. A panel that raises shows its error in its place."""
+
+
+@hookspec
+def dwch_preparations(harness: Harness) -> Iterable[Preparation]:
+    """Work ahead. Called when a loop waits for the person. It skips those that have not run when an input comes."""
 
 
 @hookspec

@@ -3,9 +3,8 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property, lru_cache, partial
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from dwch._support.git_paths import split
@@ -86,23 +85,13 @@ class Index:
 
 def read(git: Git, top: Path, env: Mapping[str, str], version: Hashable | None) -> Index:
     """One turn asks six times for the same `version`, and each listing takes 30 ms on Django."""
-    source = _Source(top, version, partial(git.run, "ls-files", "-z", "-v", "--stage", cwd=top, env=env))
+    global _latest
+    known = _latest  # another thread may replace it
     # In a sparse checkout, git also looks at the disk to tell which paths it skips.
-    if version and not (index := _read_once(source)).skipped:
-        return index
-    return _parse(source.ask_git())
-
-
-@dataclass(frozen=True)
-class _Source:
-    top: Path
-    version: Hashable
-    ask_git: Callable[[], bytes] = field(compare=False)
-
-
-@lru_cache(maxsize=1)
-def _read_once(source: _Source) -> Index:
-    return _parse(source.ask_git())
+    if not (version and known and known[0] == (top, version) and not known[1].skipped):
+        _latest = known = (top, version), _parse(git.run("ls-files", "-z", "-v", "--stage", cwd=top, env=env))
+    return known[1]
 
 
 _parse = lru_cache(maxsize=1)(Index)
+_latest: tuple[Hashable, Index] | None = None

@@ -2,12 +2,18 @@
 
 import sys
 
-from dwch.hookspecs import Entry, Git, Harness, Service, hookimpl
+from dwch.hookspecs import Entry, Git, Harness, Preparation, Service, hookimpl
 
 
 @hookimpl
 def dwch_services() -> list[Service]:
     return [Service(Git, "dwch.builtin_plugins.git.service:Repository")]
+
+
+@hookimpl
+def dwch_preparations(harness: Harness) -> list[Preparation]:
+    """A commit leaves a new index, which takes time to read."""
+    return [Preparation("git-index", "goal", lambda: harness.get(Git).fingerprint(), order=10)]
 
 
 @hookimpl

@@ -5,7 +5,8 @@ from collections.abc import Collection, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from dwch._support.git_paths import folders_above, joined, narrowing, split
+from dwch._support.git_paths import folders_above, narrowing, split
+from dwch._support.git_rules import ignored_among
 from dwch.builtin_plugins.git import index, strays
 from dwch.builtin_plugins.git.git_folder import GitFolder
 from dwch.hookspecs import Git, Inventory
@@ -63,10 +64,8 @@ class Scan:
         if not places:
             return frozenset()
         # With its slash, a folder would match a rule for its content, such as `logs/*`, which may have exceptions.
-        names = {f"./{place.removesuffix('/')}": place for place in places}
-        command, env = ("check-ignore", "-z", "--no-index", "--stdin"), {**self._env, "GIT_LITERAL_PATHSPECS": "0"}
-        output = self._git.run(*command, stdin=joined(names), env=env, cwd=self._top, ok=(0, 1))
-        return frozenset(names[name] for name in split(output))
+        names = {place.removesuffix("/"): place for place in places}
+        return frozenset(names[name] for name in ignored_among(self._git, self._top, names, self._env))
 
     def _others(self, places: Collection[str], *options: str) -> list[str]:
         if not places:

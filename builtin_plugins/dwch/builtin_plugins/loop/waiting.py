@@ -1,16 +1,17 @@
 """Waiting for the person, and for whatever other commands and loops do meanwhile."""
 
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from itertools import islice
 
+from dwch._support.failures import describe_failure
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.loop.chat_history import ChatHistory, side_chats
 from dwch.builtin_plugins.loop.peers import Peers
 from dwch.builtin_plugins.loop.publisher import ViewPublisher
-from dwch.hookspecs import Answer, Clipboard, Harness, Workflow
+from dwch.hookspecs import Answer, Clipboard, DwchError, Harness, Preparation, Workflow
 from dwch.hookspecs.front_end import Control, Input, Pasted
 
 _QUIET_SECONDS = 1.0  # once nothing has changed for this long, another command is taken to have finished
@@ -36,9 +37,11 @@ class Waiter:
         self._stamps, self._changed_at = self._look(), None
         self._ticket = ChatHistory(self._harness).ticket
 
-    def wait(self, clipboard: Clipboard | None, *, for_a_reply: bool) -> Answer | Input:
+    def wait(
+        self, clipboard: Clipboard | None, *, for_a_reply: bool, ahead: Iterable[Preparation] = ()
+    ) -> Answer | Input:
         """A reply, or another input. Pasted text is judged by its ticket, like copied text."""
-        pause = partial(self._pause, clipboard)
+        pause = partial(self._pause, clipboard, iter(ahead))
         if not clipboard:
             while isinstance(given := pause(_PAUSE_SECONDS), str | None):
                 pass
@@ -46,7 +49,7 @@ class Waiter:
         result = clipboard.wait(self._is_known, pause, ask=for_a_reply)
         return Answer(result) if isinstance(result, str) else result
 
-    def _pause(self, clipboard: Clipboard | None, seconds: float) -> str | Input | None:
+    def _pause(self, clipboard: Clipboard | None, ahead: Iterator[Preparation], seconds: float) -> str | Input | None:
         self._seconds_since_look += seconds
         if self._seconds_since_look >= _PAUSE_SECONDS:  # a pause can be far shorter, and a look takes 1 ms
             self._seconds_since_look = 0.0
@@ -54,8 +57,19 @@ class Waiter:
                 self._publisher.update(to_paste=clipboard.current())
             if self._others_have_acted():
                 return Control.STATE_CHANGED
-        given = self._publisher.next_input(seconds)
+        # The pause comes first, so that the front end has shown the last turn, and a waiting input goes first.
+        if (given := self._publisher.next_input(seconds)) is None and (preparation := next(ahead, None)):
+            self._prepare(preparation)
         return given.text if isinstance(given, Pasted) else given
+
+    def _prepare(self, preparation: Preparation) -> None:
+        try:
+            with suppress(DwchError, OSError):  # the work itself reports it, if it is still so then
+                preparation.run()
+        except Exception as error:
+            self._publisher.warn(
+                f"the preparation '{preparation.name}' failed: {describe_failure(error, self._harness.env)}"
+            )
 
     def _others_have_acted(self) -> bool:
         if (latest := self._look()) != self._stamps:

@@ -29,13 +29,12 @@ from dwch.hookspecs import (
     WEB,
     Answer,
     Channel,
-    Checkpoints,
     Clipboard,
     DwchError,
-    Git,
     Harness,
     Limits,
     Outcome,
+    Preparation,
     Prompt,
     RefusedError,
     Tokens,
@@ -169,22 +168,21 @@ class WorkLoop:
             given = self._await_review(wait)
         elif isinstance(wait, AwaitGoal):
             self._steps.overview.show(LoopState.AWAITING_GOAL, wait, "")
-            with suppress(DwchError):  # work through the index that a commit has left, while the person types
-                self._harness.get(Git).fingerprint()
-            given = self._waiter.wait(self._clipboard, for_a_reply=False)
+            given = self._waiter.wait(self._clipboard, for_a_reply=False, ahead=self._preparations("goal"))
         else:
             subject = self._steps.chats.subject if wait.ticket == self._sent_ticket else "the prompt"
             self._steps.overview.show(LoopState.AWAITING_REPLY, wait, subject)
             if self._clipboard:
-                if wait.ticket == self._sent_ticket and (checkpoints := self._harness.find(Checkpoints)):
-                    with suppress(DwchError, OSError):  # while the person pastes
-                        checkpoints.prepare()
-                given = self._waiter.wait(self._clipboard, for_a_reply=True)
+                ahead = self._preparations("reply") if wait.ticket == self._sent_ticket else []
+                given = self._waiter.wait(self._clipboard, for_a_reply=True, ahead=ahead)
             else:
                 given = self._channel.receive(wait.chat, wait.ticket)
         if given is not Control.STATE_CHANGED:
             self._publisher.update(state=LoopState.WORKING, now="", error="", approval=None)
         return given
+
+    def _preparations(self, before: str) -> list[Preparation]:
+        return [each for each in self._harness.records(Preparation) if each.before == before]
 
     def _await_review(self, review: AwaitReview) -> Answer | Input:
         harness = self._harness.derive(ui=self._reviewer)

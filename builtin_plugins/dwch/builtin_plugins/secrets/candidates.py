@@ -51,6 +51,13 @@ class Candidates(Struct):
     rule_files: list[str] = []
     """What can change the verdict on a file in another folder: lists, conftests, symlinks and nested repositories."""
 
+    def add(self, other: "Candidates") -> None:
+        self.env_files += other.env_files
+        self.settings_files += other.settings_files
+        self.other_files += other.other_files
+        self.built_files += other.built_files
+        self.rule_files += other.rule_files
+
 
 def find_candidates(harness: Harness) -> Candidates:
     """Outside a repository it stays in the top folder, which could be the person's whole home."""
@@ -58,8 +65,10 @@ def find_candidates(harness: Harness) -> Candidates:
     deep = harness.in_repository
     while pending:
         folder = pending.pop()
-        inner = sort_into(found, folder, entries(root + folder))
-        pending += inner if deep else ()
+        if not (known := (listing := entries(root + folder)).notes.get((Candidates, folder))):
+            known = listing.notes[Candidates, folder] = (own := Candidates()), sort_into(own, folder, listing)
+        found.add(known[0])
+        pending += known[1] if deep else ()
     return found
 
 

@@ -98,7 +98,7 @@ class Memory:
         self._kept.places = self._places
         if self._file and (content := msgspec.msgpack.encode(self._kept)) != self._stored:
             with suppress(OSError):  # a host's shell cannot write there
-                self._harness.save(self._file, content)
+                self._harness.save(self._file, content, synced=False)
 
     def _stamp_of_file(self, path: str) -> int:
         with suppress(OSError):

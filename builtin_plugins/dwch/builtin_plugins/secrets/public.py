@@ -7,6 +7,9 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from dwch._support.encodings import is_utf8
+from dwch._support.folders import is_link
+from dwch._support.git_paths import folders_above
+from dwch._support.git_rules import ignored_among
 from dwch._support.project_files import NotTextError, load_bytes
 from dwch._support.stamps import full_status, is_settled
 from dwch.builtin_plugins.secrets.authors import is_models_work
@@ -25,7 +28,7 @@ class PublicText:
         self._harness = harness
         self._began = time.time()
         self._in_head: dict[str, bytes | None] = {}
-        self._new: set[str] = set()
+        self._is_new = cache(self._would_be_added)
         self.is_models_work = cache(lambda path: is_models_work(harness, path, self._committed(path)))
 
     def lacks(self, lines: Collection[str], is_copy: Callable[[str, str], bool], *, whole: bool = False) -> set[str]:
@@ -49,14 +52,21 @@ class PublicText:
         if self._in_head and path not in self._in_head and is_settled(full_status(place.resolve()), self._began):
             return path in self._dirty
         if (committed := self._committed(path)) is None:
-            if path not in self._new:  # it may be ignored, or in a submodule
-                self._new.update(self._harness.get(Git).dirty(path))
-            return path in self._new
+            return self._is_new(path)
         return place.stat().st_size != len(committed) or content_of(place, len(committed)) != committed
 
     def uncommitted(self, text: str, path: str) -> set[str]:
         """The lines of a file's text that HEAD's version of it lacks."""
         return stripped_lines(text) - stripped_lines(_in_utf8(self._committed(path) or b"").decode())
+
+    def _would_be_added(self, path: str) -> bool:
+        """For a file that HEAD lacks. `git status` would take four times as long, as it reads the whole index."""
+        git, root = self._harness.get(Git), self._harness.root
+        if path in git.tracked(root):
+            return True
+        folders = [root / folder for folder in folders_above(path)]
+        is_elsewhere = any(is_link(folder) or os.path.lexists(folder / ".git") for folder in folders)
+        return not (is_elsewhere or ignored_among(git, root, [path]))
 
     def _committed(self, path: str) -> bytes | None:
         if path and self._harness.in_repository and path not in self._in_head:

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from dwch._support.git_paths import split
+from dwch._support.git_rules import rule_settings
 from dwch._support.sensitive_names import ENCRYPTING
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.secrets.candidates import RULE_NAMES
@@ -13,7 +13,6 @@ from dwch.hookspecs import CONFIG_FILE, DwchError, Git, Harness, PathPolicy, dig
 from dwch.hookspecs.constants import CONTRACT_SEAL, is_folder_conftest
 
 _LARGEST = 2**16
-_GIT_SETTINGS = r"^(filter\..*|core\.(excludesfile|ignorecase))$"
 
 
 def rules_digest(harness: Harness, rule_files: list[str]) -> str:
@@ -25,7 +24,7 @@ def rules_digest(harness: Harness, rule_files: list[str]) -> str:
         policies = harness.records(PathPolicy, filter(is_folder_conftest, rule_files))
         if not all(map(_is_built_in, policies)):
             return ""
-        settings = split(git.run("config", "-z", "--path", "--get-regexp", _GIT_SETTINGS, ok=(0, 1)))
+        settings = rule_settings(git, project)
         if any(each.startswith("filter.") and ENCRYPTING.search(each) for each in settings):
             return ""  # attributes outside the project could apply it
         places = [harness.home / "config.toml", project / CONFIG_FILE, harness.store / CONTRACT_SEAL]
@@ -48,7 +47,8 @@ def _exclude_files(harness: Harness, settings: list[str]) -> list[Path]:
     if not (harness.project / ".git").is_dir() or "GIT_DIR" in env or "GIT_COMMON_DIR" in env:
         own = os.fsdecode(harness.get(Git).run("rev-parse", "--git-path", "info/exclude")).removesuffix("\n")
     usual = os.path.join(env.get("XDG_CONFIG_HOME") or f"{env.get('HOME')}/.config", "git/ignore")
-    named = (each.partition("\n")[2] for each in settings if each.startswith("core.excludesfile"))
+    is_named = any(each.startswith("core.excludesfile") for each in settings)
+    named = harness.get(Git).listing("config", "-z", "--path", "core.excludesfile") if is_named else []
     return [harness.project / name for name in (own, usual, *named)]
 
 

@@ -12,6 +12,7 @@ from itertools import islice
 import msgspec
 
 from dwch._support.git_paths import narrowing
+from dwch._support.git_rules import rule_settings
 from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
@@ -42,24 +43,28 @@ def all_withheld(harness: Harness, memory: Memory, rule_files: list[str]) -> Ite
     same = {place: names for place, names in present.items() if kept.checksums.get(place) == names}
     withheld = [(path, kind) for path, kind in kept.withheld if root + path[: path.rfind(b"/") + 1] in same]
     if changed := {place: os.fsdecode(place[len(root) :]) for place in present if place not in same}:
-        found, judged = Context().run(_judge, harness, changed)  # there, no listing is older than the rules
+        settings = rule_settings(harness.get(Git), harness.project)
+        found, judged = Context().run(_judge, harness, changed, settings)  # there, nothing is older than the rules
         withheld += found
         # A nested repository has an index and settings of its own.
         nested = tuple(path.removesuffix(".git") for path in rule_files if path.endswith("/.git"))
         checksums = same | {place: judged[place] for place, folder in changed.items() if not folder.startswith(nested)}
         if len(found) < _MOST_KEPT and checksums != kept.checksums:
             with suppress(OSError):  # a host's shell cannot write there
-                harness.save(file, msgspec.msgpack.encode(_Kept(kept.rules, checksums, withheld)))
+                harness.save(file, msgspec.msgpack.encode(_Kept(kept.rules, checksums, withheld)), synced=False)
     paths = ((os.fsdecode(path), kind) for path, kind in withheld)
     return sorted(paths, key=lambda each: (each[1].value, outermost_first(each[0])))
 
 
 @shared_listings()
-def _judge(harness: Harness, folders: Mapping[bytes, str]) -> tuple[list[tuple[bytes, Kind]], dict[bytes, int]]:
+def _judge(
+    harness: Harness, folders: Mapping[bytes, str], settings: list[str]
+) -> tuple[list[tuple[bytes, Kind]], dict[bytes, int]]:
     """The withheld files in some folders, and the checksums of what those held."""
     # New policies read the rules afresh. The person's consent ends by itself, so `Copies` asks for that each time.
     harness = harness.derive(hide=lambda record: isinstance(record, Service) and record.protocol is Consent)
     files, checksums, git, root = Candidates(), {}, harness.get(Git), harness.project.as_posix().rstrip("/") + "/"
+    rule_settings(git, harness.project, known=settings)
     for place, folder in folders.items():
         sort_into(files, folder, listing := entries(root + folder))
         checksums[place] = checksum(listing)

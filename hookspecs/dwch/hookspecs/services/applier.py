@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Protocol
 
 if TYPE_CHECKING:
+    from dwch.hookspecs.blocks import Block
     from dwch.hookspecs.operations import Applied
-    from dwch.hookspecs.replies import Block, Reply
+    from dwch.hookspecs.replies import Reply
 
 REVIEW_LABEL = "review"
 """The label of a restore that takes out what the person dropped in a review. `undo` can take it back."""

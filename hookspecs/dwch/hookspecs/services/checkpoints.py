@@ -63,7 +63,7 @@ class Checkpoints(Protocol):
         """All that `dwch checkpoint create` does, for a command that offers it under another name."""
 
     def prepare(self) -> None:
-        """Store the working tree now, so that the next checkpoint has little to do. A loop does so before it waits."""
+        """Store the working tree now, so that the next checkpoint has little to do."""
 
     def before_program(self, label: str) -> None:
         """Create an automatic checkpoint, unless the person has switched `safe.auto_checkpoint` off."""

@@ -10,6 +10,7 @@ from dwch.hookspecs import (
     Command,
     GuardFile,
     Harness,
+    Preparation,
     Probe,
     Service,
     Setting,
@@ -26,6 +27,11 @@ def dwch_settings() -> list[Setting[Any]]:
 @hookimpl
 def dwch_services() -> list[Service]:
     return [Service(Checkpoints, "dwch.builtin_plugins.checkpoints.service:CheckpointService")]
+
+
+@hookimpl
+def dwch_preparations(harness: Harness) -> list[Preparation]:
+    return [Preparation("checkpoint", "reply", lambda: harness.get(Checkpoints).prepare())]
 
 
 @hookimpl

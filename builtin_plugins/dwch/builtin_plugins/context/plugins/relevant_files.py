@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dwch.hookspecs import Brief, Harness, Layer, Section, Setting, hookimpl
+from dwch.hookspecs import Brief, Harness, Layer, Preparation, Section, Setting, hookimpl
 
 CHOSEN_FILES = Setting(
     "bootstrap.chosen_files",
@@ -26,3 +26,13 @@ def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
         return sections(harness, brief, harness.setting(CHOSEN_FILES))
 
     return [Layer("relevant-files", build, order=160)]
+
+
+@hookimpl
+def dwch_preparations(harness: Harness) -> list[Preparation]:
+    def run() -> None:
+        from dwch.builtin_plugins.context.ranking.survey import catch_up
+
+        catch_up(harness)
+
+    return [Preparation("ranking", "goal", run)]

@@ -77,6 +77,12 @@ class Document:
         self.defined = Bag(cells[5 + middle :])
         """The terms of the names that it defines, and the `exact` term of each."""
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Document) and other.packed == self.packed and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
     @staticmethod
     def pack(role: Role, content: bytes, symbols: Sequence[Symbol]) -> bytes:
         counts = words.count(content[: _HEAD_BYTES.get(role)])

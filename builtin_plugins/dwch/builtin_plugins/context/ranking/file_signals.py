@@ -25,7 +25,8 @@ class FileSignals:
     def __init__(self, index: Index, commits: Sequence[Commit], goal: Goal) -> None:
         self._index, self._commits, self._goal = index, commits, goal
         self._wanted = by_code(goal.terms)
-        self.hits = {path: hits for path, each in index.documents.items() if (hits := each.body.counts(self._wanted))}
+        documents = index.documents.with_terms
+        self.hits = {path: hits for path, each in documents.items() if (hits := each.body.counts(self._wanted))}
         """How often each file holds each term of the goal."""
         frequency = Counter(term for hits in self.hits.values() for term in hits)
         self.rarity = {term: rarity(files, len(index.documents)) for term, files in frequency.items()}
@@ -54,22 +55,18 @@ class FileSignals:
     @cached_property
     def priors(self) -> dict[str, Values]:
         """The signals that only tell apart the files to which it points."""
-        documents, usual = self._index.documents, self._usual_length
-        roles: dict[str, Values] = {role.name.lower(): {} for role in Role}
-        names = list(roles)
-        for path, document in documents.items():
-            roles[names[document.role]][path] = 1
-        asked = [roles[names[role]] for role in Role if self._goal.is_about(role)]
+        roles = self._index.documents.by_role
+        asked = [values for role, values in roles.items() if self._goal.is_about(role)]
         return {
-            **{name: values for name, values in roles.items() if name != "source"},
+            **{role.name.lower(): values for role, values in roles.items() if role is not Role.SOURCE},
             "role_asked_for": {path: 1 for values in asked for path in values},
             "folder": self._folders(),
-            "size": {path: min(1.5, math.log1p(4 * each.length / usual) / 3) for path, each in documents.items()},
+            "size": self._index.documents.sizes,
         }
 
     def _bm25(self, query: Mapping[str, float]) -> Values:
         weights = {term: query.get(term, 0) * value for term, value in self.rarity.items()}
-        documents, usual, values = self._index.documents, self._usual_length, {}
+        documents, usual, values = self._index.documents, self._index.documents.usual_length, {}
         for path, hits in self.hits.items():
             half = SATURATION * (1 + LENGTH_PENALTY * (documents[path].length / usual - 1))
             if total := sum([weights[term] * n / (n + half) for term, n in hits.items()]):
@@ -93,8 +90,8 @@ class FileSignals:
         query = {term: weight / 2 for term, weight in self._goal.terms.items() if weight >= 1}
         whole_words = [term for term in query if term in self._goal.title_terms and query[term] >= 1 and len(term) > 2]
         starts, stems = {term[:size] for term in whole_words for size in range(3, len(term))}, tuple(whole_words)
-        by_name, size = self._by_name, len(self._index.documents)
-        terms_of = {name: words.of(name) for name in by_name}
+        documents = self._index.documents
+        by_name, terms_of, size = documents.by_name, documents.terms_of_names, len(documents)
         # One abbreviates the other: `config` and `configuration`.
         akin = {term for term in set().union(*terms_of.values()) if term in starts or term.startswith(stems)}
         values: Values = {path: 0.2 for name, terms in terms_of.items() if terms & akin for path in by_name[name]}
@@ -119,9 +116,9 @@ class FileSignals:
     def _folders(self) -> Values:
         terms = self._goal.terms
         weight = cache(lambda name: terms.get(words.whole(name), 0) * self.rarity.get(words.whole(name), 0))
-        within = cache(lambda folder: sum(map(weight, folder.split("/"))))
-        values = {path: value for path in self._index.documents if (value := within(path.rpartition("/")[0]))}
-        return {path: math.log1p(value) / 2 for path, value in values.items()}
+        folders = self._index.documents.by_folder
+        values = {folder: value for folder in folders if (value := sum(map(weight, folder.split("/"))))}
+        return {path: math.log1p(value) / 2 for folder, value in values.items() for path in folders[folder]}
 
     def _options(self) -> Values:
         """Where the options of the command line are declared, if the goal is about one."""
@@ -156,18 +153,6 @@ class FileSignals:
         """A changelog, or a project's one large test file, changes with everything."""
         documents, roles = self._index.documents, (Role.SOURCE, Role.AUXILIARY)
         return {path: value for path, value in values.items() if path in documents and documents[path].role in roles}
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        by_name = defaultdict(list)
-        for path in self._index.documents:
-            by_name[subject(path)].append(path)
-        return by_name
-
-    @cached_property
-    def _usual_length(self) -> float:
-        documents = (self._index.sources or self._index.documents).values()
-        return max(1, sum(each.length for each in documents) / (len(documents) or 1))
 
 
 def rarity(holders: int, total: int) -> float:

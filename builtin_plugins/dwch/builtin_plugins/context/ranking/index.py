@@ -1,14 +1,11 @@
 """The terms of every file that a model may see."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Protocol
 
-from dwch.builtin_plugins.context.ranking import words
+from dwch.builtin_plugins.context.ranking.corpus import Corpus
 from dwch.builtin_plugins.context.ranking.documents import Document, SpanTable, by_code, exact
-from dwch.builtin_plugins.context.ranking.roles import Role
 
 
 class Contents(Protocol):
@@ -22,27 +19,20 @@ class Contents(Protocol):
 
 @dataclass(frozen=True)
 class Index:
-    documents: dict[str, Document]
-    """By path."""
+    documents: Corpus
     contents: Contents
     skipped: dict[str, str]
     """The reason, by path. An environment is one entry."""
     newly_skipped: bool = False
     """Some of the skipped files were seen for the first time."""
 
-    @cached_property
+    @property
     def sources(self) -> dict[str, Document]:
-        return {path: document for path, document in self.documents.items() if document.role == Role.SOURCE}
+        return self.documents.sources
 
-    @cached_property
+    @property
     def tests(self) -> dict[str, Document]:
-        return {path: each for path, each in self.documents.items() if each.role == Role.TEST and each.length}
-
-    @cached_property
-    def own_name(self) -> frozenset[str]:
-        """The terms of the top folder that holds most of the source, if there are many files to tell apart."""
-        folders = Counter(path.removeprefix("src/").partition("/")[0] for path in self.sources)
-        return frozenset(words.whole(name) for name, files in folders.items() if files > max(10, len(self.sources) / 2))
+        return self.documents.tests
 
     def definers(self, names: Iterable[str]) -> dict[str, list[str]]:
         """The source files that define each of the names."""

@@ -7,15 +7,18 @@ The cache also has a whole index of a large project in one value, which loads fa
 
 import os
 import posixpath
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 from zlib import crc32
 
 import msgspec
 
 from dwch._support.project_files import cache_keys, statuses
+from dwch._support.stamps import quick_stamp
 from dwch.builtin_plugins.context import content
 from dwch.builtin_plugins.context.outlines.service import languages
+from dwch.builtin_plugins.context.ranking.corpus import Corpus
 from dwch.builtin_plugins.context.ranking.documents import REVISION, Document, SpanTable
 from dwch.builtin_plugins.context.ranking.index import Contents, Index
 from dwch.builtin_plugins.context.ranking.roles import Role, role_of, split_environments
@@ -31,8 +34,20 @@ _MOST_SINGLE_LOADS = 300
 # The key for each stamp, and the entry for each key.
 _WHOLE = msgspec.msgpack.Decoder(tuple[dict[bytes, str], dict[str, bytes]])
 
-# The entries of the latest index, by version and stamp, so that a loop's next prompt loads nothing again.
-_latest: dict[str, dict[str, _Entry]] = {}
+
+class _Latest(NamedTuple):
+    """What this process's last index was made of, so that a loop's next prompt loads nothing again."""
+
+    entries: dict[str, tuple[Hashable, _Entry]]
+    """By path, each with the file's stamp."""
+    documents: Corpus
+
+
+_latest: dict[str, _Latest] = {}  # by version
+
+
+def has_built() -> bool:
+    return bool(_latest)
 
 
 @one_pool()
@@ -43,32 +58,37 @@ def build(harness: Harness, *, judge_all: bool = True) -> Index:
     saves 0.15 s, a third of a loop's next prompt.
     """
     own, environments = split_environments(tuple(harness.get(Git).files()))
-    files = statuses(harness.root, own)
-    store, stamps = _Store(harness), cache_keys(files)
-    latest = _latest.get(store.version)
-    remembered = latest or store.load_whole()
-    if not remembered and not harness.in_worktree:
+    store, files = _Store(harness), statuses(harness.root, own)
+    latest = _latest.get(store.version) or _Latest({}, Corpus())
+    same = {path: old for path, old in latest.entries.items() if path in files and old[0] == quick_stamp(files[path])}
+    stamps = cache_keys({path: status for path, status in files.items() if path not in same})
+    stored = {} if latest.entries else store.load_whole()
+    if not (latest.entries or stored or harness.in_worktree):
         start_early(harness, _describe, len(own))
-    known = {path: remembered[stamp] for path, stamp in stamps.items() if stamp in remembered}
-    passed = set(known) if latest and not judge_all else set()
+    passed = set() if judge_all else set(same)
     passed.update(harness.readable(path for path in own if path not in passed))
     paths = [path for path in own if path in passed and not path.startswith(f"{OWN_FOLDER}/")]
 
-    reasons = {path: _reason_to_skip(path, files.get(path)) for path in paths if path not in known}
-    known |= reasons | store.entries([path for path, reason in reasons.items() if not reason], stamps)
-    _latest.clear()
-    _latest[store.version] = {stamps[path]: known[path] for path in paths if path in stamps}
-    if len(stamps.keys() & reasons) > _MOST_SINGLE_LOADS and not harness.in_worktree:
-        store.save_whole(_latest[store.version])
-
+    new = {path: stored.get(stamps.get(path, "")) for path in paths if path not in same}
+    reasons = {path: _reason_to_skip(path, files.get(path)) for path, entry in new.items() if entry is None}
+    new |= reasons | store.entries([path for path, reason in reasons.items() if not reason], stamps)
     skipped = dict.fromkeys(harness.readable(environments), "environment")
     for path in paths:
-        if isinstance(entry := known[path], str):
+        entry = same[path][1] if path in same else new[path]
+        if isinstance(entry, str):
             skipped[path] = entry
-        else:
+        elif entry:
             store.documents[path] = entry
-    newly_skipped = not skipped.keys().isdisjoint(store.fresh) or 0 < len(store.fresh) == len(store.documents)
-    return Index(store.documents, store, dict(sorted(skipped.items())), newly_skipped)
+
+    entries = {path: old for path, old in same.items() if path in passed} if judge_all else same
+    entries |= {path: (quick_stamp(files[path]), entry) for path, entry in new.items() if entry and path in stamps}
+    documents = latest.documents if latest.documents == store.documents else Corpus(store.documents)
+    _latest.clear()
+    _latest[store.version] = _Latest(entries, documents)
+    if len(stamps.keys() & reasons) > _MOST_SINGLE_LOADS and not harness.in_worktree:
+        store.save_whole({stamp: entries[path][1] for path, stamp in cache_keys(files).items() if path in entries})
+    newly_skipped = not skipped.keys().isdisjoint(store.fresh) or 0 < len(store.fresh) == len(documents)
+    return Index(documents, store, dict(sorted(skipped.items())), newly_skipped)
 
 
 def _reason_to_skip(path: str, status: os.stat_result | None) -> str:

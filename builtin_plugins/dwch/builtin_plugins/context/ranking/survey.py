@@ -36,7 +36,7 @@ class Survey:
             folder=brief.folder,
             size=brief.budget * _MOST_BYTES_PER_TOKEN,
         )
-        return Ranking(self.index, history.recent(self._harness), Goal(self._words(), self.index.own_name), focus)
+        return Ranking(self.index, history.recent(self._harness), Goal(self._words(), documents.own_name), focus)
 
     def _words(self) -> str:
         """All that the person and the plan say about the work, and what went wrong."""
@@ -48,6 +48,13 @@ class Survey:
 
 # The layers of a prompt share one. Each prompt's brief has a ticket of its own, so no later prompt gets it.
 survey = cast(Callable[[Harness, Brief], Survey], lru_cache(maxsize=1)(Survey))
+
+
+def catch_up(harness: Harness) -> None:
+    """Do now what the next survey would do for any goal. A first index is left to it, as that could take minutes."""
+    if indexing.has_built():
+        indexing.build(harness, judge_all=False).documents.work_out()
+        history.recent(harness)
 
 
 def places(harness: Harness, arguments: Iterable[str]) -> list[str]:

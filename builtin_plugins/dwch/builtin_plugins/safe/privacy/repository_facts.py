@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from dwch._support.git_paths import joined, split
+from dwch._support.git_rules import ignored_among, rule_settings
 from dwch._support.sensitive_names import ENCRYPTING
 from dwch.hookspecs import Git
 
@@ -38,7 +39,7 @@ class RepositoryFacts:
     @cached_property
     def encrypting_filters(self) -> frozenset[str]:
         """Those that git's settings define, whatever their names."""
-        items = (item.partition("\n") for item in self._ask("config", "-z", "--get-regexp", r"^filter\."))
+        items = (item.partition("\n") for item in rule_settings(self._git, self._top) if item.startswith("filter."))
         found = (key for key, _, command in items if ENCRYPTING.search(f"{key} {command}"))
         return frozenset(key.removeprefix("filter.").rpartition(".")[0] for key in found)
 
@@ -46,13 +47,12 @@ class RepositoryFacts:
         unknown = [path for path in paths if path not in self.tracked and path not in self._ignored]
         self._ignored.update(dict.fromkeys(self._behind_symlinks(unknown), False))
         if new := [path for path in unknown if path not in self._ignored]:
-            # This command takes no literal paths, so `./` keeps a leading colon from being read as an option.
-            ignored = set(self._ask("check-ignore", "-z", "--no-index", "--stdin", paths=[f"./{path}" for path in new]))
-            self._ignored.update((path, f"./{path}" in ignored) for path in new)
+            ignored = ignored_among(self._git, self._top, new)
+            self._ignored.update((path, path in ignored) for path in new)
 
     def learn_filters(self, paths: Collection[str]) -> None:
         if new := [path for path in paths if path not in self._filters]:
-            triples = self._ask("check-attr", "-z", "--stdin", "filter", paths=new)
+            triples = split(self._git.run("check-attr", "-z", "--stdin", "filter", stdin=joined(new), cwd=self._top))
             self._filters.update(zip(new, triples[2::3], strict=True))
 
     def _behind_symlinks(self, paths: list[str]) -> list[str]:
@@ -60,7 +60,3 @@ class RepositoryFacts:
         folders = {path.rpartition("/")[0] for path in paths}
         linked = {folder for folder in folders if Path(os.path.realpath(self._top / folder)) != self._top / folder}
         return [path for path in paths if path.rpartition("/")[0] in linked]
-
-    def _ask(self, *arguments: str, paths: Collection[str] = ()) -> list[str]:
-        env = {"GIT_LITERAL_PATHSPECS": "0"}
-        return split(self._git.run(*arguments, stdin=joined(paths), env=env, cwd=self._top, ok=(0, 1)))
