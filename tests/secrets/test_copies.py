@@ -354,3 +354,12 @@ def test_a_copy_is_masked_in_the_encoding_that_the_project_names(dwch_project, p
     assert read_text(content).string != content.decode("cp1251"), "the guess must be wrong"
     project.run("ask", "Tidy", "copy.txt").expect(0)
     assert "kqzv" not in project.clipboard
+
+
+@pytest.mark.parametrize("is_repository", [True, False])
+def test_a_copy_is_masked_in_a_tracked_folder_that_has_gained_a_git_folder(dwch_project, is_repository):
+    project = dwch_project({".gitignore": "private/\n", "app/x.py": "x = 1\n"})
+    project.write({"private/data.txt": DATABASE, "app/copy.txt": DATABASE})
+    project.git("init", "-q", "app") if is_repository else (project.root / "app/.git").mkdir()
+    shown = project.harness().answer(["read", "app/copy.txt"]).text
+    assert "kqzv" not in shown and "app/copy.txt" in shown

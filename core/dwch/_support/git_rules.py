@@ -15,11 +15,19 @@ def ignored_among(git: Git, top: Path, paths: Iterable[str], env: Mapping[str, s
     # This command takes no literal paths, so `./` keeps a leading colon from being read as an option.
     names, env = joined(f"./{path}" for path in paths), {**(env or {}), "GIT_LITERAL_PATHSPECS": "0"}
     command = ("check-ignore", "-z", "--no-index", "--stdin")
-    output = shared((command, top, names), lambda: git.run(*command, stdin=names, env=env, cwd=top, ok=(0, 1)))
+    output = shared(
+        (command, top, names, *env.items()), lambda: git.run(*command, stdin=names, env=env, cwd=top, ok=(0, 1))
+    )
     return {name.removeprefix("./") for name in split(output)}
 
 
-def rule_settings(git: Git, top: Path, known: list[str] | None = None) -> list[str]:
-    """Each is a key, a line break and a value. With `known`, a new block goes on with an earlier answer."""
-    command = ("config", "-z", "--get-regexp", _SETTINGS)
-    return shared((command, top), lambda: split(git.run(*command, cwd=top, ok=(0, 1))) if known is None else known)
+def rule_settings(git: Git, top: Path) -> list[str]:
+    """Each is a key, a line break and a value."""
+    return shared(
+        (_SETTINGS, top), lambda: split(git.run("config", "-z", "--get-regexp", _SETTINGS, cwd=top, ok=(0, 1)))
+    )
+
+
+def share_rule_settings(top: Path, settings: list[str]) -> None:
+    """Let a new block go on with the answer that an earlier one got."""
+    shared((_SETTINGS, top), lambda: settings)

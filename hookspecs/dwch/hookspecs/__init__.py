@@ -137,8 +137,8 @@ if typing.TYPE_CHECKING:
     from dwch.hookspecs.asking import PromptContents as PromptContents
     from dwch.hookspecs.asking import PromptFile as PromptFile
     from dwch.hookspecs.blocks import Block as Block
-    from dwch.hookspecs.hosts import HostFile as HostFile
-    from dwch.hookspecs.hosts import HostLaunch as HostLaunch
+    from dwch.hookspecs.host_setup import HostFile as HostFile
+    from dwch.hookspecs.host_setup import HostLaunch as HostLaunch
     from dwch.hookspecs.hosts import HostTool as HostTool
     from dwch.hookspecs.hosts import ToolKind as ToolKind
     from dwch.hookspecs.messages import Answer as Answer
@@ -157,7 +157,7 @@ if typing.TYPE_CHECKING:
     from dwch.hookspecs.parameters import Parameter as Parameter
     from dwch.hookspecs.replies import Reply as Reply
     from dwch.hookspecs.reports import CheckReport as CheckReport
-    from dwch.hookspecs.reports import Ran as Ran
+    from dwch.hookspecs.runs import Ran as Ran
     from dwch.hookspecs.suites import Launch as Launch
     from dwch.hookspecs.suites import Progress as Progress
     from dwch.hookspecs.suites import Selection as Selection
@@ -179,8 +179,8 @@ else:
     _LAZY |= dict.fromkeys(("Answer", "Delivery", "Message", "PromptPart"), "messages")
     _LAZY |= dict.fromkeys(("CheckContext", "CheckResult", "Verdict", "Verification"), "verdicts")
     _LAZY |= dict.fromkeys(("CommitResult", "ProbeResult"), "verdicts")
-    _LAZY |= dict.fromkeys(("CheckReport", "Ran"), "reports")
-    _LAZY |= dict.fromkeys(("HostFile", "HostLaunch", "HostTool", "ToolKind"), "hosts")
+    _LAZY |= {"CheckReport": "reports", "Ran": "runs"}
+    _LAZY |= {"HostFile": "host_setup", "HostLaunch": "host_setup", "HostTool": "hosts", "ToolKind": "hosts"}
     _LAZY |= dict.fromkeys(("AskRequest", "Attachment", "Place", "PromptContents", "PromptFile"), "asking")
     _LAZY |= {"Block": "blocks", "Reply": "replies"}
     _LAZY |= dict.fromkeys(("Applied", "Proposal", "Operation"), "operations")

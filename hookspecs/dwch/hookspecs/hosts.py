@@ -1,10 +1,7 @@
-"""The parts of a `Host` record. Each hook imports them, and a dataclass would take a millisecond to define."""
+"""The tools of a `Host`."""
 
-from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
 from enum import StrEnum
-from pathlib import Path
-
-from msgspec import Struct
 
 
 class ToolKind(StrEnum):
@@ -20,10 +17,12 @@ class ToolKind(StrEnum):
     """It neither reads nor writes the project's files."""
 
 
-class HostTool(Struct, frozen=True):
+@dataclass(frozen=True)
+class HostTool:
     """What one of a host's tools does. The other fields are the names of its arguments."""
 
     kind: ToolKind
+    _: KW_ONLY
     path: str = ""
     content: str = ""
     """The whole new text of the file."""
@@ -31,24 +30,3 @@ class HostTool(Struct, frozen=True):
     new: str = ""
     """The text that replaces `old`."""
     script: str = ""
-
-
-class HostLaunch(Struct, frozen=True, kw_only=True):
-    """How a host is to start dwch."""
-
-    command: tuple[str, ...]
-    """The words before `hook HOST` or `mcp`."""
-    env: Mapping[str, str]
-    tools: bool
-    """Whether `dwch mcp` can run."""
-
-
-class HostFile(Struct, frozen=True):
-    """A file of a host's settings. Both functions take and return its text, where "" stands for no file.
-
-    Each returns the same text if it has nothing to do, and raises `DwchError` for a text that it cannot use.
-    """
-
-    path: Path
-    add: Callable[[str], str]
-    remove: Callable[[str], str]

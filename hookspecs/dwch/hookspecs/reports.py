@@ -1,20 +1,8 @@
-"""How a program or a check has run."""
+"""How a check has run."""
 
 from dataclasses import dataclass
 
-from msgspec import Struct
-
 from dwch.hookspecs.changes import Question
-
-
-class Ran(Struct, frozen=True, kw_only=True):
-    code: int
-    """124 if it timed out."""
-    output: str
-    """Stdout and stderr together. The middle of a long one is left out."""
-    timed_out: bool
-    shortened: bool = False
-    """Whether some of the output is left out."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,6 +1,6 @@
 """The loop behind `watch` and `run`: it sends a prompt, shows where the work stands, and acts on the next input."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
 from functools import cached_property, partial
 
@@ -173,7 +173,7 @@ class WorkLoop:
             subject = self._steps.chats.subject if wait.ticket == self._sent_ticket else "the prompt"
             self._steps.overview.show(LoopState.AWAITING_REPLY, wait, subject)
             if self._clipboard:
-                ahead = self._preparations("reply") if wait.ticket == self._sent_ticket else []
+                ahead = self._preparations("reply") if wait.ticket == self._sent_ticket else ()
                 given = self._waiter.wait(self._clipboard, for_a_reply=True, ahead=ahead)
             else:
                 given = self._channel.receive(wait.chat, wait.ticket)
@@ -181,8 +181,8 @@ class WorkLoop:
             self._publisher.update(state=LoopState.WORKING, now="", error="", approval=None)
         return given
 
-    def _preparations(self, before: str) -> list[Preparation]:
-        return [each for each in self._harness.records(Preparation) if each.before == before]
+    def _preparations(self, before: str) -> Iterator[Preparation]:
+        yield from (each for each in self._harness.refreshed().records(Preparation) if each.before == before)
 
     def _await_review(self, review: AwaitReview) -> Answer | Input:
         harness = self._harness.derive(ui=self._reviewer)

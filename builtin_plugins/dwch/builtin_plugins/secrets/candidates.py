@@ -65,11 +65,20 @@ def find_candidates(harness: Harness) -> Candidates:
     deep = harness.in_repository
     while pending:
         folder = pending.pop()
-        if not (known := (listing := entries(root + folder)).notes.get((Candidates, folder))):
-            known = listing.notes[Candidates, folder] = (own := Candidates()), sort_into(own, folder, listing)
-        found.add(known[0])
-        pending += known[1] if deep else ()
+        own, inner = _sorted(folder, entries(root + folder))
+        found.add(own)
+        pending += inner if deep else ()
     return found
+
+
+def _sorted(folder: str, listing: Entries) -> tuple[Candidates, list[str]]:
+    """One folder's files and folders. A loop sorts a listing only once."""
+    key = Candidates, folder
+    if key not in listing.notes:
+        own = Candidates()
+        listing.notes[key] = own, sort_into(own, folder, listing)
+    known: tuple[Candidates, list[str]] = listing.notes[key]
+    return known
 
 
 def sort_into(found: Candidates, folder: str, listing: Mapping[str, os.DirEntry[str]]) -> list[str]:

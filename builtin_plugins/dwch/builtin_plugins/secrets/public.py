@@ -65,8 +65,9 @@ class PublicText:
         if path in git.tracked(root):
             return True
         folders = [root / folder for folder in folders_above(path)]
-        is_elsewhere = any(is_link(folder) or os.path.lexists(folder / ".git") for folder in folders)
-        return not (is_elsewhere or ignored_among(git, root, [path]))
+        if any(is_link(folder) or os.path.lexists(folder / ".git") for folder in folders):
+            return path in git.dirty(path)  # only that tells whether git looks into such a folder
+        return not ignored_among(git, root, [path])
 
     def _committed(self, path: str) -> bytes | None:
         if path and self._harness.in_repository and path not in self._in_head:

@@ -12,7 +12,7 @@ from itertools import islice
 import msgspec
 
 from dwch._support.git_paths import narrowing
-from dwch._support.git_rules import rule_settings
+from dwch._support.git_rules import rule_settings, share_rule_settings
 from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
@@ -64,7 +64,7 @@ def _judge(
     # New policies read the rules afresh. The person's consent ends by itself, so `Copies` asks for that each time.
     harness = harness.derive(hide=lambda record: isinstance(record, Service) and record.protocol is Consent)
     files, checksums, git, root = Candidates(), {}, harness.get(Git), harness.project.as_posix().rstrip("/") + "/"
-    rule_settings(git, harness.project, known=settings)
+    share_rule_settings(harness.project, settings)
     for place, folder in folders.items():
         sort_into(files, folder, listing := entries(root + folder))
         checksums[place] = checksum(listing)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Protocol
 from dwch.hookspecs.records import Record
 
 if TYPE_CHECKING:
-    from dwch.hookspecs.hosts import HostFile, HostLaunch, HostTool
+    from dwch.hookspecs.host_setup import HostFile, HostLaunch
+    from dwch.hookspecs.hosts import HostTool
     from dwch.hookspecs.prompts import Outcome
-    from dwch.hookspecs.reports import Ran
+    from dwch.hookspecs.runs import Ran
 
 
 @dataclass(frozen=True, eq=False, repr=False)

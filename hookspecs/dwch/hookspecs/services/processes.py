@@ -11,7 +11,7 @@ from dwch.hookspecs.records import Record
 
 if TYPE_CHECKING:
     from dwch.hookspecs.harness import Harness
-    from dwch.hookspecs.reports import Ran
+    from dwch.hookspecs.runs import Ran
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -10,7 +10,7 @@ from dwch.hookspecs.records import Record
 
 if TYPE_CHECKING:
     from dwch.hookspecs.changes import Change
-    from dwch.hookspecs.reports import Ran
+    from dwch.hookspecs.runs import Ran
     from dwch.hookspecs.services.workflow import Task
     from dwch.hookspecs.suites import Launch, Progress, Suite, SuiteResult, SuiteRun, Survey
     from dwch.hookspecs.verdicts import ProbeResult, Verdict

@@ -41,6 +41,8 @@ class _Latest(NamedTuple):
     entries: dict[str, tuple[Hashable, _Entry]]
     """By path, each with the file's stamp."""
     documents: Corpus
+    newly_skipped: bool = False
+    """It stays set until an index is made for a map, which tells the person."""
 
 
 _latest: dict[str, _Latest] = {}  # by version
@@ -83,11 +85,12 @@ def build(harness: Harness, *, judge_all: bool = True) -> Index:
     entries = {path: old for path, old in same.items() if path in passed} if judge_all else same
     entries |= {path: (quick_stamp(files[path]), entry) for path, entry in new.items() if entry and path in stamps}
     documents = latest.documents if latest.documents == store.documents else Corpus(store.documents)
+    newly_skipped = not skipped.keys().isdisjoint(store.fresh) or 0 < len(store.fresh) == len(documents)
+    newly_skipped |= latest.newly_skipped
     _latest.clear()
-    _latest[store.version] = _Latest(entries, documents)
+    _latest[store.version] = _Latest(entries, documents, newly_skipped and not judge_all)
     if len(stamps.keys() & reasons) > _MOST_SINGLE_LOADS and not harness.in_worktree:
         store.save_whole({stamp: entries[path][1] for path, stamp in cache_keys(files).items() if path in entries})
-    newly_skipped = not skipped.keys().isdisjoint(store.fresh) or 0 < len(store.fresh) == len(documents)
     return Index(documents, store, dict(sorted(skipped.items())), newly_skipped)
 
 

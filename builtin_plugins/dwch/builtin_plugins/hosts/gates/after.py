@@ -1,14 +1,20 @@
 """After a tool: its changes are recorded or put back, and its result passes the gates."""
 
+from __future__ import annotations
+
 import re
+from typing import TYPE_CHECKING
 
 from dwch.builtin_plugins.hosts.gates.output import WITHHELD, gated, screened
 from dwch.builtin_plugins.hosts.gates.paths import locate
 from dwch.builtin_plugins.hosts.gates.protocol import Moment, Verdict, map_texts, texts_in
 from dwch.builtin_plugins.hosts.gates.session import Call, Session
 from dwch.builtin_plugins.hosts.tools.catalogue import PREFIX
-from dwch.hookspecs import Consent, Harness, Masks, Ran, RefusedError, ToolKind
+from dwch.hookspecs import Consent, Harness, Masks, RefusedError, ToolKind
 from dwch.hookspecs.events import ApprovalGiven
+
+if TYPE_CHECKING:  # each hook imports this module, and few need these
+    from dwch.hookspecs import Ran
 
 _KEPT_OUTPUT = 4000
 _EXIT_CODE = re.compile(r"(?im)^\[?exit code:? (\d{1,3})\]?$")
@@ -84,6 +90,8 @@ def _finish(session: Session, call: Call, *, ran: bool, failed: bool) -> list[st
 
 def _result(session: Session, *, failed: bool) -> Ran:
     """For the audit. Hosts give the exit code only as a line of the text."""
+    from dwch.hookspecs import Ran
+
     output = "\n".join(texts_in(session.event.tool_response or session.event.error))
     code = _EXIT_CODE.search(f"{output[:40]}\n{output[-200:]}")
     if len(output) > _KEPT_OUTPUT and (masks := session.harness.find(Masks)):

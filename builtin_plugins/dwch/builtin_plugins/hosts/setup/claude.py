@@ -1,5 +1,7 @@
 """Claude Code: command hooks in the project's local settings, and a server in `.mcp.json`."""
 
+from __future__ import annotations
+
 import copy
 import json
 import os
@@ -8,12 +10,15 @@ import shlex
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dwch.builtin_plugins.hosts.settings import HOST_PROCESS, HOST_STOP_TIMEOUT, HOST_TIMEOUT
 from dwch.builtin_plugins.hosts.setup.launching import user_folder
 from dwch.builtin_plugins.hosts.tools.catalogue import SERVER
-from dwch.hookspecs import DwchError, Harness, Host, HostFile, HostLaunch, HostTool, ToolKind
+from dwch.hookspecs import DwchError, Harness, Host, HostTool, ToolKind
+
+if TYPE_CHECKING:  # each hook imports this module, and few need these
+    from dwch.hookspecs import HostFile, HostLaunch
 
 NAME = "claude"
 Settings = dict[str, Any]
@@ -68,6 +73,8 @@ def _files(harness: Harness, of_user: Path, launch: HostLaunch) -> list[HostFile
 
 
 def _json_file(path: Path, add: Callable[[Settings], None], remove: Callable[[Settings], None]) -> HostFile:
+    from dwch.hookspecs import HostFile
+
     return HostFile(path, partial(_edited, path, add), partial(_edited, path, remove))
 
 

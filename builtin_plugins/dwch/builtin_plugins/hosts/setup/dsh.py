@@ -1,16 +1,21 @@
 """DeepSeek Harness: a native plugin and an MCP server, in the patch file that every profile reads."""
 
+from __future__ import annotations
+
 import io
 import json
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dwch.builtin_plugins.hosts.settings import HOST_STOP_TIMEOUT, HOST_TIMEOUT
 from dwch.builtin_plugins.hosts.setup.launching import user_folder
 from dwch.builtin_plugins.hosts.tools.catalogue import SERVER
-from dwch.hookspecs import Harness, Host, HostFile, HostLaunch, HostTool, ToolKind
+from dwch.hookspecs import Harness, Host, HostTool, ToolKind
+
+if TYPE_CHECKING:  # each hook imports this module, and few need these
+    from dwch.hookspecs import HostFile, HostLaunch
 
 NAME = "dsh"
 _GATES, _TOOLS_ROW = "dwch-gates", "dwch-tools"
@@ -48,6 +53,8 @@ def _home(harness: Harness) -> Path:
 
 def _files(harness: Harness, launch: HostLaunch) -> list[HostFile]:
     """The plugin is copied, so that it still loads, and refuses, if dwch is uninstalled."""
+    from dwch.hookspecs import HostFile
+
     plugin, patch = _home(harness) / "dwch-gates.mjs", _home(harness) / "cordis.patch.yml"
 
     def edited(rows: list[dict[str, Any]], text: str) -> str:

@@ -1,12 +1,18 @@
 """How a host starts dwch, and whether its settings say so."""
 
+from __future__ import annotations
+
 import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dwch.builtin_plugins.hosts.settings import HOST_PROCESS
-from dwch.hookspecs import DwchError, Harness, Host, HostFile, HostLaunch, decode, did_you_mean
+from dwch.hookspecs import DwchError, Harness, Host, decode, did_you_mean
+
+if TYPE_CHECKING:  # each hook imports this module, and few need these
+    from dwch.hookspecs import HostFile, HostLaunch
 
 INSTALL_MCP = "install dwch again, as dwch[mcp]"
 _VARIABLES = ("DWCH_HOME", "DWCH_TOKENIZER")
@@ -18,6 +24,8 @@ def has_mcp() -> bool:
 
 def launch(harness: Harness) -> HostLaunch:
     """The path is absolute, as a host has its own PATH. `-P` keeps the project's files from passing for dwch's."""
+    from dwch.hookspecs import HostLaunch
+
     env = {name: str(harness.home) if name == "DWCH_HOME" else harness.env[name] for name in _given(harness)}
     return HostLaunch(command=(sys.executable, "-P", "-m", "dwch"), env=env, tools=has_mcp())
 
