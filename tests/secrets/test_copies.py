@@ -361,5 +361,5 @@ def test_a_copy_is_masked_in_a_tracked_folder_that_has_gained_a_git_folder(dwch_
     project = dwch_project({".gitignore": "private/\n", "app/x.py": "x = 1\n"})
     project.write({"private/data.txt": DATABASE, "app/copy.txt": DATABASE})
     project.git("init", "-q", "app") if is_repository else (project.root / "app/.git").mkdir()
-    shown = project.harness().answer(["read", "app/copy.txt"]).text
+    shown = repr(project.harness().answer(["read", "app/copy.txt"]))
     assert "kqzv" not in shown and "app/copy.txt" in shown
