@@ -13,7 +13,7 @@ FILES = {"src/a.txt": "old\n", "docs/d.txt": "old\n", ".gitignore": ".env\nbuild
 ACCEPT = f'''{PYTHON} -c "raise SystemExit(None if 'new' in open('src/a.txt').read() else 'still old')"'''
 
 # What each event may answer, by the reference. Claude Code ignores an answer that does not fit, and goes on.
-_BLOCKING = {"UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "Stop", "SubagentStop"}
+_BLOCKING = {"UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SubagentStop"}
 _SPECIFIC = {
     "PreToolUse": {"permissionDecision", "permissionDecisionReason"},
     "PostToolUse": {"updatedToolOutput"},

@@ -30,9 +30,20 @@ def test_a_failed_shell_is_examined_too(project, agent, start):
     start("--allow", "/src/")
     call = agent.before("Bash", command="./script")
     (project.root / "docs/d.txt").unlink()
-    answer = call.fail(f"Exit code 3\n{SECRET}")
-    assert project.read("docs/d.txt") == "old\n" and "does not let dwch replace it" in answer.systemMessage
+    call.fail("Exit code 3\nno such target")
+    assert project.read("docs/d.txt") == "old\n"
     project.run("safe", "audit").expect(0, "(exit code 3)")
+    assert not agent.send("PostToolBatch", tool_calls=[]).data
+
+
+def test_a_secret_in_the_output_of_a_failed_call_stops_the_turn_and_one_prompt(project, agent):
+    leaking, harmless = (agent.before("Bash", command=command) for command in ("./one", "./other"))
+    leaking.fail(f"Exit code 1\n{SECRET}")
+    harmless.fail("Exit code 1")
+    assert not Agent(project, session="another").send("PostToolBatch", tool_calls=[]).data
+    for answer in (agent.send("PostToolBatch", tool_calls=[]), agent.prompt()):
+        assert answer.decision == "block" and "/rewind" in answer.reason and SECRET not in answer.reason
+    assert not agent.prompt().decision and not agent.send("PostToolBatch", tool_calls=[]).data
 
 
 def test_an_unknown_tool_is_treated_as_a_shell(project, agent, start):

@@ -18,10 +18,22 @@ if TYPE_CHECKING:  # each hook imports this module, and few need these
 
 _KEPT_OUTPUT = 4000
 _EXIT_CODE = re.compile(r"(?im)^\[?exit code:? (\d{1,3})\]?$")
-_UNMASKED = "the output of a failed call holds text that dwch would mask, and this host does not let dwch replace it"
 
 
 def after_tool(session: Session) -> Verdict:
+    if session.event.hook_event_name is not Moment.AFTER_FAILURE:
+        return _examine(session)
+    from dwch.builtin_plugins.hosts.gates import unmasked
+
+    unmasked.hold(session)
+    verdict = _examine(session)
+    if verdict.output is None:
+        unmasked.release(session)
+    verdict.output = None
+    return verdict
+
+
+def _examine(session: Session) -> Verdict:
     event, verdict = session.event, Verdict()
     if event.tool_name.startswith(PREFIX):
         from dwch.builtin_plugins.hosts.tools.permits import withdraw
@@ -49,10 +61,7 @@ def after_tool(session: Session) -> Verdict:
         shown = map_texts(response, lambda text: text and WITHHELD)
         verdict.notices.append(f"a result is withheld: {error}")  # only for the person, as it may quote the result
     if shown != response:
-        if event.tool_response is None:
-            verdict.notices.append(_UNMASKED)
-        else:
-            verdict.output = shown
+        verdict.output = shown
     return verdict
 
 

@@ -45,6 +45,10 @@ def _verdict(session: Session) -> Verdict:
         from dwch.builtin_plugins.hosts.gates.after import after_tool
 
         return after_tool(session)
+    if moment is Moment.BEFORE_REQUEST:
+        from dwch.builtin_plugins.hosts.gates.unmasked import before_request
+
+        return before_request(session)
     from dwch.builtin_plugins.hosts.gates import turns
 
     return turns.end(session) if moment in STOPS else turns.begin(session)

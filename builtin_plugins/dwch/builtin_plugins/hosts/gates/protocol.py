@@ -17,6 +17,7 @@ class Moment(StrEnum):
     BEFORE_TOOL = "PreToolUse"
     AFTER_TOOL = "PostToolUse"
     AFTER_FAILURE = "PostToolUseFailure"
+    BEFORE_REQUEST = "PostToolBatch"
     DENIED = "PermissionDenied"
     STOP = "Stop"
     SUBAGENT_STOP = "SubagentStop"

@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from dwch.builtin_plugins.hosts.gates import shells, typed, writes
+from dwch.builtin_plugins.hosts.gates import shells, typed, unmasked, writes
 from dwch.builtin_plugins.hosts.gates.after import record_answer
 from dwch.builtin_plugins.hosts.gates.output import gated
 from dwch.builtin_plugins.hosts.gates.protocol import Verdict
@@ -43,6 +43,8 @@ _MOST_FEEDBACK = 6000  # Claude Code cuts an answer at 10,000 characters
 
 def begin(session: Session) -> Verdict:
     event = session.event
+    if event.from_person and (objection := unmasked.before_prompt(session)):
+        return Verdict(objection=objection)
     if not session.harness.in_repository:
         return Verdict(notices=[_NO_REPOSITORY])
     harness, verdict = session.working, Verdict()

@@ -49,6 +49,7 @@ _MATCHERS = {
     "PreToolUse": "*",
     "PostToolUse": "*",
     "PostToolUseFailure": "*",
+    "PostToolBatch": "",
     "Stop": "",
     "SubagentStop": "",
 }
