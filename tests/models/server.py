@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import re
 import select
 import threading
 from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from dwch.builtin_plugins.models.truncation.control import INSTEAD_OF_THE_REPLY
 from dwch.testing import Project
 
 USAGE = {"prompt_tokens": 100, "prompt_cache_hit_tokens": 60, "completion_tokens": 7}
@@ -75,6 +77,9 @@ class Exchange(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        if self.server.repeats_numbers and self.prompt.endswith(INSTEAD_OF_THE_REPLY):
+            self.stream(*events(" ".join(re.findall(r"Control number: (\d+)", self.conversation)), usage=None))
+            return
         self.server.requests.append(self)
         steps = self.server.scripts[self.body["model"]]
         step = steps.pop(0) if len(steps) > 1 else steps[0]
@@ -99,6 +104,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.scripts: dict[str, list] = {}
         self.requests: list[Exchange] = []
         self.list_models = lambda request: request.json(200, {"object": "list", "data": [{"id": "coder"}]})
+        self.repeats_numbers = True
+        """It answers a request for the control numbers by itself, outside the script and the list of requests."""
         self.connections = 0
         self.hung_up = threading.Event()
 

@@ -20,6 +20,7 @@ RUN = ("run", "--provider", "local", "--model", "coder")
 
 @pytest.fixture
 def project(dwch_project, server):
+    server.repeats_numbers = False
     return server.serve(dwch_project({"a.txt": "one\n", "long.txt": LINE * 500}), "coder", settings="retries = 0\n")
 
 
@@ -208,11 +209,13 @@ def test_a_router_whose_servers_count_differently_is_not_accused(project, server
     assert ask(project.harness().derive(chat="two-tokenizers"), LINE * 500).text == "fine"
 
 
-def test_a_server_that_refuses_a_longer_chat_has_cut_nothing(project, server):
+def test_a_server_that_refuses_a_longer_chat_may_have_cut_it_while_it_wrote(project, server):
     sound = counting(lambda texts: {"prompt_tokens": tokens(texts), "completion_tokens": 1500})
     server.script("coder", lambda each: each.fail(413) if tokens([each.conversation]) > 8000 else sound(each))
-    assert ask(project.harness(), LINE * 420).text == "fine"
-    assert sum(tokens([each.conversation]) > 8000 for each in server.requests) == 1
+    assert ask(project.harness(), LINE * 340).text == "fine"
+    with pytest.raises(UnavailableError, match="no room") as raised:
+        ask(project.harness().derive(chat="longer"), LINE * 420)
+    assert "refuses_long_chats" in raised.value.hint
 
 
 def test_a_server_that_drops_the_middle_and_refuses_long_ends_is_found(project, server):
@@ -287,11 +290,19 @@ def repeating(kept, figures, *, obeys=True):
     [
         (lambda texts: ["".join(texts)[-16_000:]], [500], False),
         (lambda texts: ["".join(texts)[-6_000:]], [100], True),
+        (lambda texts: ["".join(texts)[-6_000:]], [100], False),
         (lambda texts: [texts[0][:100], "".join(texts)[-6_000:]], [100], True),
         (lambda texts: [texts[0], texts[-1]], [100, 400], False),
         (lambda texts: [texts[0], texts[-1]], [30, 30], True),
     ],
-    ids=["the end", "the end of a short chat", "the first tokens and the end", "both ends", "both of a short chat"],
+    ids=[
+        "the end",
+        "the end of a short chat",
+        "a forgetful model",
+        "the first tokens and the end",
+        "both ends",
+        "both of a short chat",
+    ],
 )
 def test_with_no_count_the_model_must_repeat_the_start(project, server, figures, kept, lengths, obeys):
     server.script("coder", repeating(kept, figures, obeys=obeys))
@@ -308,15 +319,23 @@ def test_a_reply_that_repeats_the_start_needs_no_more_requests_and_loses_that_li
     assert second[1]["content"].endswith("\n```\nfine\n```\n")
 
 
-def test_a_model_that_forgets_to_repeat_the_start_is_asked_in_a_long_chat(project, server):
+def test_a_model_that_forgets_to_repeat_the_start_is_asked_for_it(project, server):
     server.script("coder", repeating(lambda texts: texts, {}, obeys=False))
     chat(project, 100, 400)
-    assert len(server.requests) == 3
+    assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize(("lines", "is_taken"), [(100, True), (400, False)])
+def test_a_model_that_ignores_the_request_twice_is_believed_only_in_a_short_chat(project, server, lines, is_taken):
+    server.script("coder", "fine")
+    with nullcontext() if is_taken else pytest.raises(UnavailableError, match="could not repeat"):
+        chat(project, lines)
+    assert len(server.requests) == 2
 
 
 def test_a_line_of_a_file_is_never_taken_for_the_repeated_numbers(project, server):
     reply = block("FILE:a.txt", "dwch-control: 123456\n")
-    server.script("coder", reply)
+    server.script("coder", reply, "fine")
     assert ask(project.harness(), LINE * 100).text == reply
 
 

@@ -15,6 +15,7 @@ _LINE = "`dwch-control:` and all the control numbers that stand in this chat, or
 WITH_THE_REPLY = f"\n\nAfter all the rest of your answer, write one last line: {_LINE}"
 INSTEAD_OF_THE_REPLY = f"\n\nDo none of this now. Answer with only one line: {_LINE}"
 _REPEATED = re.compile(r"^[*`]*dwch-control:(.*)\n?(?=\s*(?:```+\s*)?\Z)", re.MULTILINE)
+_ATTEMPT = re.compile(r"dwch-control|\bNONE\b|\b\d{6}\b")
 
 
 class ControlNumbers:
@@ -34,6 +35,11 @@ class ControlNumbers:
 
     def are_in(self, text: str) -> bool:
         return all(number in text for number in self._numbers)
+
+
+def is_attempt(text: str) -> bool:
+    """Whether a model has tried to give the numbers."""
+    return bool(_ATTEMPT.search(text))
 
 
 def split(reply: str) -> tuple[str, str | None]:

@@ -70,7 +70,7 @@ def length_with_room(
         try:
             count = measure(_padded(chat, start, padding))
         except TooLongError:
-            return None if is_short else length  # it could have dropped the padding, so it is not one that cuts
+            return None  # a server may refuse a long chat, and still drop its start to make room for a reply
         if count >= length + written + _SPARE_TOKENS:
             return reported if is_short and abs(count - padding - reported) <= _SPARE_TOKENS else length
     return None

@@ -42,9 +42,12 @@ class Prover:
             read = self._counted(sent, known, usage.prompt, written)
             # The next turn has no control numbers, so it cannot build on a count that includes them.
             self.harness.journal.record(counts.nothing_read(self.model, read.overhead) if is_marked else read)
-        elif not numbers.are_in(repeated or "") and (repeated or not is_marked or size > _SMALLEST_USUAL_CONTEXT):
+        elif not numbers.are_in(repeated or ""):
             self.harness.ui.note(f"checking that {self.model} read the whole chat")
-            if not numbers.are_in(self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text):
+            again = self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text
+            # A cut leaves the request for the numbers, so a model that twice ignores it shows nothing either way.
+            is_doubtful = control.is_attempt((repeated or "") + again) or size > _SMALLEST_USUAL_CONTEXT
+            if is_doubtful and not numbers.are_in(again):
                 raise self._discarded(f"could not repeat the start of a chat of about {size:,} tokens")
         return replace(answer, text=text)
 
@@ -58,7 +61,8 @@ class Prover:
         if (whole := counts.length_with_room(chat, reported, expected, written, self.measure)) is None:
             if counts.is_short_of(reported, expected):
                 raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
-            raise self._discarded(f"had no room to spare for a reply of {written:,} tokens after {reported:,}")
+            cause = f"had no room to spare for a reply of {written:,} tokens after {reported:,}"
+            raise self._discarded(cause, f"{LARGER_CONTEXT}; if it never cuts a chat, set its refuses_long_chats")
         return PromptRead(model=self.model, tokens=whole, characters=len(counts.joined(chat)), overhead=known.overhead)
 
     def _known(self) -> PromptRead | None:
@@ -69,5 +73,5 @@ class Prover:
         since = (datetime.now(UTC) - _RECENT).isoformat()
         return [event for event in self.harness.journal.read(PromptRead, since=since) if event.model == self.model]
 
-    def _discarded(self, cause: str) -> UnavailableError:
-        return UnavailableError(f"{self.model} {cause}, so its reply was discarded", hint=LARGER_CONTEXT)
+    def _discarded(self, cause: str, hint: str = LARGER_CONTEXT) -> UnavailableError:
+        return UnavailableError(f"{self.model} {cause}, so its reply was discarded", hint=hint)
