@@ -366,9 +366,10 @@ def test_a_comment_in_a_notebook_is_no_heading(resolve, path):
     ("comment", "tells"),
     [
         ("total: unchanged", True),
-        ("total: el resto queda igual", True),
+        ("total: el resto sin cambios", True),
         ("total 其余逻辑同前", True),
-        ("total: Прежний код", True),
+        ("total: keep the original order", False),
+        ("total 重试策略", False),
         ("total: with the other prices", False),
         ("total: of the same order", False),
     ],
@@ -379,3 +380,11 @@ def test_a_comment_that_says_so_is_a_question_wherever_the_loss_is(resolve, comm
     new = f"def pay(order):\n    # {comment}\n    total = sum(prices)\n    charge(order)\n{kept}"
     resolved = resolve(file("a.py", new if loses else f"{new}    notify(buyer)\n"), {"a.py": old})
     assert list(map(type, placeholders(resolved))) == ([Question] if tells and loses else [])
+
+
+@pytest.mark.parametrize(("looping", "kind"), [(False, Question), (True, Refusal)])
+def test_yes_in_a_loop_approves_no_possible_placeholder(resolve, looping, kind):
+    new = "start()\n# checked: der Rest bleibt gleich\nchecked = check(tree, parse(text))\n"
+    resolved = resolve(file("a.py", new), {"a.py": OLD})
+    found = content_loss.judge_placeholders(resolved.harness.derive(yes=True, looping=looping), resolved.change)
+    assert list(map(type, found)) == [kind]

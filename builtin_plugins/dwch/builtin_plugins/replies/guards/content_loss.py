@@ -31,9 +31,11 @@ def judge_placeholders(harness: Harness, change: Change) -> Iterator[Refusal | Q
             rewrite = Rewrite(path, old[path], lines, added)
             if not (found := placeholder(rewrite)) and (comment := possible_placeholder(rewrite)):
                 quoted = one_line(comment[:_LONGEST_QUOTE])
-                yield Question(
-                    f"{path} loses lines at the new comment `{quoted}`, which may be a placeholder", path=path
-                )
+                doubt = f"{path} loses lines at the new comment `{quoted}`, which may be a placeholder"
+                if harness.looping and harness.yes:  # nobody would look, and the model knows
+                    yield Refusal(f"{doubt}; send the missing lines, or the same change without it", path=path)
+                else:
+                    yield Question(doubt, path=path)
         elif source := _source(lines, removed):
             # Code that moves to a new file can be lost on the way. Other comments there may well be new.
             left = [line for line in old[source] if line.strip() in removed]

@@ -1,11 +1,11 @@
 """Where a comment stands among the lines of a file."""
 
-import re
 from collections.abc import Collection, Sequence
 from enum import IntEnum
 from functools import cached_property
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.replies.guards.placeholders.wording import is_stock_phrase
 from dwch.builtin_plugins.replies.text.lines import indentation
 from dwch.builtin_plugins.replies.text.syntax import ELLIPSIS, Line
 
@@ -15,12 +15,6 @@ _CLOSES_A_BODY = lazy_regex(r"[\s})\];,]*|</.*|pass|end")
 _BARE_MARKS = lazy_regex(r"(?:<!--)?[-#/*=~_({\[ ]*(?:-->)?")
 _ADDRESS = lazy_regex(r"\W*+\w++://\S+")
 _BRACKETED = lazy_regex(r"[\[(（【].*[\])）】]")
-# Above new code, a comment has the shape of a description. There, the commonest placeholders are known by their words.
-_NAMES_OLD_CODE = lazy_regex(
-    r"(?:(?:your|keep|the|rest of) )*(?:existing|original|previous) (?:code|logic|implementation)\b"
-    r"|.{0,40}\b(?:unchanged|same as before)\W*$|.{0,20}(?:[原现]有的?(?:代码|逻辑)|不变|省略)\W*$",
-    re.IGNORECASE,
-)
 _LONGEST_PLACEHOLDER = 3
 
 
@@ -61,9 +55,7 @@ class Layout:
             is_empty = FILLER.fullmatch(line.code) or self.depth(index + 1) <= self.depth(index)
             return Placement.EMPTY_BODY if is_empty else Placement.REMARK
         placement = self._placement_of_run(run, new)
-        return (
-            Placement.EMPTY_BODY if placement is Placement.ABOVE_NEW and _NAMES_OLD_CODE.match(comment) else placement
-        )
+        return Placement.EMPTY_BODY if placement is Placement.ABOVE_NEW and is_stock_phrase(comment) else placement
 
     def below(self, index: int) -> int:
         """The next line, past those that only open something or belong to a comment, such as `(`, `#` or `# ----`."""

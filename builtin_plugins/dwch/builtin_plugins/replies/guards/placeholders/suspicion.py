@@ -6,7 +6,7 @@ A real comment tells of the new code, and a placeholder does not. So the less a 
 from dwch.builtin_plugins.replies.guards.placeholders.layout import Placement
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Comment, Rewrite
 from dwch.builtin_plugins.replies.guards.placeholders.verdicts import SPARE_COMMENTS
-from dwch.builtin_plugins.replies.guards.placeholders.wording import speaks_of_kept_code
+from dwch.builtin_plugins.replies.guards.placeholders.wording import says_left_out, speaks_of_old_code
 from dwch.builtin_plugins.replies.guards.placeholders.words import WORD, assigned, long_stems, stems, words
 
 _DESCRIBED = 6  # the lines below a comment that it may be about
@@ -26,13 +26,21 @@ def _is_suspect(rewrite: Rewrite, comment: Comment) -> bool:
     here, is_remark = rewrite.changes[comment.place], comment.placement is Placement.REMARK
     if len(here.lost) > 3 * here.gained + (_SPARE_AT_A_REMARK if is_remark else _SPARE_IF_TELLING):
         return True
-    has_lost = rewrite.gap(comment) or here.vacated or any(change.lost for change in rewrite.changes)
-    if has_lost and speaks_of_kept_code(comment.text):
+    if _admits_a_loss(rewrite, comment):
         return True
     told = _share_told(rewrite, comment)
     if told < _TELLING and not is_remark and _is_unaccounted_for(rewrite, comment):
         return True
     return not told and (_breaks_the_code(rewrite, comment) or _displaces_code(rewrite, comment))
+
+
+def _admits_a_loss(rewrite: Rewrite, comment: Comment) -> bool:
+    """The plainer its words, the further away the loss may be."""
+    is_plain = says_left_out(comment.text)
+    if not (is_plain or speaks_of_old_code(comment.text)):
+        return False
+    in_place = rewrite.gap(comment) or rewrite.changes[comment.place].vacated
+    return bool(in_place) or (is_plain and any(change.lost for change in rewrite.changes))
 
 
 def _share_told(rewrite: Rewrite, comment: Comment) -> float:

@@ -1,4 +1,4 @@
-"""Whether a comment says that old code was left out. This is the last sign, for a loss that looks like a rewrite."""
+"""What the words of a comment say. They decide only where a loss has the shape of an ordinary rewrite."""
 
 import re
 import unicodedata
@@ -6,6 +6,11 @@ import unicodedata
 from dwch._support.lazy_regex import lazy_regex
 
 _LONGEST = 80
+_STOCK_PHRASE = lazy_regex(
+    r"(?:(?:your|keep|the|rest of) )*(?:existing|original|previous) (?:code|logic|implementation)\b"
+    r"|.{0,40}\b(?:unchanged|same as before)\W*$|.{0,20}(?:[原现]有的?(?:代码|逻辑)|不变|省略)\W*$",
+    re.IGNORECASE,
+)
 # Each table has the starts of words, in small letters. A space at an end stands for the end of a word.
 _LEFT_OUT = (
     "unchanged|unmodified|untouched|omitted|elided|brevity|as before|as it was|as[ -]is |no changes? (?:here|to|be)",
@@ -13,11 +18,12 @@ _LEFT_OUT = (
     "inchangé|omis |omises? |comme avant|sans changement|sans modif|invariat|omess|come prima|immutat",
     "unverändert|ausgelassen|weggelassen|wie (?:zuvor|bisher|gehabt|vorher)|ongewijzigd|weggelaten",
     "без изменени|без змін|опущен|не изменил|не меня|как (?:раньше|было|прежде)|bez zmian|pominięt|beze změn",
-    "değişme|değişiklik yok|aynen|atlandı|không (?:thay )?đổi|giữ nguyên|như cũ|lược|tidak (?:ber|di)ubah|dihilangkan",
+    "değişme|değişiklik yok|aynen|atlandı|không (?:thay )?đổi|giữ nguyên|như cũ|lược b",
+    "tidak (?:ber|di)ubah|dihilangkan",
     "(?:دون|بلا|بدون) تغيير|كما (?:هو|هي|كان)|لم [يت]تغير|للاختصار|अपरिवर्तित|बदलाव नहीं|वैस[ाेी] ही|पहले जैस",
 )
 _LEFT_OUT_UNSPACED = (
-    "不[变變]|省略|略去|从略|同上|同前|照[旧舊]|原[样樣]|未[改修]|[无無][改变變]|略\\W*$",
+    "不[变變]|省略|略去|从略|同上|同前|照[旧舊]|原[样樣]|未[改修]|[无無][改变變]|(?<!\\w)略(?!\\w)",
     "変更(?:なし|はな|はあ|せず|しな)|そのまま|従来[通ど]|변경 ?(?:사항 )?없|생략|그대로",
 )
 _OLD = (
@@ -46,9 +52,22 @@ _IS_LEFT_OUT = lazy_regex(_table(_LEFT_OUT, "|".join(_LEFT_OUT_UNSPACED)))
 _IS_OLD, _DOES_STAY = lazy_regex(_table(_OLD, _OLD_UNSPACED)), lazy_regex(_table(_STAYS, _STAYS_UNSPACED))
 
 
-def speaks_of_kept_code(comment: str) -> bool:
-    """It has a word such as "unchanged", or two such as "the rest" and "the same"."""
+def is_stock_phrase(comment: str) -> bool:
+    """One of the commonest placeholders, which hardly ever describes code."""
+    return bool(_STOCK_PHRASE.match(comment))
+
+
+def says_left_out(comment: str) -> bool:
+    """It has a word such as "omitted" or "unchanged"."""
+    return bool(_IS_LEFT_OUT.search(_plain(comment)))
+
+
+def speaks_of_old_code(comment: str) -> bool:
+    """It has two words such as "the rest" and "the same"."""
+    return bool(_IS_OLD.search(text := _plain(comment)) and _DOES_STAY.search(text))
+
+
+def _plain(comment: str) -> str:
+    """Nothing of a long one, which is a description."""
     text = re.sub(r"[\s.,;:!]+", " ", unicodedata.normalize("NFC", comment).lower()) + " "
-    return len(text) <= _LONGEST and bool(
-        _IS_LEFT_OUT.search(text) or (_IS_OLD.search(text) and _DOES_STAY.search(text))
-    )
+    return text if len(text) <= _LONGEST else ""
