@@ -8,6 +8,7 @@ from pathlib import PureWindowsPath
 import pytest
 
 from dwch._support import removal
+from dwch._support.durable_files import restrict
 from dwch._support.folders import link_folder
 from dwch._support.paths import is_remote
 from dwch.builtin_plugins.authoring.conftests import find_conftests
@@ -218,3 +219,29 @@ def test_with_autocrlf_the_disk_keeps_crlf_and_the_commit_has_lf(dwch_project):
     assert (project.read("a.txt"), project.git("show", "HEAD:a.txt")) == ("two\r\nend\r\n", "two\nend\n")
     project.run("rollback", "--yes").expect(0)
     assert project.read("a.txt") == "one\r\nend\r\n" and "a.txt" not in project.git("status", "--porcelain")
+
+
+@windows
+@pytest.mark.parametrize(
+    "inherits", [False, pytest.param(True, marks=wine_lacks("a way to stop a folder from inheriting access rules"))]
+)
+def test_other_users_cannot_open_the_store(project, inherits):
+    import win32security as security
+
+    everyone, part = security.CreateWellKnownSid(security.WinWorldSid), security.DACL_SECURITY_INFORMATION
+    place = str(project.root / ".git/dwch"), security.SE_FILE_OBJECT
+    for folder in () if inherits else (project.root.parent, project.root, project.root / ".git"):
+        restrict(folder)
+
+    def rules():
+        return security.GetNamedSecurityInfo(*place, part).GetSecurityDescriptorDacl()
+
+    def is_open():
+        return everyone in [rules().GetAce(each)[-1] for each in range(rules().GetAceCount())]
+
+    widened = rules()
+    widened.AddAccessAllowedAce(security.ACL_REVISION, 0x120089, everyone)  # FILE_GENERIC_READ
+    security.SetNamedSecurityInfo(*place, part, None, None, widened, None)
+    assert is_open()
+    project.apply(BOTH).expect(0)
+    assert not is_open()

@@ -7,6 +7,7 @@ only if it leads to a regular file of that project. Other places are the user's,
 import errno
 import os
 import stat
+import sys
 from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
@@ -83,6 +84,11 @@ def sync_folder(folder: Path) -> None:
 
 def restrict(folder: Path) -> None:
     """Close a folder to other users, unless it is missing or is meant for all of them, as `/tmp` is."""
+    if sys.platform == "win32":
+        from dwch._support import access_lists
+
+        access_lists.restrict(folder)
+        return
     with suppress(OSError):  # some file systems have no permissions
         mode = folder.stat().st_mode
         if mode & (stat.S_IRWXG | stat.S_IRWXO) and not mode & stat.S_ISVTX:
