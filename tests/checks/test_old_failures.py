@@ -6,9 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from checks.helpers import PYTEST, config, judge, module, python, replied, report, suite
+from checks.helpers import PYTEST, UNITTEST, config, judge, module, python, replied, report, suite
 from dwch.builtin_plugins.checks.blame import earlier_copy
 from dwch.builtin_plugins.checks.blame.causes import cause_of
+from dwch.builtin_plugins.checks.blame.values import have_changed, values_of
 from dwch.builtin_plugins.processes import capture
 from dwch.hookspecs import DwchError, FileState, SuiteResult, Task, TestRunner
 from support import file
@@ -19,7 +20,8 @@ ECHO = python("tests", "print(open('said').read()); raise SystemExit(1)")
 
 
 def test_only_the_new_failure_reaches_the_model_and_the_old_one_does_not_block(dwch_project):
-    project = replied(dwch_project(RED | suite(PYTEST) | {"test_broken.py": "import missing\n"}), BAD)
+    tests = {"test_m.py": module(old="assert 1 < 0", small="assert m.X < 5"), "test_broken.py": "import missing\n"}
+    project = replied(dwch_project(RED | suite(PYTEST) | tests), BAD)
     project.run("verify").expect(1)
     assert "assert 9 < 5" in project.clipboard
     assert "test_old" not in project.clipboard and "missing" not in project.clipboard
@@ -234,6 +236,51 @@ def test_a_new_failure_inside_a_test_that_failed_before_is_not_old(dwch_project,
     project = dwch_project(RED | suite() | {"test_m.py": module(ok="pass", old=body)})
     with pytest.raises(DwchError, match="in another way"):
         judge(project, BAD)
+
+
+@pytest.mark.parametrize(
+    "runner, body",
+    [
+        (PYTEST, "assert m.X == 100"),
+        (UNITTEST, "self.assertEqual('a' * m.X, 'b')"),
+        (UNITTEST, "raise OSError(f'{m.X} at {time.time()}')"),
+    ],
+    ids=["a number", "a text", "beside a time"],
+)
+def test_an_old_failure_with_another_value_is_not_old(dwch_project, runner, body):
+    project = dwch_project(RED | suite(runner) | {"test_m.py": module(ok="pass", old=body)})
+    with pytest.raises(DwchError, match="in another way"):
+        judge(project, GOOD)
+
+
+def test_values_that_vary_anyway_cost_no_question(dwch_project):
+    tests = module(
+        ok="pass",
+        time="assert False, time.time()",
+        second="assert False, int(time.time())",
+        port="raise OSError(f'port {os.getpid()} is taken')",
+        address="assert False, object()",
+        token="self.assertEqual(os.urandom(8).hex(), 'a')",
+        place="raise OSError(os.getcwd())",
+    )
+    assert report(judge(dwch_project(RED | suite() | {"test_m.py": tests}), GOOD), "tests").excused == 6
+
+
+@pytest.mark.parametrize(
+    "message, changed",
+    [
+        ("Error: expect(received).toBe(expected)\n\nExpected: 100\nReceived: @", True),
+        ("assertion `left == right` failed\n  left: @\n right: 100", True),
+        ("    a_test.go:3: got @, want 2", True),
+        ("    a_test.go:@: got 1, want 2\n--- FAIL: TestA (0.0@s)", False),
+        ("Error: no\n> @ | f(@)\n    at f@ (/p/m.js:@:1)", False),
+        ('  File "m.py", line @, in f\n    return g(@)\nOSError: no', False),
+        ("    x = @\n>   assert f()\nE   assert '/home/@...a.txt' == <A at 0x@>", False),
+    ],
+)
+def test_the_values_of_a_failure_are_not_its_places_or_its_source(message, changed):
+    before, now = (values_of(message.replace("@", value)) for value in "15")
+    assert have_changed((before, before), (now, now)) == changed
 
 
 CASE = "    a_test.go:2: got 1, want 2\n"

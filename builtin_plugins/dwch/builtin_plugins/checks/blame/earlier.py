@@ -64,6 +64,14 @@ class Earlier:
             raise UnknownError("its runner cannot start it in a copy of the project")
         return past_crashes(run, lambda _, rest: self._once(rest, timeout))
 
+    def run_again(self, selection: Selection) -> Finished:
+        """It uses no result of another run."""
+        kept, self._runs = self._runs, {}
+        try:
+            return self.run(selection)
+        finally:
+            self._runs = kept
+
     def _once(self, selection: Selection, timeout: float | None) -> Finished | None:
         if selection not in self._runs:
             program, command = self._program, self._program.command

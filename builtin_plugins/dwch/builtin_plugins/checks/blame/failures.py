@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 
 from dwch.builtin_plugins.checks.blame.causes import Cause, cause_of
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
+from dwch.builtin_plugins.checks.blame.values import Values, have_changed, values_of
 from dwch.builtin_plugins.checks.failure_lines import explain, varied
 from dwch.builtin_plugins.checks.suites.running import Finished, Program, selecting
 from dwch.hookspecs import CheckContext
 
 _FIRST_BATCH = 20  # one new failure settles the verdict, so thousands need not run again
+_ANOTHER_WAY = "failed before the task too, but in another way"
 
 
 @dataclass
@@ -40,6 +42,7 @@ class Blamer:
         self._earlier = earlier
         self._excused = set(excused)
         self._old: dict[str, Cause] = {}
+        self._old_runs: dict[str, Finished] = {}
 
     def sort(self, run: Finished, *, quickly: bool = False) -> Blame:
         """Once a failure is new, others may be left unsorted. `quickly` spends no time on unclear ones."""
@@ -58,6 +61,9 @@ class Blamer:
                     self._sort(run, batch, blame, quickly=quickly)
                 except UnknownError as error:
                     blame.unclear |= dict.fromkeys(batch, f"could not be tried on the earlier content ({error})")
+        if not blame.new and not quickly:
+            blame.unclear |= self._with_other_values(run, blame.old)
+            blame.old = [test for test in blame.old if test not in blame.unclear]
         self.broken.update(blame.new)
         return blame
 
@@ -91,15 +97,38 @@ class Blamer:
 
     def _compare(self, run: Finished, before: Finished, test: str, blame: Blame) -> None:
         self._old[test] = cause_of(before.tests, test, self._before)
+        self._old_runs[test] = before
         if self._is_as_before(run, test):
             blame.old.append(test)
             blame.unclear.pop(test, None)
         else:
-            blame.unclear[test] = "failed before the task too, but in another way"
+            blame.unclear[test] = _ANOTHER_WAY
 
     def _is_as_before(self, run: Finished, test: str) -> bool:
         """The task may have mended some of a test's cases."""
         return test in self._old and cause_of(run.tests, test, self._after) <= self._old[test]
+
+    def _with_other_values(self, run: Finished, old: list[str]) -> dict[str, str]:
+        """A cause leaves out the values. The present runs again last, so that a clock cannot seem steady in both."""
+        # The figure of a gate, such as the coverage, moves with any change.
+        tests = [test for test in old if test not in self._excused and not test.startswith("(")]
+        first = {test: _values(self._old_runs[test], test) for test in tests}
+        now = {test: _values(run, test) for test in tests}
+        if not (tests := [test for test in tests if not now[test] <= first[test]]):
+            return {}
+        needs_others = any(self._old_runs[test].selection == run.selection for test in tests)
+        selection = run.selection if needs_others else selecting(self._harness, tests) or run.selection
+        try:
+            second = self._earlier.run_again(selection)
+        except UnknownError as error:
+            return dict.fromkeys(tests, f"could not be tried again on the earlier content ({error})")
+        before = {test: (first[test], _values(second, test)) for test in tests}
+        if not (tests := [test for test in tests if have_changed(before[test], (now[test], now[test]))]):
+            return {}
+        last = self._program.run(self._harness, selection, stage="the failures again")
+        last = last or self._program.run_all(self._harness, stage="the failures again")
+        again = {test: _values(last, test) or now[test] for test in tests}
+        return {test: _ANOTHER_WAY for test in tests if have_changed(before[test], (now[test], again[test]))}
 
     def _pass_alone(self, run: Finished, tests: list[str]) -> bool:
         """The earlier run held only these tests, so it says nothing of what other tests do to them."""
@@ -108,6 +137,10 @@ class Blamer:
             return False
         alone = self._program.run(self._harness, selection, stage="the failures again, alone")
         return bool(alone and alone.tests.passed.issuperset(tests))
+
+
+def _values(run: Finished, test: str) -> Values:
+    return values_of(run.tests.failed.get(test, ""))
 
 
 def _kept_from_running(before: Finished, test: str) -> bool:

@@ -110,7 +110,7 @@ def _require_own_code(run: SuiteRun, imported: list[str]) -> None:
 
 
 def _cause(message: str, why: str) -> str:
-    """The values in a failed assertion change with the code, but the statement does not."""
+    """The values in a failed assertion may vary from run to run, so they are compared apart from its statement."""
     # As one word, a statement keeps its numbers when causes are compared.
     statements = [f"statement_{digest(marked or traced)}" for marked, traced in _STATEMENT.findall(why)[:1]]
     message = message or "\n".join(_ERROR_LINE.findall(why)) or why
