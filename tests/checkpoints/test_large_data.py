@@ -38,7 +38,7 @@ def test_it_is_left_out_named_once_and_never_removed(project, data, name):
 
 
 def test_what_is_copied_is_named_again_when_it_changes(dwch_project, monkeypatch):
-    monkeypatch.setattr(large_data, "_WORTH_TELLING", MIB)
+    monkeypatch.setattr(large_data, "WORTH_TELLING", MIB)
     project = dwch_project({"a": "1\n"})
     project.write({"data.bin": DATA})
     project.run("ask", "Change it", "a").expect(0, "checkpoints copy 3 MiB")

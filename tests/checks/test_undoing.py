@@ -34,9 +34,9 @@ def test_files_that_it_overwrote_in_several_runs_but_not_its_products(dwch_proje
     code = f"[file.write_bytes(file.read_bytes() + b'more') for file in {files}]; Path('log').touch()"
     project, _ = after_a_check(dwch_project, code, 1)
     project.run("verify").expect(2)
-    project.run("undo").expect(0, "changed while the checks ran: mine.txt;")
+    project.run("undo").expect(0, "changed while the checks ran: local.cfg, mine.txt;")
     assert [project.read(name) for name in ("mine.txt", "a.txt", "log")] == [MINE["mine.txt"], "1\n", ""]
-    assert project.read("local.cfg") == "ignored\nmoremore"
+    assert project.read("local.cfg") == MINE["local.cfg"]
 
 
 def test_a_later_edit_is_spared_and_named(dwch_project):

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from dwch.builtin_plugins.checkpoints.events import CheckpointsDropped
+from dwch.builtin_plugins.checkpoints.ignored.store import IgnoredData
 from dwch.builtin_plugins.checkpoints.index import Checkpoint, CheckpointIndex
 from dwch.builtin_plugins.checkpoints.settings import KEEP_AUTOMATIC
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore
@@ -27,15 +28,16 @@ def expire(harness: Harness, index: CheckpointIndex) -> None:
 def drop(harness: Harness, checkpoints: Sequence[Checkpoint], reason: str) -> None:
     index = CheckpointIndex(harness)
     with harness.lock():
-        left, needed = index.all(), _needed(harness)
+        left, needed = index.all(), still_needed(harness)
         obsolete = [each for each in left if each.retired and each.id not in needed]
         if ids := tuple(each.id for each in (*checkpoints, *obsolete)):
             retired = tuple(name for name in ids if name in needed)
             left = index.record(CheckpointsDropped(ids, retired, reason))
+        IgnoredData(harness).sweep(left)
         SnapshotStore(harness).sweep(left)
 
 
-def _needed(harness: Harness) -> set[str]:
+def still_needed(harness: Harness) -> set[str]:
     """The checkpoints that hold what the open phase's changes replaced: `diff`, `undo` and the checks read it."""
     workflow = harness.find(Workflow)
     phase = workflow.phase() if workflow else None

@@ -8,13 +8,16 @@ from msgspec.structs import replace
 
 from dwch._support.listings import shared_listings
 from dwch._support.paths import spelling
+from dwch.builtin_plugins.checkpoints.ignored.choice import choose
+from dwch.builtin_plugins.checkpoints.ignored.store import IgnoredData
 from dwch.builtin_plugins.checkpoints.index import Checkpoint, CheckpointIndex
 from dwch.builtin_plugins.checkpoints.restoring.comparison import Comparison, Differences
 from dwch.builtin_plugins.checkpoints.restoring.restore import put_back
+from dwch.builtin_plugins.checkpoints.retention import still_needed
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND
 from dwch.builtin_plugins.checkpoints.snapshots import recent
-from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, list_files
-from dwch.builtin_plugins.checkpoints.snapshots.sensitive import lone_text_files, sensitive
+from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, files_under, list_files
+from dwch.builtin_plugins.checkpoints.snapshots.sensitive import sensitive
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore, with_one_retry
 from dwch.hookspecs import (
     Change,
@@ -56,14 +59,18 @@ class CheckpointService(Checkpoints):
         self.store = SnapshotStore(harness)
 
     def create(self, label: str, *, note: str = "", automatic: bool = False, routine: bool = False) -> str:
+        return self._create(label, note, automatic=automatic, routine=routine, link=label.startswith("before-"))
+
+    def _create(self, label: str, note: str = "", *, automatic: bool, routine: bool = False, link: bool = False) -> str:
+        """`link` is only for a caller that asks `since` after its program, which removes the hard links again."""
         label = label.strip()
         if not label or "\n" in label or printable(label) != label:
             raise DwchError("a checkpoint's label must be one line of plain text, and not empty")
         harness = self._harness
         with harness.lock(), shared_listings():
             modified, found = _modified(harness), list_files(harness)
-            paths = sensitive(found, harness.root, found.ignored, env_files=automatic)
-            paths += lone_text_files(harness.root, found.ignored) if automatic else []
+            ignored = list(files_under(harness.root, found.ignored, found.repositories))
+            paths, data = sensitive(ignored, env_files=automatic), IgnoredData(harness)
             only_copies = [*found.untracked, *(found.tracked if modified is None else modified)]
             base = recent.for_checks(harness, self.index.all(), found, only_copies) if routine else None
 
@@ -74,9 +81,21 @@ class CheckpointService(Checkpoints):
                     tree = self.save_tree(found, unlimited=automatic and not routine, asked_for=not automatic)
                     self.store.read_back(harness.setting(BACKEND), tree.snapshot, only_copies)
                     on_top = paths
+                if automatic and not harness.in_worktree:
+                    may_omit = routine and not base and found.untracked
+                    omitted = self.store.read_coverage(tree.coverage).large if may_omit else {}
+                    if any(choice := choose(harness, ignored, found.ignored)) or omitted:
+                        tree = self._with_data(tree, data.save(choice, omitted, self.index.all(), link=link))
                 return self.take(label, tree, on_top, note=note, automatic=automatic, holds_sensitive=True)
 
-            return with_one_retry(attempt)
+            created = with_one_retry(attempt)
+            if data.has_grown:
+                data.trim(self.index.all(), still_needed(harness))
+            return created
+
+    def _with_data(self, tree: SavedTree, manifest: str) -> SavedTree:
+        coverage = replace(self.store.read_coverage(tree.coverage), ignored=manifest)
+        return SavedTree(tree.snapshot, self.store.save_coverage(coverage))
 
     def create_and_report(self, label: str, note: str = "") -> Outcome:
         point = self.index.find(self.create(label, note=note))
@@ -90,7 +109,7 @@ class CheckpointService(Checkpoints):
 
     def before_program(self, label: str) -> None:
         if self._harness.setting(AUTO_CHECKPOINT):
-            self.create(label, automatic=True)
+            self._create(label, automatic=True)
 
     def before(self, change: Change, *, whole: bool = True) -> str:
         harness = self._harness

@@ -101,10 +101,22 @@ def _is_loss(file: FileChange) -> bool:
 
 def _record(harness: Harness, checkpoint: str, lost: list[FileChange]) -> None:
     files = tuple(ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in lost)
+    deleted, overwritten = [file.path for file in files if not file.after], _overwritten_unseen(harness, files)
     harness.journal.record(ChangedByChecks(id=os.urandom(6).hex(), checkpoint=checkpoint, files=files))
-    if deleted := [file.path for file in lost if not file.after]:
-        way_back = f"`dwch undo` takes that back with the last apply, and the checkpoint {checkpoint} has a copy"
-        harness.ui.warn(f"the checks deleted {name_some(deleted)}; {way_back}")
+    way_back = f"`dwch undo` takes that back with the last apply, and the checkpoint {checkpoint} has a copy"
+    for deed, paths in (("deleted", deleted), ("overwrote", overwritten)):
+        if paths:
+            harness.ui.warn(f"the checks {deed} {name_some(paths)}; {way_back}")
+
+
+def _overwritten_unseen(harness: Harness, files: Iterable[ChangedFile]) -> list[str]:
+    """Those of which git shows nothing, so that the verifier does not name them. What the checks wrote is no news."""
+    overwritten = [file for file in files if file.after not in (None, file.before)]
+    dirty = harness.get(Git).dirty() if overwritten else {}
+    if not (unseen := [file for file in overwritten if file.path not in dirty]):
+        return []
+    products = {(file.path, file.after) for event in harness.journal.read(ChangedByChecks) for file in event.files}
+    return [file.path for file in unseen if (file.path, file.before) not in products]
 
 
 def _digest(state: FileState | None) -> str | None:

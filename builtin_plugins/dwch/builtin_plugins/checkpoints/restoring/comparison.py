@@ -7,12 +7,16 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
+from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
+from dwch.builtin_plugins.checkpoints.ignored.spares import Spares
+from dwch.builtin_plugins.checkpoints.ignored.store import IgnoredData
 from dwch.builtin_plugins.checkpoints.index import Checkpoint
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
 from dwch.builtin_plugins.checkpoints.snapshots.coverage import Coverage
 from dwch.builtin_plugins.checkpoints.snapshots.listing import (
     Listing,
     files_among,
+    files_under,
     hidden_by_new_rules,
     list_files,
     within,
@@ -42,26 +46,30 @@ class Comparison:
     def read(self, paths: Collection[str]) -> dict[str, FileState]:
         point = self._point
         overlaid = set(point.paths).intersection(paths)
-        states: dict[str, FileState] = {}
-        for snapshot, wanted in ((point.overlay, overlaid), (point.tree, set(paths) - overlaid)):
+        rest = set(paths) - overlaid
+        states = self._spares.read(rest) if rest else {}
+        for snapshot, wanted in ((point.overlay, overlaid), (point.tree, rest - states.keys())):
             if snapshot and wanted:
                 states.update(self._store.open(point.backend).restore(snapshot, sorted(wanted)))
         return states
 
     def of(self, paths: Iterable[str]) -> list[FileChange]:
-        held = set(self._point.paths)
+        held = {*self._point.paths, *self._spares.manifest.copied}
         return self._differing({path for path in paths if path in held or self._covers(path)})
 
     def to_report(self, *, only_ignored: bool) -> list[FileChange]:
         """With the files that new ignore rules hide, which a restore never removes."""
-        if lost := self._large_and_changed():
+        spared = self._spares.after_program(self._point.id)
+        if lost := [path for path in self._large_and_changed() if path not in self._spares.manifest.linked]:
             self._harness.ui.warn(f"no checkpoint holds these large files, which have changed: {name_some(lost)}")
         paths = set(self._point.paths) if only_ignored else self._candidates[0].union(self._newly_ignored())
-        return [file for file in self._differing(paths) if not self._is_routine_rewrite(file)]
+        return [file for file in self._differing(paths.union(spared)) if not self._is_routine_rewrite(file)]
 
     def to_restore(self, later: Iterable[Checkpoint]) -> Differences:
         """With the ignored or large files that dwch has written since: later checkpoints hold what it replaced."""
-        candidates, reasons = self._candidates
+        (candidates, reasons), data = self._candidates, self._spares.changes()
+        candidates = candidates.union(data.restorable)
+        reasons = reasons | dict.fromkeys([*data.too_large, *data.lost], _TOO_LARGE)
         files, settled = self._differing(candidates), set(candidates)
         before_changes = [each for each in later if not each.holds_sensitive] if self._point.tree else []
         uncompared = self._now.ignored.union(reasons) if before_changes else set()
@@ -90,7 +98,8 @@ class Comparison:
         candidates = {path for path in candidates if not within(path, reasons)}.union(point.paths)
         if point.holds_sensitive:
             places = [*self._now.ignored, *(path for path in differing if within(path, self._then.outside))]
-            candidates.update(sensitive(self._now, self._harness.root, places, env_files=point.automatic))
+            files = files_under(self._harness.root, places, self._now.repositories)
+            candidates.update(sensitive(files, env_files=point.automatic))
         return candidates, reasons
 
     def _compare_snapshots(self) -> tuple[Sequence[str], Coverage]:
@@ -115,9 +124,9 @@ class Comparison:
         return large_data.changed(self._harness.root, self._then.large) if self._point.tree else []
 
     def _is_routine_rewrite(self, file: FileChange) -> bool:
-        """Programs rewrite logs and reports that git ignores. Only their removal is worth a word."""
-        ignored = bool(self._point.tree) and within(file.path, self._then.outside)
-        return ignored and file.after is not None and self._point.holds_sensitive and not is_sensitive(file.path)
+        if not (file.after and self._point.tree and self._point.holds_sensitive) or is_sensitive(file.path):
+            return False
+        return within(file.path, self._then.outside) and is_often_rewritten(file.path)
 
     def _newly_ignored(self) -> Iterator[str]:
         @cache
@@ -135,6 +144,12 @@ class Comparison:
     @cached_property
     def _then(self) -> Coverage:
         return self._store.read_coverage(self._point.coverage)
+
+    @cached_property
+    def _spares(self) -> Spares:
+        """An `auto-turn` checkpoint can share the coverage of the one before a script."""
+        name = self._then.ignored if self._point.tree and self._point.holds_sensitive else ""
+        return Spares(self._harness, IgnoredData(self._harness).manifest(name))
 
     @cached_property
     def _now(self) -> Listing:

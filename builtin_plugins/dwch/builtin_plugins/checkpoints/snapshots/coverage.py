@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from msgspec import Struct, field
 
 # No path starts with a slash, so these cannot be taken for one.
-_REPOSITORY, _LARGE, _UNLIMITED = "/repository/", "/large/", "/unlimited"
+_REPOSITORY, _LARGE, _UNLIMITED, _IGNORED = "/repository/", "/large/", "/unlimited", "/ignored/"
 
 
 class Coverage(Struct, frozen=True):
@@ -22,6 +22,8 @@ class Coverage(Struct, frozen=True):
     """The files that are outside because of the size limit, each with a stamp that shows a later change."""
     unlimited: bool = False
     """No size limit applied."""
+    ignored: str = ""
+    """The name of the `Manifest` of the ignored data that was saved with it."""
 
     def encode(self) -> bytes:
         items = [
@@ -29,6 +31,7 @@ class Coverage(Struct, frozen=True):
             *(_REPOSITORY + folder for folder in self.repositories),
             *(f"{_LARGE}{stamp}/{path}" for path, stamp in self.large.items()),
             *([_UNLIMITED] if self.unlimited else []),
+            *([_IGNORED + self.ignored] if self.ignored else []),
         ]
         return os.fsencode("\0".join(sorted(items)))
 
@@ -39,4 +42,5 @@ class Coverage(Struct, frozen=True):
         stamped = (item.removeprefix(_LARGE).partition("/") for item in items if item.startswith(_LARGE))
         large = {path: stamp for stamp, _, path in stamped}
         outside = frozenset(item for item in items if not item.startswith("/")).union(large)
-        return cls(outside, repositories, large, _UNLIMITED in items)
+        ignored = next((item.removeprefix(_IGNORED) for item in items if item.startswith(_IGNORED)), "")
+        return cls(outside, repositories, large, _UNLIMITED in items, ignored)

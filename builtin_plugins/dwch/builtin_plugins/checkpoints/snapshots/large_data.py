@@ -10,7 +10,7 @@ from dwch.builtin_plugins.checkpoints.snapshots.listing import Statuses, files_a
 from dwch.hookspecs import Harness, digest, name_some
 
 MIB = 2**20
-_WORTH_TELLING = 10 * MIB
+WORTH_TELLING = 10 * MIB
 
 
 def limit(harness: Harness) -> int:
@@ -43,7 +43,7 @@ def changed(root: Path, stamps: Mapping[str, str]) -> list[str]:
 def tell(harness: Harness, copied: Statuses, left_out: Statuses, *, again: bool) -> None:
     """Unless `again` is set, the person hears only what is new, such as a large file that is copied once more."""
     lines, record = [], harness.store / "checkpoints" / "told"
-    if _size(copied) > _WORTH_TELLING:
+    if _size(copied) > WORTH_TELLING:
         lines.append(f"checkpoints copy {_describe(copied)}; have git ignore what needs no copy")
     if left_out:
         remedy = f"have git ignore it, or raise {MAX_UNTRACKED.name}"

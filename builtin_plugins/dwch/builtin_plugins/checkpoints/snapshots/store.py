@@ -36,9 +36,9 @@ def backend_named(harness: Harness, name: str) -> CheckpointBackend:
 class SnapshotStore:
     """Use it with the lock held: backends are promised one call at a time."""
 
-    def __init__(self, harness: Harness) -> None:
+    def __init__(self, harness: Harness, part: str = "") -> None:
         self._harness = harness
-        self._folder = harness.store / "checkpoints"
+        self._folder = harness.store / "checkpoints" / part
         self._lists = self._folder / "outside"
 
     def open(self, backend: str) -> Snapshots:
@@ -58,12 +58,14 @@ class SnapshotStore:
         large = {} if unlimited else large_data.excess(untracked, large_data.limit(harness))
         copied = {path: file for path, file in untracked.items() if path not in large}
         large_data.tell(harness, copied, large, again=asked_for)
-        snapshot, unreadable = self._save_readable(backend, [*found.tracked, *copied])
+        snapshot, unreadable = self.save_readable(backend, [*found.tracked, *copied])
+        if unreadable:
+            harness.ui.warn(f"checkpoints leave out what cannot be read: {name_some(sorted(unreadable))}")
         outside = frozenset({*found.ignored, *found.unlisted, *unreadable, *large})
         stamps = {path: large_data.stamp(file) for path, file in large.items()}
         return snapshot, Coverage(outside, frozenset(found.repositories), stamps, unlimited)
 
-    def _save_readable(self, backend: str, paths: Sequence[str]) -> tuple[str, set[str]]:
+    def save_readable(self, backend: str, paths: Sequence[str]) -> tuple[str, set[str]]:
         """A snapshot, and the files that it lacks because they cannot be read."""
         try:
             return self.save(backend, paths), set()
@@ -71,7 +73,6 @@ class SnapshotStore:
             unreadable = {path for path in paths if is_unreadable(self._harness.root / path)}
             if not unreadable:
                 raise
-        self._harness.ui.warn(f"checkpoints leave out what cannot be read: {name_some(sorted(unreadable))}")
         return self.save(backend, [path for path in paths if path not in unreadable]), unreadable
 
     def read_back(self, backend: str, snapshot: str, paths: Sequence[str]) -> None:
@@ -89,31 +90,34 @@ class SnapshotStore:
 
     def save_coverage(self, coverage: Coverage) -> str:
         content = coverage.encode()
-        name = _name_of(content)
+        name = name_of(content)
         if not (self._lists / name).exists() or (self._lists / name).read_bytes() != content:
             self._harness.save(self._lists / name, content)
         return name
 
     def holds_coverage(self, point: Checkpoint, coverage: Coverage) -> bool:
-        return point.coverage == _name_of(coverage.encode())
+        return point.coverage == name_of(coverage.encode())
 
     def read_coverage(self, name: str) -> Coverage:
         file = self._lists / name
-        if not file.exists() or _name_of(content := file.read_bytes()) != name:
+        if not file.exists() or name_of(content := file.read_bytes()) != name:
             raise DwchError(f"{file} is missing or damaged, so dwch cannot tell which files that checkpoint holds")
         return Coverage.decode(content)
 
     def sweep(self, kept: Collection[Checkpoint]) -> None:
         """Free whatever those checkpoints do not use, such as snapshots that were taken only to compare."""
+        self.drop_all_but({(each.backend, name) for each in kept for name in (each.tree, each.overlay)})
+        for file in set(self._lists.glob("*")) - {self._lists / each.coverage for each in kept}:
+            delete_file(file)
+
+    def drop_all_but(self, used: Collection[tuple[str, str]]) -> None:
+        """Each pair names a backend and a snapshot."""
         for backend in (record.name for record in self._harness.records(CheckpointBackend)):
             register = self._register(backend)
             saved = set(register.read_bytes().decode(errors="replace").splitlines()) if register.exists() else set()
-            used = {name for each in kept if each.backend == backend for name in (each.tree, each.overlay)}
-            if unused := saved - used - {""}:
+            if unused := {name for name in saved if name and (backend, name) not in used}:
                 self.open(backend).drop(unused)
                 self._harness.save(register, "\n".join(saved - unused).encode())
-        for file in set(self._lists.glob("*")) - {self._lists / each.coverage for each in kept}:
-            delete_file(file)
 
     def size(self) -> int:
         return sum(file.lstat().st_size for file in self._folder.rglob("*") if not file.is_dir())
@@ -123,5 +127,5 @@ class SnapshotStore:
         return self._folder / "backends" / f"{backend}.saved"
 
 
-def _name_of(content: bytes) -> str:
+def name_of(content: bytes) -> str:
     return digest(content)[:32]

@@ -1,0 +1,125 @@
+"""What a checkpoint has of the ignored data, and what has become of that since."""
+
+import os
+import stat
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from dwch._support.removal import delete_file
+from dwch._support.stamps import stamp
+from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
+from dwch.builtin_plugins.checkpoints.snapshots import large_data
+from dwch.builtin_plugins.checkpoints.snapshots.listing import files_among
+from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore
+from dwch.hookspecs import FileState, Harness, digest, name_some
+
+PART = "ignored"
+_MOST_IN_MEMORY = 256 * large_data.MIB
+
+
+class Manifest(Struct, frozen=True):
+    backend: str = ""
+    snapshot: str = ""
+    copied: dict[str, str] = {}
+    """The stamp of each file in the snapshot. It is empty for one that was too new to have a sure stamp."""
+    linked: dict[str, str] = {}
+    """The stamp of each file that is too large to copy. A hard link survives its deletion, but not a write into it."""
+    links: str = ""
+    """The name of the folder of those links."""
+    crowded: dict[str, tuple[int, int]] = {}
+    """The time and the number of files of each folder that has too many to save."""
+
+
+class Changes(Struct, frozen=True):
+    restorable: list[str]
+    """A copied file may still have its old content."""
+    too_large: list[str]
+    """Their links are sound, but a restore takes files through memory."""
+    lost: list[str]
+
+
+def link_of(harness: Harness, links: str, path: str) -> Path:
+    return harness.store / "checkpoints" / PART / "links" / links / digest(repr(path))[:32]
+
+
+class Spares:
+    """Use it with the lock held."""
+
+    def __init__(self, harness: Harness, manifest: Manifest) -> None:
+        self._harness = harness
+        self.manifest = manifest
+
+    def read(self, paths: Collection[str]) -> dict[str, FileState]:
+        manifest, states = self.manifest, dict[str, FileState]()
+        if copied := sorted(manifest.copied.keys() & paths):
+            states |= SnapshotStore(self._harness, PART).open(manifest.backend).restore(manifest.snapshot, copied)
+        for path in manifest.linked.keys() & paths:
+            if (link := self._sound_link(path)) and link.st_size <= _MOST_IN_MEMORY:
+                states[path] = FileState(self._link(path).read_bytes(), link.st_mode)
+        return states
+
+    def changes(self) -> Changes:
+        manifest, found, room = self.manifest, Changes([], [], []), _MOST_IN_MEMORY
+        now = files_among(self._harness.root, [*manifest.copied, *manifest.linked])
+        for path, then in manifest.copied.items():
+            if path not in now or stamp(now[path]) != then:
+                has_grown = path in now and now[path].st_size > max(_MOST_IN_MEMORY, large_data.limit(self._harness))
+                (found.lost if has_grown else found.restorable).append(path)
+        for path, then in manifest.linked.items():
+            if path in now and (large_data.stamp(now[path]) == then or is_often_rewritten(path)):
+                continue
+            if not (link := self._sound_link(path)):
+                found.lost.append(path)
+            elif (size := link.st_size + (now[path].st_size if path in now else 0)) > room:
+                found.too_large.append(path)
+            else:
+                found.restorable.append(path)
+                room -= size
+        return found
+
+    def after_program(self, checkpoint: str) -> list[str]:
+        """Tell of what no undo can put back, and return the paths that one can.
+
+        The other links go, or a file that the person deletes later would keep its disk space.
+        """
+        harness, found = self._harness, self.changes()
+        folder = harness.store / "recovered" / checkpoint / "before"
+        if found.too_large:
+            for path in found.too_large:
+                harness.make_folder((folder / path).parent)
+                self._link(path).replace(folder / path)
+            names = name_some(found.too_large)
+            harness.ui.warn(f"deleted or replaced, and too large for `dwch undo`: {names}; move it back from {folder}")
+        for path in self.manifest.linked.keys() - found.restorable:
+            delete_file(self._link(path))
+        if self.manifest.links:
+            with suppress(OSError):
+                self._link("").parent.rmdir()
+        if lost := [path for path in found.lost if not (folder / path).exists()]:
+            harness.ui.warn(f"no checkpoint holds these large files, which have changed: {name_some(lost)}")
+        if thinned := [each or "./" for each in self.manifest.crowded if self._has_lost_files(each)]:
+            harness.ui.warn(f"no checkpoint holds these crowded folders, which have lost files: {name_some(thinned)}")
+        return found.restorable
+
+    def _has_lost_files(self, folder: str) -> bool:
+        place, (changed_at, count) = self._harness.root / folder, self.manifest.crowded[folder]
+        try:
+            if place.stat().st_mtime_ns == changed_at:
+                return False
+            with os.scandir(place) as entries:
+                return sum(not entry.is_dir(follow_symlinks=False) for entry in entries) < count
+        except OSError:
+            return True
+
+    def _link(self, path: str) -> Path:
+        return link_of(self._harness, self.manifest.links, path)
+
+    def _sound_link(self, path: str) -> os.stat_result | None:
+        with suppress(OSError):
+            link = self._link(path).lstat()
+            if stat.S_ISREG(link.st_mode) and large_data.stamp(link) == self.manifest.linked[path]:
+                return link
+        return None
