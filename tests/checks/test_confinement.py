@@ -12,6 +12,7 @@ import tomlkit
 
 from checks.helpers import checks, config, python
 from dwch.builtin_plugins.processes.confinement import denials, means, places
+from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.hookspecs import Check, CheckResult, DwchError, Processes, ToolCache
 from support import file
 from systems import program, windows_lacks
@@ -197,11 +198,89 @@ def test_a_script_that_cannot_start_is_not_the_models_failure(make, any_means):
         confined(project.harness()).run(["./run"])
 
 
-def test_where_the_system_offers_nothing_health_says_so_and_a_new_hook_is_noticed(make, monkeypatch):
+def test_where_the_system_offers_nothing_health_says_so(make, monkeypatch):
     monkeypatch.setattr(means, "choose", lambda harness: None)
-    project = make(config(python("tests", "open('.git/hooks/pre-commit', 'w').write('x')")))
-    assert "this system offers none" in project.run("health").stdout
-    project.run("check", "tests").expect(2, "pre-commit changed while a check ran")
+    assert "this system offers none" in make().run("health").stdout
+
+
+@pytest.fixture(params=[None, *(each for each in CANDIDATES if not each.complete)], ids=lambda each: each and each.name)
+def weak_means(request, monkeypatch):
+    if request.param:
+        use(request.param, monkeypatch)
+    else:
+        monkeypatch.setattr(means, "choose", lambda harness: None)
+
+
+def run_code(project, code):
+    return confined(project.harness()).run([sys.executable, "-S", "-c", f"import os, shutil; {code}"])
+
+
+def kept(project):
+    return sorted(path.read_text() for path in project.root.glob(".git/dwch/recovered/check-*/*"))
+
+
+def test_hooks_settings_and_guard_files_are_put_back(make, weak_means):
+    changed = [".git/hooks/pre-commit", ".git/config", ".harness/config.toml", ".git/dwch/contract.json"]
+    new = [".git/hooks/pre-push", ".git/dwch/model-allowlist.md"]
+    code = f"import os; [open(path, 'w').write('#x') for path in {changed + new}]; os.remove('.git/dwch/safe.seal')"
+    project = make(config(python("tests", code)))
+    project.write({".git/hooks/pre-commit": "#!/bin/sh\n"})
+    (project.root / changed[0]).chmod(0o755)
+    project.run("safe", "start", "Fix", "--goal", "Fix it", "--accept", "true").expect(0)
+    paths = [project.root / path for path in (*changed, ".git/dwch/safe.seal")]
+    before = [(path.read_bytes(), path.stat().st_mode) for path in paths]
+    for _ in range(2):
+        project.run("check", "tests").expect(2, "changed while a check ran, and dwch has put that back", "recovered")
+        assert [(path.read_bytes(), path.stat().st_mode) for path in paths] == before
+        assert not any((project.root / path).exists() for path in new)
+    assert kept(project) == ["#x"] * 12
+
+
+@windows_lacks("symlinks")
+@pytest.mark.parametrize("code", ["open('.git/hooks/pre-commit', 'w')", "shutil.rmtree('.git/hooks')"])
+def test_a_hook_that_is_a_symlink(make, weak_means, code):
+    project = make({"hook.sh": "mine\n"})
+    (hook := project.root / ".git/hooks/pre-commit").symlink_to("../../hook.sh")
+    with pytest.raises(DwchError, match="has put that back"):
+        run_code(project, code)
+    assert hook.is_symlink() and hook.read_text() == "mine\n"
+
+
+def test_a_check_that_began_later_does_not_bring_the_change_back(make):
+    project = make()
+    (hook := project.root / ".git/hooks/pre-commit").write_text("mine")
+    first = Watch(project.harness(), [hook.parent])
+    hook.write_text("theirs")
+    second = Watch(project.harness(), [hook.parent])
+    with pytest.raises(DwchError):
+        first.finish()
+    second.finish()
+    assert hook.read_text() == "mine"
+
+
+def test_the_person_can_ask_for_a_review_while_a_check_runs(make, weak_means):
+    project = make()
+    project.run("ask", "Change it").expect(0)
+    assert run_code(project, "open('.git/dwch/review-first', 'w')").code == 0
+
+
+@pytest.mark.parametrize("name", [".cargo/config.toml", ".gradle/init.gradle", ".gradle/init.d/x.gradle"])
+def test_a_missing_settings_file_beside_a_cache_stays_missing(make, any_means, name):
+    project = make()
+    project.env = {key: value for key, value in project.env.items() if key not in ("CARGO_HOME", "GRADLE_USER_HOME")}
+    (project.user / name.partition("/")[0]).mkdir()
+    path = project.user / name
+    with pytest.raises(DwchError, match="has put that back"):
+        run_code(project, f"os.makedirs({str(path.parent)!r}, exist_ok=True); open({str(path)!r}, 'w').write('x')")
+    assert not path.exists() and kept(project) == ["x"]
+
+
+def test_a_missing_folder_of_hooks_stays_empty(make, any_means):
+    project = make()
+    project.git("config", "core.hooksPath", ".githooks")
+    with pytest.raises(DwchError, match="has put that back"):
+        run_code(project, "os.mkdir('.githooks'); open('.githooks/pre-commit', 'w')")
+    assert not (project.root / ".githooks/pre-commit").exists()
 
 
 def test_the_person_can_turn_it_off(make):

@@ -35,8 +35,7 @@ class Places:
         wanted |= self._caches(PurePath(program).stem)
         wanted |= dict.fromkeys(self._own, False)
         wanted |= dict.fromkeys((folder / "lfs" for folder in self._git_folders), True)  # `git status` writes there
-        widened = [(harness.project / self._from_home(name)).resolve() for name in harness.setting(WRITABLE)]
-        _make(widened)
+        _make(widened := self._widened)
         wanted |= {path: True for path in widened if not any(map(path.is_relative_to, self._never))}
         wanted |= dict.fromkeys(self._never, False)
         wanted[harness.root.resolve()] = True  # an executor's worktree lies inside the store
@@ -48,15 +47,37 @@ class Places:
                 rules[path] = wanted[path]
         return rules
 
-    def watched(self) -> list[Path]:
-        """The files that decide what runs later, outside the confinement."""
-        hooks = [file for folder in self._hook_folders for file in folder.glob("*")]
-        return [*hooks, *self._git_configs, self._harness.project / CONFIG_FILE, self._harness.home / "config.toml"]
+    def watched(self, *, complete: bool) -> list[Path]:
+        """What decides which programs run later, outside the confinement, and is not closed to a check.
+
+        A `complete` means closes all that exists. Nothing can be mounted on a name that is missing.
+        """
+        settings = [
+            folder / name
+            for cache in self._harness.records(ToolCache)
+            for folder in (self._cache_folders(cache) if cache.read_only else ())
+            for name in cache.read_only
+        ]
+        widened = self._widened
+        settings = [path for path in settings if path not in widened]
+        if complete:
+            hooks = [path for path in self._hook_folders if not any(map(path.is_relative_to, self._git_folders))]
+            return [path for path in (*settings, *hooks) if not os.path.exists(path)]
+        own = [self._harness.project / CONFIG_FILE, self._harness.home / "config.toml"]
+        return [*self._hook_folders, *self._git_configs, *own, *settings]
+
+    @property
+    def _widened(self) -> list[Path]:
+        harness = self._harness
+        return [(harness.project / self._from_home(name)).resolve() for name in harness.setting(WRITABLE)]
+
+    def _cache_folders(self, cache: ToolCache) -> list[Path]:
+        return [path for path in self._expand(cache.folders) if not self._home.is_relative_to(path)]
 
     def _caches(self, program: str) -> dict[Path, bool]:
         rules: dict[Path, bool] = {}
         for cache in self._harness.records(ToolCache):
-            folders = [path for path in self._expand(cache.folders) if not self._home.is_relative_to(path)]
+            folders = self._cache_folders(cache)
             if program in cache.programs:
                 _make([*folders, *self._expand(["$XDG_CACHE_HOME", "~/.cache"])])
             for folder in folders:

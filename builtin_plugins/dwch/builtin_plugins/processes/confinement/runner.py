@@ -1,17 +1,16 @@
 """The `Processes` service that checks get."""
 
-import os
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from dwch.builtin_plugins.processes.confinement import means
 from dwch.builtin_plugins.processes.confinement.denials import denial
 from dwch.builtin_plugins.processes.confinement.places import Places
+from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import Runner
-from dwch.hookspecs import DwchError, Harness, Ran, name_some, one_line
+from dwch.hookspecs import DwchError, GuardFile, Harness, Ran, one_line
 
 
 class ConfinedRunner(Runner):
@@ -24,13 +23,11 @@ class ConfinedRunner(Runner):
 
     def run(self, command: Sequence[str] | str, **options: Any) -> Ran:
         chosen = means.choose(self._harness)
-        before = None if chosen and chosen.complete else self._watched()
-        ran = super().run(command, **options)
-        if before is not None and (changed := sorted({str(path) for path, _ in before ^ self._watched()})):
-            raise DwchError(
-                f"{name_some(changed)} changed while a check ran, which this system cannot prevent",
-                hint="if you did not make that change, take it back; then run dwch verify again",
-            )
+        watch = self._watch(complete=bool(chosen and chosen.complete))
+        try:
+            ran = super().run(command, **options)
+        finally:  # also after Ctrl-C, or the next run would take the change for granted
+            watch.finish()
         if chosen and ran.code:
             self._blame_the_confinement(chosen, ran, self._harness.root / (options.get("cwd") or ""))
         return ran
@@ -56,9 +53,8 @@ class ConfinedRunner(Runner):
             hint=f'if the check should do that, {allow}; if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
         )
 
-    def _watched(self) -> set[tuple[Path, bytes]]:
-        contents = set()
-        for path in filter(os.path.isfile, self._places.watched()):
-            with suppress(OSError):
-                contents.add((path, path.read_bytes()))
-        return contents
+    def _watch(self, *, complete: bool) -> Watch:
+        """Not the records that dwch keeps by itself: it writes those while checks run, as for a team."""
+        guards = () if complete or not self._harness.in_repository else self._harness.records(GuardFile)
+        persons = [file.path for file in guards if file.only_person]
+        return Watch(self._harness, self._places.watched(complete=complete), persons)
