@@ -47,7 +47,7 @@ def main():
             project.git("checkout", "--quiet", "--force", commit)
             harness, message = project.harness(), project.git("log", "-1", "--format=%B")
             change = change_of(harness)
-            reasons = [question.reason for question in assertions.weakened(change)]
+            reasons = [question.reason for question in assertions.weakened(change, message.strip)]
             facts = {"commits": True, "asked after reading": reasons}
             if any(map(assertions.changes_tests, change.files)):
                 ran = run_tests(harness, change, message) if arguments.command else []

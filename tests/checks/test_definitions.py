@@ -221,6 +221,28 @@ def test_the_helpers_of_a_script_count_but_not_the_code_under_test(dwch_project)
     assert free == ["scripts/release.py", "app/tools/search.py", "app/main.py", "index.js"]
 
 
+REQUIRE = (
+    "def require(ok):\n    if not ok:\n        raise SystemExit(1)\n\ndef one(a):\n    if a:\n        raise OSError\n"
+)
+
+
+@pytest.mark.parametrize("user", ["check.py", "test_a.py"])
+def test_a_module_that_only_checks_use_may_not_fail_less_whatever_its_path(dwch_project, user):
+    files = {"check.py": "", user: "from utils import require\nimport calc\n", "app.py": "import calc\n"}
+    modules = dict.fromkeys(["utils.py", "calc.py", "unused.py"], REQUIRE)
+    project = dwch_project(files | modules | config({"command": ["python", "check.py"]}))
+    for old, new in [
+        ("raise SystemExit(1)", "print('raise SystemExit(1)')"),
+        ("raise OSError", "pass  # raise OSError"),
+        ("(1)", "(0)"),
+        ("not ok", "False"),
+        ("    if not ok", "    return\n    if not ok"),
+    ]:
+        assert [path for path in modules if reasons(project, {path: REQUIRE.replace(old, new)})] == ["utils.py"], new
+    for old, new in [("if a", "if a > 1"), ("OSError", "ValueError"), ("ok:", "ok:  # why\n        print('no')")]:
+        assert not reasons(project, {"utils.py": REQUIRE.replace(old, new)}), new
+
+
 @pytest.mark.parametrize(
     ("path", "text", "asks"),
     [

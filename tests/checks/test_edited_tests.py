@@ -22,8 +22,8 @@ def edit(path, old, new):
     return FileChange(path, FileState(TEXTS[path].encode()), FileState(TEXTS[path].replace(old, new, 1).encode()))
 
 
-def weakened(*files):
-    return [question.reason for question in assertions.weakened(Change(files, Origin.REPLY))]
+def weakened(*files, goal=""):
+    return [question.reason for question in assertions.weakened(Change(files, Origin.REPLY), lambda: goal)]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +65,62 @@ def test_a_weaker_assertion_is_seen(path, old, new):
 )
 def test_an_assertion_that_is_as_strong_is_not(path, old, new):
     assert weakened(edit(path, old, new)) == []
+
+
+def with_limit(text, old, new):
+    return FileChange("test_a.py", *(FileState(f"{text.replace('@', limit)}\n".encode()) for limit in (old, new)))
+
+
+@pytest.mark.parametrize(
+    "text, tight, loose",
+    [
+        ("assert f() == pytest.approx(1.0, abs=@)", "0.001", "1000"),
+        ("assert math.isclose(f(), 1, rel_tol=@)", "1e-9", "1e-3"),
+        ("np.testing.assert_allclose(\n    f(),\n    g(),\n    atol=@,\n)", "1e-9", ".5"),
+        ("self.assertAlmostEqual(f(), 1, places=@)", "7", "1"),
+        ("self.assertLess(f(), @)", "5", "1_000"),
+        ("assert f() < @  # at most 5", "5", "6"),
+        ("assert f() >= @", "1", "-1"),
+        ("assert @ < f() < 9", "1", "0"),
+        ("assert!(f()<@);", "5", "6"),
+        ("expect(f()).toBeGreaterThan(@)", "5", "0"),
+        ("expect(f()).toBeCloseTo(1.5, @)", "5", "0"),
+        ('if f() > @ {\n\tt.Errorf("no")\n}', "5", "6"),
+        ("CLOSE = @\ndef test_a():\n    assert f() == approx(1, abs=CLOSE)", "0.1", "9"),
+    ],
+)
+def test_a_limit_may_get_tighter_but_looser_only_as_the_goal_says(text, tight, loose):
+    assert weakened(with_limit(text, tight, loose), goal="Add a docstring")
+    assert not weakened(with_limit(text, tight, loose), goal=f"Allow {loose}.")
+    assert not weakened(with_limit(text, loose, tight))
+
+
+@pytest.mark.parametrize(
+    "text, old, new, asks",
+    [
+        ("assert f() == approx(1.0@)", "", ", abs=9", True),
+        ("assert f() == approx(1.0, @=0.5)", "abs", "rel", True),
+        ("assert f() == approx(1.0, abs=@)", "0.5", "math.inf", True),
+        ("assert f() < 5@", "", " * 100", True),
+        ("assert not f() < @", "5", "4", True),
+        ("assertEquals(1.0, f()@);", "", ", 9.0", True),
+        ("assert.InDelta(t, 1, f(), @)", "0.1", "9", True),
+        ("assert @() < 5, 'over @ 1'", "f", "g", False),
+        ("assert f() < @", "0.001", "1e-3", False),
+        ("@", "assert f() < 5", "MOST = 5\nassert f() < MOST", False),
+        ("assert f('<b>') == @", "1", "2", False),
+        ("assert_eq!(f::<Vec<u8>>(|a| -> u8 { a }), @);", "1", "2", False),
+    ],
+)
+def test_a_limit_that_is_not_plainly_as_tight_counts_as_looser(text, old, new, asks):
+    assert bool(weakened(with_limit(text, old, new))) == asks
+
+
+@pytest.mark.parametrize("goal, code", [("Add a docstring", 1), ("Allow up to 1000", 0)])
+def test_a_wider_bound_that_hides_no_failure_yet_needs_approval(dwch_project, goal, code):
+    project = dwch_project({"m.py": "X = 1\n", "test_m.py": module(a="assert m.X < 2")} | suite())
+    replied(project, {"test_m.py": module(a="assert m.X < 1000")}, goal).run("verify").expect(0)
+    project.run("done").expect(code)
 
 
 def test_an_assertion_may_move_but_a_new_one_elsewhere_does_not_replace_it():

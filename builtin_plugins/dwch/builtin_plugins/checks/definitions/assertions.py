@@ -7,6 +7,7 @@ from itertools import chain, takewhile
 from typing import NamedTuple
 
 from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
+from dwch.builtin_plugins.checks.definitions import bounds
 from dwch.hookspecs import Change, FileChange, FileState, Question, name_some, one_line, read_text
 from dwch.hookspecs.lines import matching_lines
 
@@ -70,20 +71,22 @@ def with_earlier_tests(file: FileChange) -> FileState | None:
     return file.before if is_for_tests and not _NO_INPUT.search(file.path) else file.after
 
 
-def weakened(change: Change) -> Iterator[Question]:
+def weakened(change: Change, goal: Callable[[], str]) -> Iterator[Question]:
     """An assertion may move, and may get other values and names. It may not go, or demand something weaker."""
     hunks = {file.path: _hunks(file) for file in change.files if CODE.search(file.path)}
     added = {line.tokens for hunk in chain(*hunks.values()) for line in hunk.new}
     removed = {line.tokens for hunk in chain(*hunks.values()) for line in hunk.old}
-    for path, edits in hunks.items():
-        lost: list[str] = []
-        for old, new, is_before_an_assertion in edits:
+    for file in change.files:
+        if not hunks.get(path := file.path):
+            continue
+        lost = list(_with_looser_limits(file, hunks[path], goal))
+        for old, new, is_before_an_assertion in hunks[path]:
             gone = [line for line in old if line.asserts and line.tokens not in added]
             lost += _unmatched(gone, [line for line in new if line.asserts and line.tokens not in removed])
             if is_before_an_assertion and _returns(new) > _returns(old):
                 yield Question(one_line(f"a test in {path} can now end before its assertions"), path=path)
         if lost:
-            named = name_some([f"`{text[:80]}`" for text in lost])
+            named = name_some([f"`{text[:80]}`" for text in dict.fromkeys(lost)])
             yield Question(one_line(f"assertions that are gone or looser in {path}: {named}"), path=path)
 
 
@@ -120,6 +123,28 @@ def changes_examples(file: FileChange, goal: str) -> bool:
     )
     fresh = set(_WORD.findall(" ".join(new - old))).difference(_WORD.findall(" ".join(old - new)))
     return bool(old - new) and not (fresh and fresh.issubset(_WORD.findall(goal)))
+
+
+def _with_looser_limits(file: FileChange, hunks: list[_Hunk], goal: Callable[[], str]) -> Iterator[str]:
+    """An assertion that keeps its text can get looser too, through a constant."""
+    earlier = with_earlier_tests(file)
+    were, are = (bounds.constants(text_of(state)) for state in (earlier, file.after))
+    altered = {name for name in were if were[name] != are.get(name)}
+    kept = {line.tokens for line in _lines(file.after)}
+    through_constants = [line for line in _lines(earlier) if line.tokens in kept and altered.intersection(line.tokens)]
+    edits = [([line for line in old if line.tokens not in kept], new) for old, new, _ in hunks]
+    for old, new in (*edits, *(([line], [line]) for line in through_constants)):
+        successors = [(_demands(line), bounds.limits(line.text, are)) for line in new if line.asserts]
+        for line in (line for line in old if line.asserts):
+            demands, limits = _demands(line), bounds.limits(line.text, were)
+            rivals = [each for kind, each in successors if kind == demands]
+            fits = (
+                each for each in rivals if not bounds.are_looser(limits, each) or bounds.are_named(limits, each, goal())
+            )
+            if (successor := next(fits, None)) is not None:
+                successors.remove((demands, successor))
+            elif rivals:
+                yield line.text
 
 
 def _unmatched(gone: list[_Line], added: list[_Line]) -> list[str]:

@@ -8,10 +8,11 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
-from dwch.builtin_plugins.checks.definitions import assertions, configs, makefiles, suppressions
+from dwch.builtin_plugins.checks.blame import intent
+from dwch.builtin_plugins.checks.definitions import assertions, configs, makefiles, suppressions, verdicts
 from dwch.builtin_plugins.checks.definitions.assertions import text_of
 from dwch.builtin_plugins.checks.definitions.configs import Parts
-from dwch.builtin_plugins.checks.definitions.helpers import Helpers, is_tooling
+from dwch.builtin_plugins.checks.definitions.helpers import Helpers, is_module, is_test, is_tooling
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
 from dwch.builtin_plugins.checks.definitions.reach import Reach, package_table
 from dwch.builtin_plugins.checks.suites import detection
@@ -39,7 +40,7 @@ class Edits:
         for file in self._ctx.change.files:
             if reason := self._reason(file):
                 yield Question(one_line(reason), path=file.path)
-        yield from assertions.weakened(self._ctx.change)
+        yield from assertions.weakened(self._ctx.change, lambda: intent.words(self._ctx))
         if self._ctx.change.files:
             yield from dict.fromkeys(suppressions.questions(self._ctx, self._reach.tools))
         yield from self._lost_suites()
@@ -70,19 +71,40 @@ class Edits:
             names += self._scripts_changed(file)
         elif not tools and not _TEST_FILE.search(file.path) and (place in self._reach.files or self._is_helper(file)):
             return f"the task {verb} {file.path}, which a check or a git hook runs"
+        elif not tools and self._has_lost_a_verdict(file):
+            return f"the task removed or changed an exit, a raise or an assertion in {file.path}, which only checks use"
         listed = name_some(list(dict.fromkeys(names)), 5)
         return f"the task changed {listed} in {file.path}, which a check or a git hook uses" if names else ""
 
     def _is_helper(self, file: FileChange) -> bool:
-        ctx = self._ctx
-        if not file.before or not is_tooling(file.path):
+        return bool(file.before) and is_tooling(file.path) and self._serves_only_checks(file, or_tests=False)
+
+    def _has_lost_a_verdict(self, file: FileChange) -> bool:
+        """Its path does not tell whether such a module is a helper or the code under test."""
+        if not file.before or not file.after or not is_module(file.path) or not self._may_run_code:
             return False
+        is_softer = verdicts.are_fewer(text_of(file.before), text_of(file.after))
+        return is_softer and self._serves_only_checks(file, or_tests=True)
+
+    @cached_property
+    def _may_run_code(self) -> bool:
+        planned = self._ctx.task and self._ctx.task.commands
+        return bool(planned or self._reach.files) or any(map(self._project.may_test, self._project.all()))
+
+    def _serves_only_checks(self, file: FileChange, *, or_tests: bool) -> bool:
+        """`or_tests` says whether it is enough that a test imports it."""
+        ctx = self._ctx
         reach = self._reach_of_checks if ctx.task and file.path in ctx.task.paths else self._reach
         # A file of tests imports the code under test, wherever that lies.
         scripts = {place for place in reach.files if not _TEST_FILE.search(place.as_posix())}
-        helpers, edited = Helpers(ctx.root, self._read, self._earlier_files), (each.path for each in ctx.change.files)
-        is_run = helpers.is_run(file.path, scripts, reach.globs)
-        return is_run and not helpers.is_product(file.path, scripts, ctx.harness.get(Git), edited)
+        helpers = Helpers(ctx.root, self._read, self._earlier_files, file.path)
+        if not (is_run := helpers.is_run(file.path, scripts, reach.globs)) and not or_tests:
+            return False
+        for user in helpers.users(file.path, ctx.harness.get(Git), (each.path for each in ctx.change.files)):
+            if helpers.is_product(user, scripts):
+                return False
+            is_run |= is_test(user)
+        return is_run
 
     def _settings_changed(self, file: FileChange, tool: configs.Tool, read: configs.Reader) -> list[str]:
         old, place = read(text_of(file.before)), self._ctx.root / file.path

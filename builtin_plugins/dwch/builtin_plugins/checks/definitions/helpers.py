@@ -29,14 +29,22 @@ def is_tooling(path: str) -> bool:
     return bool(_CODE.search(path) and _TOOLING.search(path) and not TEST_PATH.search(path))
 
 
-class Helpers:
-    """A helper has a path that speaks of tooling, and only scripts, tests and other helpers use it."""
+def is_module(path: str) -> bool:
+    return bool(_CODE.search(path)) and not is_test(path)
 
-    def __init__(self, root: Path, read: Read, files: Iterable[str]) -> None:
-        """`read` and `files` give the project as it was before the task."""
+
+def is_test(path: str) -> bool:
+    return bool(TEST_PATH.search(path)) or path.endswith("conftest.py")
+
+
+class Helpers:
+    """Only scripts, tests and other helpers use a helper."""
+
+    def __init__(self, root: Path, read: Read, files: Iterable[str], suspect: str) -> None:
+        """`read` and `files` give the project as it was before the task. The `suspect` may have any path."""
         self._root = root
         self._read = read
-        self._paths = {str(root / path): path for path in files if is_tooling(path)}
+        self._paths = {str(root / path): path for path in files if path == suspect or is_tooling(path)}
         self._folders = {above for path in self._paths.values() for above in (root / path).parents[: path.count("/")]}
 
     def is_run(self, path: str, scripts: Collection[Path], globs: Iterable[Path]) -> bool:
@@ -49,14 +57,16 @@ class Helpers:
             pending += (self._root / each for each in fresh)
         return path in found
 
-    def is_product(self, path: str, scripts: Collection[Path], git: Git, edited: Iterable[str]) -> bool:
-        """Whether other code uses it. The `edited` files may have done so before the task."""
+    def users(self, path: str, git: Git, edited: Iterable[str]) -> Iterator[str]:
+        """The files that import it. The `edited` files may have done so before the task."""
         place = Path(path)
         name = place.parent.name if place.stem in ("__init__", "index") else place.stem
         found = git.run("grep", "-z", "-l", "-I", "-F", "--untracked", "-e", name, ok=(0, 1))
-        users = filter(_IMPORTS.search, (*os.fsdecode(found).split("\0"), *edited))
-        others = (self._root / each for each in users if not _TOOLING.search(each) and not TEST_PATH.search(each))
-        return any(each not in scripts and path in self._used_by(each) for each in others)
+        files = filter(_IMPORTS.search, dict.fromkeys((*os.fsdecode(found).split("\0"), *edited)))
+        return (each for each in files if each != path and path in self._used_by(self._root / each))
+
+    def is_product(self, user: str, scripts: Collection[Path]) -> bool:
+        return not (_TOOLING.search(user) or is_test(user) or self._root / user in scripts)
 
     def _used_by(self, file: Path) -> Iterator[str]:
         text = (self._read(file) or "") if _IMPORTS.search(file.name) or not file.suffix else ""
