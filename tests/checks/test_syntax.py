@@ -150,6 +150,39 @@ def test_what_no_parser_has_read_makes_the_pass_partial(shared, path, before, af
     assert report.ok and report.caveats == ((f"not checked, as it is {why}: {path}",) if why else ())
 
 
+COMPONENT = "<template>\n  <div>{{ a }}</div>\n</template>\n<script>\nlet a = 1\n</script>\n"
+BROKEN_MARKUP = COMPONENT.replace("{{ a }}", "<p>{{ f(b }}")
+
+
+@pytest.mark.parametrize("path", ["App.vue", "App.svelte"])
+@pytest.mark.parametrize("after, is_partial", [(BROKEN_MARKUP, True), (COMPONENT.replace("1", "2\n"), False)])
+def test_changed_markup_that_no_compiler_has_read_makes_the_pass_partial(shared, path, after, is_partial):
+    shared.write({path: COMPONENT})
+    (report,) = judge(shared, {path: after}, only="compile").reports
+    assert report.ok and ("has no compiler installed" in "".join(report.caveats)) == is_partial
+
+
+# Stand-ins with the interfaces of the real compilers. They also refuse a script, which dwch must not give them.
+COMPILERS = {
+    "node_modules/vue/package.json": '{"version": "3.5.0"}',
+    "node_modules/vue/compiler-sfc.js": "exports.parse = text => ({descriptor: {}, errors: /f\\(b|let/.test(text)"
+    " ? [{loc: {start: {line: 2}}, message: 'no end'}] : []})",
+    "node_modules/svelte/compiler.js": "exports.parse = text => {"
+    " if (/f\\(b|let/.test(text)) throw {start: {line: 2}, message: 'no end\\nmore'} }",
+}
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+@pytest.mark.parametrize("path", ["templates/App.vue", "App.svelte"])
+def test_the_projects_compiler_reads_the_markup(dwch_project, path):
+    project = dwch_project({".gitignore": "node_modules\n"})
+    project.write(COMPILERS)
+    (report,) = judge(project, {path: COMPONENT}, only="compile").reports
+    assert report.ok and not report.caveats
+    (report,) = judge(project, {path: BROKEN_MARKUP}, only="compile").reports
+    assert report.output == f"{path}:2: no end\n    <div><p>{{{{ f(b }}}}</div>"
+
+
 def test_a_file_keeps_the_dialect_that_it_had(complaint):
     assert complaint("my.json", '{\n// a\n"a": 2, // b\n}', '{\n// a\n"a": 1}') == ""
     assert "my.json:3: " in complaint("my.json", '{\n// a\n"a" 2}', '{\n// a\n"a": 1}')

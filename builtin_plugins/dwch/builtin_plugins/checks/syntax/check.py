@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from dwch.builtin_plugins.checks.python.syntax import notebook_faults, python_faults
-from dwch.builtin_plugins.checks.syntax import data_formats
+from dwch.builtin_plugins.checks.syntax import data_formats, markup
 from dwch.builtin_plugins.checks.syntax.data_formats import UncheckedError
 from dwch.builtin_plugins.checks.syntax.second_opinion import parses_elsewhere
 from dwch.hookspecs import (
@@ -57,6 +57,8 @@ class _Parser:
     faults: Callable[[_Version], Sequence[SyntaxFault]]
     exact: bool = True
     """It is the format's own parser, and not a grammar that may lag behind the language."""
+    owns_tags: bool = False
+    """What looks like the tag of a template is its own syntax."""
 
 
 def check_syntax(ctx: CheckContext) -> CheckResult:
@@ -86,20 +88,32 @@ def _report(ctx: CheckContext, file: FileChange, source: FileChange | None) -> l
         return []
     if not parser.exact and len(after.content) > _MOST_SOURCE_BYTES:
         raise UncheckedError("too large")
+    lines = _complaints(ctx, path, parser, before, after)
+    if lines or place.suffix.lower() not in markup.SUFFIXES:
+        return lines
+    if markup.of(after.text) in ("", markup.of(before.text) if before else ""):
+        return []
+    parser = _Parser(lambda version: markup.faults(ctx.harness, place, version.text), owns_tags=True)
+    return _complaints(ctx, path, parser, before, after)
+
+
+def _complaints(ctx: CheckContext, path: str, parser: _Parser, before: _Version | None, after: _Version) -> list[str]:
     try:
         if not (found := list(parser.faults(after))):
             return []
         old = list(parser.faults(before)) if before else None
     except RecursionError:
         raise UncheckedError("nested too deeply") from None
-    if _may_be_meant(path, after, found, was_valid=old == []):
+    if _is_test_data(path, was_valid=old == []):
+        return []
+    if not parser.owns_tags and _is_template(path, after, found, was_valid=old == []):
         return []
     if before and old:
         last, found = found[-1].line, _added(found, after, old, before, exact=parser.exact)
         stops = parser.exact and not path.endswith((".jsonl", ".ndjson"))
         if stops and not found and after.below(last) != before.below(old[-1].line):
             raise UncheckedError("changed below a syntax error that it had before")
-    if found and not parser.exact and parses_elsewhere(ctx.harness, place, after.text):
+    if found and not parser.exact and parses_elsewhere(ctx.harness, ctx.root / path, after.text):
         return []
     lines = [_describe(path, fault, after) for fault in found[:_SHOWN_PER_FILE]]
     return [*lines, _MAY_BE_WRONG] if lines and not parser.exact else lines
@@ -127,12 +141,15 @@ def _parser(ctx: CheckContext, path: str, before: _Version | None, after: _Versi
     return None
 
 
-def _may_be_meant(path: str, after: _Version, found: Sequence[SyntaxFault], *, was_valid: bool) -> bool:
-    """A template is valid only once it is filled in, and a test may need a broken file."""
+def _is_test_data(path: str, *, was_valid: bool) -> bool:
+    """A test may need a broken file."""
+    return not was_valid and bool(_TEST_DATA.search(path)) and not _TEST_CODE.search(path)
+
+
+def _is_template(path: str, after: _Version, found: Sequence[SyntaxFault], *, was_valid: bool) -> bool:
+    """A template is valid only once it is filled in."""
     if was_valid:
         return "/templates/" in f"/{path}" and bool(_TEMPLATE_TAG.search(after.text))
-    if _TEST_DATA.search(path) and not _TEST_CODE.search(path):
-        return True
     if "/templates/" in f"/{path}" or path.endswith((".yaml", ".yml")) or "{{" in path:
         return bool(_TEMPLATE_TAG.search(after.text))
     # In other files, a tag that stands far from the error is more likely part of a string.
