@@ -29,14 +29,14 @@ def main():
             task = Task(id="a", title=message)  # the commit's message stands for the goal
             ctx = CheckContext(harness=harness, root=project.root, changed=(), change=change_of(harness), task=task)
             started = time.process_time()
-            lists = shorter_lists.find(ctx)
-            reasons = [question.reason for _, question in shorter_lists.questions(ctx, survey(harness), lists, "")]
+            losses = shorter_lists.find(ctx, survey(harness))
+            reasons = [question.reason for _, question in shorter_lists.questions(losses, "")]
             seconds.append(time.process_time() - started)
-            shorter, asked = shorter + bool(lists), asked + bool(reasons)
+            shorter, asked = shorter + bool(losses), asked + bool(reasons)
             if reasons:
                 print(f"{commit[:8]} {message.splitlines()[0][:50]:50} {' '.join(reasons)}", flush=True)
     times = f"{sorted(seconds)[len(seconds) // 2] * 1000:.0f} ms of CPU in the median, {max(seconds):.1f} s at most"
-    print(f"of {len(seconds)} commits, {shorter} shorten a list, and dwch asks about {asked}; {times}")
+    print(f"of {len(seconds)} commits, {shorter} may shorten a list, and dwch asks about {asked}; {times}")
 
 
 if __name__ == "__main__":

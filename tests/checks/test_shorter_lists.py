@@ -29,7 +29,7 @@ def reasons(shared):
         change = Change((FileChange(path, FileState(before.encode()), harness.read(path)),), Origin.REPLY)
         ctx = CheckContext(harness=harness, root=shared.root, changed=(), change=change, task=Task(id="a", title=goal))
         try:
-            found = shorter_lists.questions(ctx, survey(harness), shorter_lists.find(ctx), "")
+            found = shorter_lists.questions(shorter_lists.find(ctx, survey(harness)), "")
             return [question.reason for _, question in found]
         finally:
             for name in files:
@@ -118,6 +118,93 @@ def test_the_goal_can_ask_for_one_entry_and_not_for_the_next(reasons):
     assert not reasons("m.py", source, tests, "Drop XML and CSV")
     (reason,) = reasons("m.py", source, tests, "Remove support for XML")
     assert "csv" in reason and "xml" not in reason
+
+
+@pytest.mark.parametrize(
+    "path, source",
+    [
+        ("m.py", "FORMATS = [name for name in ALL‹ if name != 'xml'›]"),
+        ("m.py", "FORMATS = [name for name in ALL if name‹ and name != 'xml'›]"),
+        ("m.py", "FORMATS = ['json', 'xml']‹[:1]›"),
+        ("m.py", "FORMATS = load()[:«9»‹1›]"),
+        ("m.py", "FORMATS = ‹list(filter(good, ›load()‹))›"),
+        ("m.py", "FORMATS = load()\n‹FORMATS.remove('xml')\n›"),
+        ("m.py", "FORMATS = load()\n‹FORMATS = FORMATS[1:]\n›"),
+        ("m.py", "def FORMATS():\n    for name in ALL:\n‹        if name == 'xml': continue\n›        yield name"),
+        ("m.ts", "export const FORMATS = Object.keys(ALL)‹.filter(name => name != 'xml')›"),
+    ],
+)
+def test_a_new_condition_or_slice(reasons, path, source):
+    assert reasons(path, source, {"test_m.py": LOOP}) == [
+        "test_m.py goes through FORMATS, which has a new condition or slice"
+    ]
+    assert not reasons(path, source, {"test_m.py": "assert m.FORMATS"})
+    assert "xml" not in source or not reasons(path, source, {"test_m.py": LOOP}, "Remove XML")
+
+
+REGISTRY = "FORMATS = {}\ndef known(f):\n    FORMATS[f.__name__] = f\n    return f\ndef cached(f):\n    return f\n"
+
+
+@pytest.mark.parametrize(
+    "source, asks",
+    [
+        ("«@m.known\n»def xml(): ...\n@m.known\ndef json(): ...", True),
+        ("«@known\ndef xml(): ...\n»", True),
+        ("‹# ›known(xml)", True),
+        ("‹if False:\n    ›known(xml)", True),
+        ("def load():\n    known(json)\n«    known(xml)\n»", True),
+        ("«m.FORMATS.update(xml=1)\n»", True),
+        ("«@cached\n»@known\ndef xml(): ...", False),
+        ("@known\ndef «xml»‹csv›(): ...", False),
+        ("«@known\n»def xml(): ...‹\nknown(xml)›", False),
+    ],
+)
+def test_a_lost_registration(reasons, source, asks):
+    others = {"m.py": REGISTRY, "test_m.py": LOOP}
+    assert bool(reasons("more.py", source, others)) == asks
+    assert not reasons("more.py", source, others, "Remove XML")
+
+
+def test_a_function_that_fills_its_argument_registers_nothing(reasons):
+    others = {"m.py": "def draw(ax):\n    ax.add(1)\n", "test_m.py": "for line in ax.lines: ..."}
+    assert not reasons("more.py", "«draw(ax)\n»", others)
+
+
+def test_a_registry_may_be_an_object(reasons):
+    registry = "class Registry:\n    def known(self, f):\n        self.found.append(f)\nFORMATS = Registry()\n"
+    assert reasons("more.py", "«@FORMATS.known\n»def xml(): ...", {"m.py": registry, "test_m.py": LOOP})
+
+
+@pytest.mark.parametrize(
+    "others, asks",
+    [
+        ({"test_m.py": "for file in Path('app/formats').glob('*.py'): ..."}, True),
+        ({"test_m.py": "HERE = ROOT / 'app' / 'formats'\nnames = os.listdir(\n    HERE)"}, True),
+        ({"test_m.py": "for each in pkgutil.iter_modules(formats.__path__): ..."}, True),
+        ({"test_m.py": "for file in Path('app').rglob('*'): ..."}, True),
+        ({"m.test.js": "fs.readdirSync(path.join(__dirname, 'app/formats')).forEach(f)"}, True),
+        ({"app/formats/__init__.py": "FORMATS = os.listdir(dirname(__file__))", "test_m.py": LOOP}, True),
+        ({"m.py": "def formats():\n    return glob('app/formats/*')", "test_m.py": CALL}, True),
+        ({"m.py": "FORMATS = glob('app/formats/*')", "test_m.py": "assert m.FORMATS"}, False),
+        ({"test_m.py": "for file in Path('app/formats').glob('*.json'): ..."}, False),
+        ({"test_m.py": "for file in Path('app').iterdir(): ..."}, False),
+        ({"test_m.py": "open('app/formats/json.py')\nos.listdir('other')"}, False),
+    ],
+)
+def test_a_file_that_is_gone_from_a_listed_folder(shared, others, asks):
+    def is_asked(goal, *more):
+        change = Change((FileChange("app/formats/xml.py", FileState(b"X = 1"), None), *more), Origin.REPLY)
+        harness, task = shared.harness(), Task(id="a", title=goal)
+        ctx = CheckContext(harness=harness, root=shared.root, changed=(), change=change, task=task)
+        return any(shorter_lists.questions(shorter_lists.find(ctx, survey(harness)), ""))
+
+    shared.write(others)
+    try:
+        assert is_asked("Tidy up") == asks and not is_asked("Remove XML")
+        assert not is_asked("Rename it", FileChange("app/formats/markup.py", None, FileState(b"X = 1")))
+    finally:
+        for name in others:
+            (shared.root / name).unlink()
 
 
 def test_the_commit_waits_for_the_person(dwch_project):

@@ -30,7 +30,7 @@ class Entry:
 def parse(text: str, *, by_line: bool = False, until: Collection[str] = ()) -> list[Entry]:
     """Outside of brackets, each part of a sum is an entry, or else each line."""
     path = [Entry(), Entry()]
-    for previous, token in pairwise(["", *takewhile(lambda token: token not in until, _tokens(text))]):
+    for previous, token in pairwise(["", *takewhile(lambda token: token not in until, tokens_of(text))]):
         is_inside = len(path) > 2
         if token in (")", "]", "}") and is_inside:
             _close(path)
@@ -82,7 +82,7 @@ def _close(path: list[Entry]) -> Entry:
     return entry
 
 
-def _tokens(text: str) -> Iterator[str]:
+def tokens_of(text: str) -> Iterator[str]:
     for match in _TOKEN.finditer(text):
         if match["split"]:  # the words of a string are its entries
             words = re.findall(r"""[^\s,"'`]+""", match[0].removesuffix(match["split"]))

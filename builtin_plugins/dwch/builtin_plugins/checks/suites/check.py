@@ -233,14 +233,15 @@ class _Judge:
     def _with_lost_cases(self, result: CheckResult, run: Finished) -> CheckResult:
         cases = Cases(self._ctx, self._project.survey, self._program, run)
         cases.remember()
-        lists = shorter_lists.find(self._ctx) if self._project.may_test(self._program.command) else {}
+        may_test = self._project.may_test(self._program.command)
+        losses = shorter_lists.find(self._ctx, self._project.survey) if may_test else []
         questions = list(result.questions)
         try:
             questions += cases.questions(self._earlier)
         except UnknownError as error:
             caveat = one_line(f"its generated tests could not be compared with those before the task: {error}")
             result = replace(result, caveats=(*result.caveats, caveat))
-        found = shorter_lists.questions(self._ctx, self._project.survey, lists, self._program.command.suite.cwd)
+        found = shorter_lists.questions(losses, self._program.command.suite.cwd)
         named = "\n".join(question.reason for question in questions)
         return replace(result, questions=(*questions, *(each for test, each in found if f"{test}::" not in named)))
 
