@@ -1,8 +1,11 @@
 """Who wrote a file's uncommitted text. What a model has written itself is no secret to it."""
 
+from datetime import datetime
+
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.hookspecs import MAX_FILE_BYTES, Harness, Origin, digest
-from dwch.hookspecs.events import Changed
+from dwch.hookspecs.constants import SCRIPT_LABEL
+from dwch.hookspecs.events import Changed, ChangedFile, CheckpointTaken
 
 
 def is_models_work(harness: Harness, path: str, committed: bytes | None) -> bool:
@@ -17,3 +20,27 @@ def is_models_work(harness: Harness, path: str, committed: bytes | None) -> bool
             elif file.after is None:  # a diff can still show the text that was deleted
                 return False
     return len(versions) > 1 and digest(content_of(harness.root / path, MAX_FILE_BYTES)) in versions
+
+
+class Scripted:
+    """The files in which scripts have written, in any chat. It reads the whole journal, so make it only if you must."""
+
+    def __init__(self, harness: Harness) -> None:
+        self._steps: dict[str, list[tuple[ChangedFile, float | None]]] = {}
+        events = harness.journal.read(CheckpointTaken, Changed) if harness.in_repository else []
+        starts = {each.id: each.at for each in events if isinstance(each, CheckpointTaken)}
+        for change in (each for each in events if isinstance(each, Changed)):
+            start = datetime.fromisoformat(starts.get(change.checkpoint, change.at)).timestamp()
+            for file in change.files:
+                step = file, start if change.label == SCRIPT_LABEL else None
+                self._steps.setdefault(file.path, []).extend([*self._steps.get(file.moved_from, ()), step])
+
+    def since(self, path: str, committed: bytes | None) -> float | None:
+        """When the script began that made a file, or 0 if scripts only changed it. None if all that is committed."""
+        last, made = None if committed is None else digest(committed), None
+        for file, start in self._steps.get(path, ()):
+            made = None if last and file.before == last else made
+            if start is not None and file.after:
+                made = start if file.before is None else made or 0.0
+            made = None if last and file.after == last else made
+        return made

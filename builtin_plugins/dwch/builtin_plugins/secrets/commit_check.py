@@ -1,9 +1,11 @@
 """A committed line is public, so the person is asked before a copy of a withheld file becomes one."""
 
-from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, content_of, text_of
+from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, content_of, part_of, text_of
 from dwch.hookspecs import MAX_FILE_BYTES, CheckContext, CheckResult, Masks, Question, Workflow, one_line
 from dwch.hookspecs.constants import SCRIPT_LABEL
 from dwch.hookspecs.events import Changed
+
+_START_OF_LARGE = 2**18
 
 
 def applies(context: CheckContext) -> bool:
@@ -19,7 +21,8 @@ def applies(context: CheckContext) -> bool:
 def check(context: CheckContext) -> CheckResult:
     masks, questions = context.harness.get(Masks), []
     for path in context.changed:
-        text, mask = text_of(content_of(context.root / path, MAX_FILE_BYTES)), f":{WITHHELD_LINE}]"
+        content = content_of(context.root / path, MAX_FILE_BYTES) or part_of(context.root / path, _START_OF_LARGE)
+        text, mask = text_of(content), f":{WITHHELD_LINE}]"
         if masks.text(text, path).count(mask) > text.count(mask):
             reason = f"{path} holds lines of a withheld file, and a model can read them once they are committed"
             questions.append(Question(one_line(reason), path=path))

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from dwch._support.conventions import ProjectConventions
 from dwch._support.listings import programs_ended, shared_listings
 from dwch._support.patterns import Allowance, Pattern
-from dwch.builtin_plugins.secrets.copies import Copies, Limits
+from dwch.builtin_plugins.secrets.copies import Copies, read_settings, search_in
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import EnvironmentValues
@@ -22,7 +22,6 @@ from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
 _SHORTEST_COPY = 8
-_FOR_PROMPTS, _FOR_OUTPUT = Limits(files=200, bytes_of_each=2**16), Limits(files=3000, bytes_of_each=2**22)
 
 
 class _Known:
@@ -36,7 +35,8 @@ class _Known:
         self._files = files = memory.candidates()
         self.environment = EnvironmentValues(harness, files.env_files, memory)
         withheld = withheld_among(harness, files.settings_files, memory.withheld)
-        self.settings = Copies(harness, withheld, _FOR_PROMPTS, self._public, memory)
+        search, self.credentials = read_settings(harness, withheld, memory)
+        self.settings = Copies(harness, search, self._public)
         memory.keep()
 
     @cached_property
@@ -45,7 +45,7 @@ class _Known:
         from dwch.builtin_plugins.secrets.verdicts import all_withheld
 
         withheld = all_withheld(self._harness, self._memory, self._files.rule_files)
-        return Copies(self._harness, withheld, _FOR_OUTPUT, self._public)
+        return Copies(self._harness, search_in(self._harness, withheld), self._public)
 
     def is_suspect(self, text: str, path: str, *, deleted: bool) -> bool:
         """Anyone may have put any withheld data in a file, so text that is not committed gets the full search."""
@@ -96,7 +96,7 @@ class Finder(Masks):
         """
         files = self._from_files()
         environment = files.environment
-        values = {**files.settings.credentials, **(known or {}), **environment.secret}
+        values = {**files.credentials, **(known or {}), **environment.secret}
         doubtful = [value for value in environment.unless_public if plain_words and any(places(value, text))]
         values |= {value: environment.unless_public[value] for value in environment.not_public(doubtful)}
         candidates = [*_detected(text, path), *self._configured(text)]
@@ -104,7 +104,7 @@ class Finder(Masks):
         started = time.monotonic()
         candidates += files.settings.in_copy(text, path) if plain_words else ()
         if plain_words and files.is_suspect(text, path, deleted=deleted):
-            candidates += files.all_files.in_copy(text, path)
+            candidates += files.all_files.in_copy(text, path, is_new=True)
             candidates += in_encoded(text, lambda decoded: [*self.find(decoded), *files.all_files.in_output(decoded)])
         else:
             candidates += in_encoded(text, lambda decoded: self.find(decoded, known=known, plain_words=False))

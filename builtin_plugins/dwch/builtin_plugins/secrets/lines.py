@@ -25,14 +25,15 @@ _EDGE = lazy_regex(r"""["'\n]|\\[nr]""")
 _MARGIN = lazy_regex(r"\A(?:(?:\S+?[:-]|\s*)\d+[-:\t]|[E>] |[-+])")
 _LONGEST_AROUND = 300
 _MOST_ELLIPSES, _MOST_SEARCHES = 200, 200
-_LONE_VALUE = lazy_regex(r"""(?m)^[ \t"']*+([^\n]*[^\s"',])""")
+LONE_VALUE = lazy_regex(r"""(?m)^[ \t"']*+([^\n]*[^\s"',])""")
 _SHORTEST_COLUMN = 3
 
 
 def stripped_lines(text: str) -> set[str]:
     """Without their margins."""
     lines = set(map(str.strip, text.splitlines()))
-    if long := [line for line in lines if len(line) > _LONGEST]:
+    if max(map(len, lines), default=0) > _LONGEST:
+        long = [line for line in lines if len(line) > _LONGEST]
         lines = lines.difference(long).union(piece.rstrip() for line in long for piece in _PIECE.findall(line))
     return lines
 
@@ -56,14 +57,27 @@ def lines_around(text: str, places: Iterable[Place]) -> list[str]:
     return found
 
 
+def without_margin(line: str) -> str:
+    return _MARGIN.sub("", line).strip()
+
+
 def columns(text: str, tables: Collection[set[str]]) -> Iterator[Place]:
     """Several lines in a row that each hold just one cell, as `cut` prints them. Such a cell may be of any length."""
-    values = [(*match.span(1), match[1]) for match in _LONE_VALUE.finditer(text)]
+    values = [(*match.span(1), match[1]) for match in LONE_VALUE.finditer(text)]
     printed = {value for _, _, value in values}
     cells = set[str]().union(*(printed & table for table in tables))
     for are_cells, group in groupby(values, lambda place: place[2] in cells):
         if are_cells and len(run := list(group)) >= _SHORTEST_COLUMN:
             yield from run
+
+
+def cut_lines(text: str) -> Iterator[Place]:
+    """What could be the start or the end of a line. A line break stands on the side where the line is whole."""
+    for gap in _ELLIPSIS.finditer(text):
+        if is_distinctive(before := _EDGE.split(text[max(gap.start() - _LONGEST, 0) : gap.start()])[-1].lstrip()):
+            yield gap.start() - len(before), gap.start(), f"\n{before}"
+        if is_distinctive(after := _EDGE.split(text[gap.end() : gap.end() + _LONGEST])[0].rstrip()):
+            yield gap.end(), gap.end() + len(after), f"{after}\n"
 
 
 class LineIndex:
@@ -92,17 +106,11 @@ class LineIndex:
 
     def _beside_ellipses(self, text: str) -> Iterator[Place]:
         lines: dict[str, str] = {}
-        for gap in _ELLIPSIS.finditer(text):
-            before = _EDGE.split(text[max(gap.start() - _LONGEST, 0) : gap.start()])[-1].lstrip()
-            after = _EDGE.split(text[gap.end() : gap.end() + _LONGEST])[0].rstrip()
-            for start, part, wanted in (
-                (gap.start() - len(before), before, f"\n{before}"),
-                (gap.end(), after, f"{after}\n"),
-            ):
-                if wanted not in lines and len(lines) < _MOST_ELLIPSES and is_distinctive(part):
-                    lines[wanted] = self._line_with(wanted)
-                if line := lines.get(wanted):
-                    yield start, start + len(part), line
+        for start, end, wanted in cut_lines(text):
+            if wanted not in lines and len(lines) < _MOST_ELLIPSES:
+                lines[wanted] = self._line_with(wanted)
+            if line := lines.get(wanted):
+                yield start, end, line
 
     def _line_with(self, part: str) -> str:
         if (place := self._joined.find(part)) < 0:

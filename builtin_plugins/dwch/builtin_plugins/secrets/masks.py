@@ -1,7 +1,9 @@
 """The mask that stands in for a secret, and the text of the files in which secrets are looked for."""
 
+import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -75,3 +77,13 @@ def content_of(file: Path, largest: int) -> bytes:
         return file.read_bytes() if file.is_file() and file.stat().st_size <= largest else b""
     except OSError:
         return b""
+
+
+def part_of(file: Path, size: int, offset: int = 0) -> bytes:
+    """So many bytes from there on. Nothing, if it is unreadable, a device or a pipe."""
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with file.open("rb") as source:
+                source.seek(offset)
+                return source.read(size)
+    return b""

@@ -12,7 +12,7 @@ from dwch._support.git_paths import folders_above
 from dwch._support.git_rules import ignored_among
 from dwch._support.project_files import NotTextError, load_bytes
 from dwch._support.stamps import full_status, is_settled
-from dwch.builtin_plugins.secrets.authors import is_models_work
+from dwch.builtin_plugins.secrets.authors import Scripted, is_models_work
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.masks import content_of, text_of
 from dwch.hookspecs import DwchError, Git, Harness
@@ -55,6 +55,10 @@ class PublicText:
             return self._is_new(path)
         return place.stat().st_size != len(committed) or content_of(place, len(committed)) != committed
 
+    def scripted_since(self, path: str) -> float | None:
+        """See `Scripted.since`."""
+        return self._scripted.since(path, self._committed(path)) if path else None
+
     def uncommitted(self, text: str, path: str) -> set[str]:
         """The lines of a file's text that HEAD's version of it lacks."""
         return stripped_lines(text) - stripped_lines(_in_utf8(self._committed(path) or b"").decode())
@@ -77,6 +81,10 @@ class PublicText:
                 is_new = os.path.lexists(self._harness.root / path) and path not in git.tracked(self._harness.root)
                 self._in_head[path] = None if is_new else git.content(path)
         return self._in_head.get(path)
+
+    @cached_property
+    def _scripted(self) -> Scripted:
+        return Scripted(self._harness)
 
     @cached_property
     def _dirty(self) -> dict[str, str]:

@@ -8,7 +8,7 @@ import re
 from contextlib import suppress
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.secrets.copies import Copies, Limits
+from dwch.builtin_plugins.secrets.copies import Copies, search_in
 from dwch.builtin_plugins.secrets.finder import Finder
 from dwch.builtin_plugins.secrets.masks import content_of, readings_of
 from dwch.builtin_plugins.secrets.public import PublicText
@@ -23,7 +23,6 @@ _CITATIONS = (
     lazy_regex(r"^([^\n,]{1,300}+), lines? \d", re.MULTILINE),
 )
 _SHORTEST_SECRET = 4
-_LIMITS = Limits(files=3000, bytes_of_each=MAX_FILE_BYTES, bytes_in_all=2**26)
 
 
 class Quotations:
@@ -41,7 +40,8 @@ class Quotations:
             return self._secrets_of(section.source.path) if section.source.lines else {}
         cited = self._cited(section.text)
         values = {value: kind for path in cited for value, kind in self._secrets_of(path).items()}
-        copies = Copies(self._harness, withheld_among_cited(self._harness, cited), _LIMITS, self._public)
+        search = search_in(self._harness, withheld_among_cited(self._harness, cited))
+        copies = Copies(self._harness, search, self._public)
         values |= {section.text[each.start : each.end]: each.kind for each in copies.in_output(section.text)}
         return values
 

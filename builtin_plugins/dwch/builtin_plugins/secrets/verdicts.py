@@ -17,11 +17,10 @@ from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
 from dwch.builtin_plugins.secrets.rules import rules_digest
-from dwch.builtin_plugins.secrets.withheld import Kind, outermost_first, withheld_in
+from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, outermost_first, withheld_in
 from dwch.hookspecs import Consent, Git, Harness, Service
 
 _FILE = "withheld.msgpack"
-_MOST_KEPT = 10_000  # far more than are searched
 
 
 class _Kept(msgspec.Struct):
@@ -49,7 +48,7 @@ def all_withheld(harness: Harness, memory: Memory, rule_files: list[str]) -> Ite
         # A nested repository has an index and settings of its own.
         nested = tuple(path.removesuffix(".git") for path in rule_files if path.endswith("/.git"))
         checksums = same | {place: judged[place] for place, folder in changed.items() if not folder.startswith(nested)}
-        if len(found) < _MOST_KEPT and checksums != kept.checksums:
+        if len(found) < MOST_LISTED and checksums != kept.checksums:
             with suppress(OSError):  # a host's shell cannot write there
                 harness.save(file, msgspec.msgpack.encode(_Kept(kept.rules, checksums, withheld)), synced=False)
     paths = ((os.fsdecode(path), kind) for path, kind in withheld)
@@ -73,5 +72,5 @@ def _judge(
     # Whether git ignores a file matters only if it is withheld, and a new file seldom is.
     if len(harness.readable(few := narrowing(strays))) < len(strays):
         strays.intersection_update(git.files(*few))
-    found = islice(withheld_in(harness, files, in_git | strays), _MOST_KEPT)
+    found = islice(withheld_in(harness, files, in_git | strays), MOST_LISTED)
     return [(os.fsencode(path), kind) for path, kind in found], checksums

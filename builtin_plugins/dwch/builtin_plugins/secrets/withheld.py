@@ -8,12 +8,15 @@ from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_code, is_log, is_settings, is_table
 from dwch.hookspecs import Git, Harness, PathPolicy
 
+MOST_LISTED = 10_000
 _JUDGED_AT_ONCE = 20_000
 _LIBRARIES = frozenset({"node_modules", "site-packages", "dist-packages", "vendor"})
 # The prompts, and each task's replies and reports, that dwch has saved. They repeat the model's files and the output.
 _SAVED = lazy_regex(
     r"steps/prompts/|.+/prompts/[0-9a-f]{8}\.md$|(?:.+/){3}(?:(?:commit-)?message\.txt|report-\d+\.txt|apply\.log)$"
 )
+# They hold no text, and a folder of them must not fill the list.
+_MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".wav", ".mp3", ".flac", ".mp4", ".npy", ".o", ".class", ".pyc")
 
 
 class Kind(Enum):
@@ -63,7 +66,7 @@ def _without_waivable(harness: Harness) -> Harness:
 
 def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
     """An ignored folder may hold a million files, of which only the first are needed."""
-    ordered = sorted(filterfalse(_SAVED.match, paths), key=outermost_first)
+    ordered = sorted((path for path in paths if not (path.endswith(_MEDIA) or _SAVED.match(path))), key=outermost_first)
     return (ordered[start : start + _JUDGED_AT_ONCE] for start in range(0, len(ordered), _JUDGED_AT_ONCE))
 
 
