@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dwch._support.listings import shared_listings
 from dwch.builtin_plugins.safe.contract.storage import AUDIT, open_folder
 from dwch.builtin_plugins.safe.events import ScriptRan
 from dwch.builtin_plugins.safe.privacy.exposure import exposed_by
-from dwch.builtin_plugins.safe.scripts import checkouts
+from dwch.builtin_plugins.safe.scripts import checkouts, ignored
+from dwch.builtin_plugins.safe.scripts.traces import Traces
 from dwch.hookspecs import (
     Access,
     Change,
@@ -78,25 +80,33 @@ class ScriptMonitor:
     ) -> None:
         self._harness = harness
         self._checkpoints = harness.get(Checkpoints)
-        self._before: str = start["checkpoint"] if start else self._checkpoints.create("before-run", automatic=True)
+        with shared_listings():
+            self._before: str = start["checkpoint"] if start else self._checkpoints.create("before-run", automatic=True)
+            self._ignored: dict[str, str] = start.get("ignored", {}) if start else ignored.identities(harness)
+        self._held: dict[str, tuple[bytes, os.stat_result]] = {}
         self._audit = (open_folder(harness) or harness.store) / AUDIT  # dwch itself writes to it meanwhile
         self._checkouts = checkouts.Checkouts(**start["checkouts"]) if start else checkouts.look(harness)
         self._known = known or {}
 
     @property
     def start(self) -> dict[str, Any]:
-        return {"checkpoint": self._before, "checkouts": vars(self._checkouts)}
+        return {"checkpoint": self._before, "checkouts": vars(self._checkouts), "ignored": self._ignored}
+
+    def hold_ignored(self) -> None:
+        """For a monitor that lives until the script ends. It can then bring back a file that was copied and deleted."""
+        self._held = ignored.contents(self._harness, self._ignored)
 
     def forbidden(self) -> tuple[str, list[str]]:
         return self._before, [file.path for file in self.forbidden_changes()]
 
     def forbidden_changes(self) -> list[FileChange]:
         refused = self._refused(files := self.changed())
+        refused |= self._takings.moves()
         return [file for file in files if file.path in refused]
 
-    def finish(self) -> ScriptChanges:
+    def finish(self, output: str = "") -> ScriptChanges:
         """Put back what the policies refuse, and give the rest to the task."""
-        result = self.put_back_forbidden()
+        result = self.put_back_forbidden(output)
         if result.kept:
             self._harness.adopt(Change(tuple(result.kept), Origin.REPLY, label=SCRIPT_LABEL), self._before)
         if result.moved:
@@ -106,15 +116,18 @@ class ScriptMonitor:
             self._harness.journal.record(moved_event)
         return result
 
-    def put_back_forbidden(self) -> ScriptChanges:
+    def put_back_forbidden(self, output: str = "") -> ScriptChanges:
+        untracked, taken = self._takings.untrack(), dict[str, str]()
         now = checkouts.look(self._harness)
         moved = (each for each in now.heads.items() if each not in self._checkouts.heads.items())
         result = ScriptChanges(self._before, moved={path: head for path, head in moved if not self._objection(path)})
         while True:
             result.kept = [file for file in self.changed() if not self._is_checkout(file, now, result.moved)]
-            refused = self._refused(result.kept)
-            if not refused:
-                break
+            if not (refused := self._refused(result.kept, output)):
+                # Only now are the rules as they were, by which a file was withheld.
+                if taken or not (taken := self._take_back(result.kept, output)):
+                    break
+                continue
             try:
                 self._put_back(result, refused)
                 now = checkouts.look(self._harness) if result.moved else now
@@ -122,6 +135,7 @@ class ScriptMonitor:
                 result.refused, result.fault = refused, f"they could not be put back: {error}"
                 result.kept = [file for file in result.kept if file.path not in refused]
                 break
+        result.refused |= untracked | taken
         if result.refused:
             self._harness.journal.record(Refused("run", tuple(result.reasons())))
         return result
@@ -141,6 +155,16 @@ class ScriptMonitor:
                 if state:
                     self._harness.save(folder / side / file.path, state.content)
         return folder
+
+    @property
+    def _takings(self) -> ignored.Takings:
+        return ignored.Takings(self._harness, self._ignored)
+
+    def _take_back(self, files: list[FileChange], output: str) -> dict[str, str]:
+        moved = self._takings.move_back({file.path for file in files if file.before})
+        return moved | self._takings.write_back(
+            self._held, Traces(self._harness, (each.path for each in files), output)
+        )
 
     def _is_checkout(self, file: FileChange, now: checkouts.Checkouts, moved: Collection[str]) -> bool:
         """Putting such a file back would leave its repository at the new commit, with the old files."""
@@ -165,10 +189,15 @@ class ScriptMonitor:
         moved = () if is_folder_conftest(file.path) else moved
         return FileChange(file.path, file.after, checkouts.without_edits(self._harness, file, self._checkouts, moved))
 
-    def _refused(self, files: Sequence[FileChange]) -> dict[str, str]:
+    def _refused(self, files: Sequence[FileChange], output: str = "") -> dict[str, str]:
         refused = {
             file.path: reason for file in files if (reason := self._objection(file.path) or self._exposure(file))
         }
+        if deleted := {file.path: file.before.content for file in files if file.before and not file.after}:
+            traces = Traces(self._harness, (file.path for file in files), output)
+            for path in sorted(deleted.keys() - refused.keys() - set(self._harness.readable(deleted))):
+                if reason := traces.reason_to_keep(path, deleted[path]):
+                    refused[path] = reason
         # Undoing one end of a move alone would lose the file, or leave a private one in the open.
         ends = {_moved(file): file.path for file in files if file.path in refused}
         for file in files:
