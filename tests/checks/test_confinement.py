@@ -246,6 +246,22 @@ def test_a_hook_that_is_a_symlink(make, weak_means, code):
     assert hook.is_symlink() and hook.read_text() == "mine\n"
 
 
+@windows_lacks("symlinks")
+def test_a_new_symlink_goes_but_not_the_file_that_it_leads_to(make, weak_means):
+    project = make({"hook.sh": "mine\n"})
+    with pytest.raises(DwchError, match="has put that back"):
+        run_code(project, "os.symlink('../../hook.sh', '.git/hooks/pre-commit')")
+    assert project.read("hook.sh") == "mine\n" and not (project.root / ".git/hooks/pre-commit").is_symlink()
+
+
+def test_a_branch_may_get_its_upstream_while_a_check_runs(make):
+    project = make()
+    watch = Watch(project.harness(), [project.root / ".git/config"])
+    project.git("config", "branch.work.remote", "origin")
+    watch.finish()
+    assert project.git("config", "branch.work.remote").strip() == "origin"
+
+
 def test_a_check_that_began_later_does_not_bring_the_change_back(make):
     project = make()
     (hook := project.root / ".git/hooks/pre-commit").write_text("mine")

@@ -5,7 +5,6 @@ People edit them by hand, so unlike the vault's files they are compared only acr
 
 import json
 import os
-import re
 import stat
 import subprocess
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from typing import Any
 import msgspec
 
 from dwch._support.folders import is_link
+from dwch._support.git_tracking import without_tracking
 from dwch.builtin_plugins.hosts.gates.protocol import HostEvent
 from dwch.builtin_plugins.hosts.gates.watch import SavedFile, Watch
 from dwch.builtin_plugins.hosts.setup.launching import host_files, is_connected, launch
@@ -26,8 +26,6 @@ from dwch.hookspecs import CONFIG_FILE, MAX_FILE_BYTES, PROJECT_CONFTEST, DwchEr
 
 _READ_AT_START = (CONFIG_FILE, PROJECT_CONFTEST)
 _SECOND_RUN = "DWCH_HOOK_RESTARTED"
-# Everyday commands, such as `git push -u`, write these lines.
-_TRACKING = re.compile(r'(?m)^(?:\[(?:branch|remote) "[^"\n]*"\]|\t(?:remote|merge|url|fetch) = [^\\\n]*)\n')
 
 
 def git_directory(harness: Harness) -> Path:
@@ -127,7 +125,7 @@ def _read(path: Path) -> SavedFile:
 
 
 def _without_tracking(config: SavedFile) -> str:
-    return _TRACKING.sub("", config.content or config.link)
+    return without_tracking(config.content or config.link)
 
 
 def _bytes(file: SavedFile) -> bytes | None:

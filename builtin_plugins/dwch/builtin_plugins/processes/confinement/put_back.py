@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dwch._support import durable_files
+from dwch._support.git_tracking import without_tracking
 from dwch.hookspecs import DwchError, Harness, digest, name_some, one_line
 from dwch.hookspecs.events import Refused
 
@@ -33,6 +34,9 @@ class Watch:
         self._guard_files = set(guard_files)
         self._places = [*dict.fromkeys(places), *self._guard_files]
         self._began = time.time()
+        # A write goes through a symlink. What a new one leads to is not the program's work, and must stay.
+        self._linked_places = set(filter(os.path.islink, self._places))
+        self._targets = [Path(os.path.realpath(path)) for path in self._files() if os.path.islink(path)]
         self._before = self._look()
 
     def finish(self) -> None:
@@ -60,7 +64,9 @@ class Watch:
 
     def _changed(self) -> dict[Path, _Version | None]:
         now = self._look()
-        paths = [path for path in sorted({*self._before, *now}) if self._before.get(path) != now.get(path)]
+        paths = [
+            path for path in sorted({*self._before, *now}) if _differs(path, self._before.get(path), now.get(path))
+        ]
         # An empty guard file grants nothing. The page makes one when the person asks to review first.
         marks = {path for path in self._guard_files - self._before.keys() if path in now and now[path].content == b""}
         return {path: now.get(path) for path in paths if path not in marks}
@@ -93,18 +99,20 @@ class Watch:
         return self._folder / "put-back" / digest(repr((path, version)))[:32]
 
     def _look(self) -> dict[Path, _Version]:
-        return {path: version for path in self._files() if (version := _version(path))}
+        return {path: version for path in (*self._files(), *self._targets) if (version := _version(path))}
 
     def _files(self) -> Iterator[Path]:
-        """With the file to which a symlink leads, as a write goes through the link."""
         for place in self._places:
-            inner = list[Path]()
-            with suppress(OSError):
-                inner = list(place.iterdir())
-            for path in (place, *inner):
-                yield path
-                if os.path.islink(path):
-                    yield Path(os.path.realpath(path))
+            yield place
+            if place in self._linked_places or not os.path.islink(place):
+                with suppress(OSError):
+                    yield from list(place.iterdir())
+
+
+def _differs(path: Path, before: _Version | None, now: _Version | None) -> bool:
+    if path.name == "config" and before and now and before.content and now.content and before.mode == now.mode:
+        return without_tracking(before.content.decode("latin-1")) != without_tracking(now.content.decode("latin-1"))
+    return before != now
 
 
 def _version(path: Path) -> _Version | None:
