@@ -1,6 +1,7 @@
 """What a check or a script does to data that git ignores can be undone, or is named."""
 
 import os
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -72,7 +73,7 @@ def test_the_old_content_does_not_reach_the_model(make):
 
 def test_a_contract_puts_back_what_a_script_may_not_write(make):
     project = make("pass", DATA | {"run.log": "1"})
-    project.run("safe", "start", "Fix", "--goal", "Fix it", "--allow", "/a.txt", "--accept", "true").expect(0)
+    project.run("safe", "start", "Fix", "--goal", "Fix it", "--forbid", "db.*", "--accept", "true").expect(0)
     result = project.apply(block("RUN", "echo x > db.sqlite3\necho x > run.log\n"), "--yes").expect(1, "put back")
     assert contents(project, DATA) == DATA and "run.log:" not in result.stdout
 
@@ -113,7 +114,7 @@ def test_products_are_not_noisy(make):
 
 
 def test_without_data_nothing_is_stored(make):
-    project = make("pass", {"__pycache__/a.pyc": "", "build/app": ""})
+    project = make("pass", {"__pycache__/a.pyc": "", "build/app": "", "data/conda-meta/x": "", "data/lib/y": ""})
     project.run("verify").expect(0)
     assert not store(project).exists()
 
@@ -134,6 +135,19 @@ def test_a_file_over_the_limit_is_not_copied_and_keeps_no_link(make):
     project.harness().get(Checkpoints).before_program("before-prompt")
     assert (project.root / "data/large.bin").stat().st_nlink == 1
     assert sum(path.stat().st_size for path in store(project).rglob("*")) < MIB
+
+
+def test_a_link_that_cannot_be_deleted_stops_nothing(make, monkeypatch):
+    """As that of an open database on Windows."""
+
+    def unlink(path, missing_ok=False, real=Path.unlink):
+        if path.parent.parent.name == "links":
+            raise PermissionError
+        real(path, missing_ok)
+
+    project = make("pass", {"data/large.bin": LARGE})
+    monkeypatch.setattr(Path, "unlink", unlink)
+    project.run("verify").expect(0)
 
 
 def test_a_write_into_a_file_over_the_limit_is_named(make):

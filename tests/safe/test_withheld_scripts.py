@@ -33,6 +33,7 @@ def run(project, script):
     [
         ("mv private/notes.txt notes.txt", "private/notes.txt", "notes.txt"),
         ("mv private/data.db data.db; git add data.db", "private/data.db", "data.db"),
+        ("mv private/notes.txt notes.txt; git add notes.txt", "private/notes.txt", "notes.txt"),
         ("mv private open", "private/notes.txt", "open/notes.txt"),
         ("mv staff.txt team.txt", "staff.txt", "team.txt"),
     ],
@@ -48,6 +49,12 @@ def test_it_goes_back_after_a_hosts_shell_too(project):
     (agent := Agent(project)).prompt()
     agent.shell(lambda: (project.root / "private/notes.txt").rename(project.root / "notes.txt"))
     assert project.read("private/notes.txt") == NOTES and not (project.root / "notes.txt").exists()
+
+
+def test_a_file_that_a_hosts_shell_printed_and_deleted_is_masked(project):
+    (agent := Agent(project)).prompt()
+    answer = agent.shell((project.root / "private/notes.txt").unlink, stdout=NOTES)
+    assert project.read("private/notes.txt") == NOTES and "Kqzv" not in str(answer.updatedToolOutput["stdout"])
 
 
 @pytest.mark.parametrize("script", ["git add -f private/notes.txt", "echo > .gitignore; git add -A"])
@@ -100,7 +107,7 @@ def test_a_move_is_noticed_after_a_kill(project):
     scripts = project.harness().get(Scripts)
     start = scripts.watch()
     (project.root / "private/notes.txt").rename(project.root / "notes.txt")
-    assert scripts.forbidden(start, known={})[1] == ["notes.txt"]
+    assert scripts.forbidden(start, known={})[1] == ["notes.txt", "private/notes.txt"]
 
 
 def test_cleaning_building_and_backing_up_work_as_ever(project):

@@ -164,4 +164,5 @@ def test_a_read_of_a_changed_file_loads_no_slow_library_and_stores_no_line(proje
 def test_each_built_in_policy_is_known(project):
     """If a new one can refuse a read, add what it decides by to `rules_digest`."""
     names = {policy.name for policy in project.harness().records(PathPolicy)}
-    assert names == {"private-paths", "withheld-files", "safe-contract", "protected-paths", "role-prompts"}
+    of_safe = {"private-paths", "withheld-files", "safe-contract", "safe-restores"}
+    assert names == {*of_safe, "protected-paths", "role-prompts"}

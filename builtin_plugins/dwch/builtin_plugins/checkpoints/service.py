@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dwch._support.ignored_files import files_under
 from dwch._support.listings import shared_listings
 from dwch._support.paths import spelling
 from dwch.builtin_plugins.checkpoints.ignored.choice import choose
@@ -16,7 +17,7 @@ from dwch.builtin_plugins.checkpoints.restoring.restore import put_back
 from dwch.builtin_plugins.checkpoints.retention import still_needed
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND
 from dwch.builtin_plugins.checkpoints.snapshots import recent
-from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, files_under, list_files
+from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, list_files
 from dwch.builtin_plugins.checkpoints.snapshots.sensitive import sensitive
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore, with_one_retry
 from dwch.hookspecs import (

@@ -1,12 +1,12 @@
 """Which ignored files are data, and how many of them dwch can look after."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from dwch._support.git_paths import folders_above
+from dwch._support.ignored_files import is_built_file, is_built_folder
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checkpoints.snapshots.sensitive import is_sensitive
 from dwch.hookspecs import GuardFile, Harness, Setting
@@ -15,18 +15,6 @@ MOST_FILES = 5000
 _MOST_FOLDERS = 1000
 _OWN_LOGS = "paths.steps"
 
-# These count only as the name that git ignores: `data/target/` is data.
-_BUILT_FOLDER = lazy_regex(
-    r"(?:^|/)(?:_?build|dist|target|bin|obj|_site|cmake-build-[^/]*|[^/]*\.egg-info|vendor|Pods|DerivedData"
-    r"|bower_components|__pypackages__|htmlcov|coverage|test-?results|playwright-report|\.?(?:[^/]*[-_])?cache"
-    r"|\.(?:tox|nox|eggs|pixi|conda|hypothesis|gradle|next|nuxt|output|svelte-kit|angular|turbo|yarn|pnpm-store"
-    r"|nyc_output|dart_tool|terraform|direnv|build))/\Z",
-    re.IGNORECASE,
-)
-_BUILT_FILE = lazy_regex(
-    r"(?:.*\.(?:py[cod]|o|a|so|dylib|dll|exe|class|gcda|gcno|tsbuildinfo|sw[op]|pid)|\.coverage(?:\..*)?"
-    r"|(?:cover(?:age)?|junit|lcov)\.(?:xml|json|out|txt|info|lcov|html)|\.[a-z]*cache|\.DS_Store|Thumbs\.db)\Z"
-)
 _REWRITTEN = lazy_regex(r"(?:^|/)(?:logs?|\.idea|\.vscode|\.vs|\.zed|\.claude|\.dsh)/|(?:\.log(?:\.\d+)?|~)\Z")
 
 
@@ -47,14 +35,14 @@ def choose(harness: Harness, files: Iterable[str], ignored: Collection[str]) -> 
     places, weights = {}, Counter[str]()
     for folder, paths in by_folder.items():
         place = next((above for above in folders_above(paths[0]) if above in ignored), "")
-        if not folder.startswith(own) and not _BUILT_FOLDER.search(place):
+        if not folder.startswith(own) and not is_built_folder(place):
             places[folder] = place
             weights[place] += len(paths) if place else 0
     chosen, crowded = list[str](), {}
     for folder in sorted(places, key=lambda each: (weights[places[each]], len(by_folder[each]), each)):
         paths = by_folder[folder]
         if len(chosen) + len(paths) <= MOST_FILES or not places[folder]:  # beside the sources, most are built
-            paths = [path for path in paths if not is_sensitive(path) and not _BUILT_FILE.match(path, len(folder))]
+            paths = [path for path in paths if not is_sensitive(path) and not is_built_file(path)]
         if len(chosen) + len(paths) <= MOST_FILES:
             chosen += paths
         else:

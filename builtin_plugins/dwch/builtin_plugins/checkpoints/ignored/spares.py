@@ -8,7 +8,6 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from dwch._support.removal import delete_file
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
@@ -43,6 +42,12 @@ class Changes(Struct, frozen=True):
 
 def link_of(harness: Harness, links: str, path: str) -> Path:
     return harness.store / "checkpoints" / PART / "links" / links / digest(repr(path))[:32]
+
+
+def drop_link(link: Path) -> None:
+    """Windows refuses while the file is open under any name, as a database is. A later sweep tries again."""
+    with suppress(OSError):
+        link.unlink()
 
 
 class Spares:
@@ -94,7 +99,7 @@ class Spares:
             names = name_some(found.too_large)
             harness.ui.warn(f"deleted or replaced, and too large for `dwch undo`: {names}; move it back from {folder}")
         for path in self.manifest.linked.keys() - found.restorable:
-            delete_file(self._link(path))
+            drop_link(self._link(path))
         if self.manifest.links:
             with suppress(OSError):
                 self._link("").parent.rmdir()

@@ -1,17 +1,19 @@
 """Storing ignored data. It has snapshots of its own, so that it can be freed before the checkpoints are."""
 
 import os
+import shutil
 import stat
+import sys
 import time
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 import msgspec
 
-from dwch._support.removal import delete, delete_file
+from dwch._support.removal import delete_file
 from dwch._support.stamps import is_settled, stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import Choice, is_often_rewritten
-from dwch.builtin_plugins.checkpoints.ignored.spares import PART, Manifest, link_of
+from dwch.builtin_plugins.checkpoints.ignored.spares import PART, Manifest, drop_link, link_of
 from dwch.builtin_plugins.checkpoints.index import Checkpoint
 from dwch.builtin_plugins.checkpoints.settings import BACKEND
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
@@ -84,7 +86,7 @@ class IgnoredData:
         self._store.drop_all_but(used)
         for folder in self._folder.glob("links/*"):
             if folder.name not in links:
-                delete(folder)
+                shutil.rmtree(folder, ignore_errors=True)  # not `delete`, whose chmod would reach the person's file
 
     def _names(self, known: Sequence[Checkpoint], *, newest: int) -> list[str]:
         names = []
@@ -99,11 +101,12 @@ class IgnoredData:
         for folder in self._folder.glob("links/*"):  # a kill leaves its links behind
             for file in folder.iterdir() if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS else ():
                 if file.lstat().st_nlink > 1:
-                    delete_file(file)
+                    drop_link(file)
         harness, name = self._harness, os.urandom(6).hex()
         harness.make_folder(link_of(harness, name, "").parent)
         for path, status in files.items():
-            if stat.S_ISREG(status.st_mode):
+            # Windows deletes no link to a read-only file.
+            if stat.S_ISREG(status.st_mode) and (sys.platform != "win32" or status.st_mode & stat.S_IWRITE):
                 with suppress(OSError):  # on another disk, for example; a change of the file is still named
                     os.link(harness.root / path, link_of(harness, name, path))
         return name

@@ -7,6 +7,7 @@ from functools import cache, cached_property
 
 from msgspec import Struct
 
+from dwch._support.ignored_files import files_under
 from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
 from dwch.builtin_plugins.checkpoints.ignored.spares import Spares
 from dwch.builtin_plugins.checkpoints.ignored.store import IgnoredData
@@ -16,7 +17,6 @@ from dwch.builtin_plugins.checkpoints.snapshots.coverage import Coverage
 from dwch.builtin_plugins.checkpoints.snapshots.listing import (
     Listing,
     files_among,
-    files_under,
     hidden_by_new_rules,
     list_files,
     within,

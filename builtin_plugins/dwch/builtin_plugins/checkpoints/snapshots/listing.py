@@ -2,22 +2,19 @@
 
 import os
 import stat
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 from pathlib import Path
 
 from msgspec import Struct, field
 
-from dwch._support.folders import is_real_folder
 from dwch._support.git_paths import folders_above, joined, split
+from dwch._support.ignored_files import files_under
 from dwch._support.listings import is_link_in
 from dwch._support.stamps import full_status
-from dwch.hookspecs import DATA_FOLDER, DwchError, Git, Harness
+from dwch.hookspecs import DwchError, Git, Harness
 
 Statuses = dict[str, os.stat_result]
-
-_TOOL_FOLDERS = frozenset({".git", "node_modules", "__pycache__"})
-_TOOL_MARKS = frozenset({"CACHEDIR.TAG", "pyvenv.cfg", ".git"})
 
 
 class Listing(Struct):
@@ -109,25 +106,3 @@ def hidden_by_new_rules(harness: Harness, places: Collection[str], old: Callable
             if content is not None and pattern.strip() not in map(str.strip, os.fsdecode(content).splitlines()):
                 hidden.append(place)
     return list(files_under(harness.root, hidden))
-
-
-def files_under(root: Path, places: Iterable[str], repositories: Collection[str] = ()) -> Iterator[str]:
-    """The files at or under the places, but for caches, installed packages and repositories that are not named."""
-
-    @cache
-    def is_skipped(folder: str) -> bool:
-        return folder not in repositories and _is_tool_folder(root, folder)
-
-    pending = [place for place in places if not any(map(is_skipped, folders_above(place)))]
-    while pending:
-        place = pending.pop()
-        if not place.endswith("/"):
-            yield place
-        elif not is_skipped(place) and os.access(root / place, os.R_OK | os.X_OK):
-            with os.scandir(root / place) as entries:
-                pending += (place + entry.name + "/" * is_real_folder(entry) for entry in entries)
-
-
-def _is_tool_folder(root: Path, folder: str) -> bool:
-    named = folder == f"{DATA_FOLDER}/" or folder[:-1].rpartition("/")[2] in _TOOL_FOLDERS
-    return named or any(os.path.lexists(f"{root}/{folder}{mark}") for mark in _TOOL_MARKS)

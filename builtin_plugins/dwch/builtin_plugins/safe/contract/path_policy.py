@@ -7,8 +7,17 @@ from dwch._support.globs import Globs
 from dwch._support.listings import shared
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.safe.contract import storage
+from dwch.builtin_plugins.safe.privacy.withheld import Withheld
 from dwch.hookspecs import OWN_FOLDER, Access, Harness, Refusal, Workflow
 from dwch.hookspecs.constants import CONTRACT_SEAL
+
+POLICY_NAME = "safe-contract"
+_OUTSIDE = "outside the contract"
+
+
+def is_only_outside(refusal: Refusal) -> bool:
+    """The path is not forbidden, but `--allow` does not name it."""
+    return refusal.reason.startswith(_OUTSIDE)
 
 
 @lru_cache(maxsize=1)
@@ -41,8 +50,17 @@ class ContractPolicy:
             return None
         if f"{path}/".startswith(self._workflow_paths):
             return None
-        reason = f"outside the contract, which allows writing only to: {', '.join(self._contract.allow)}"
+        reason = f"{_OUTSIDE}, which allows writing only to: {', '.join(self._contract.allow)}"
         return Refusal(f"{reason} (only the person can change that, with `dwch safe widen`)")
+
+    def judge_restore(self, path: str, access: Access) -> Refusal | None:
+        """Scripts and checks may change ignored data outside `--allow`, so an undo must be able to bring it back."""
+        refusal = self.judge(path, access)
+        return None if refusal and is_only_outside(refusal) and self._withheld.is_ignored(path) else refusal
+
+    @cached_property
+    def _withheld(self) -> Withheld:
+        return Withheld(self._harness)
 
     def _stamp(self) -> str:
         return shared(("seal", self._store), self._read_stamp) if self._store else ""

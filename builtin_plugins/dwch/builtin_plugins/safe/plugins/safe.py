@@ -152,9 +152,13 @@ def dwch_bootstrap_layers(harness: Harness) -> list[Layer]:
 
 @hookimpl
 def dwch_path_policies(harness: Harness) -> list[PathPolicy]:
-    from dwch.builtin_plugins.safe.contract.path_policy import ContractPolicy
+    from dwch.builtin_plugins.safe.contract.path_policy import POLICY_NAME, ContractPolicy
 
-    return [PathPolicy("safe-contract", ContractPolicy(harness).judge, order=20)]
+    policy = ContractPolicy(harness)
+    return [
+        PathPolicy(POLICY_NAME, policy.judge, order=20, origins=frozenset({Origin.REPLY, Origin.EXECUTOR})),
+        PathPolicy("safe-restores", policy.judge_restore, order=20, origins=frozenset({Origin.RESTORE})),
+    ]
 
 
 @hookimpl

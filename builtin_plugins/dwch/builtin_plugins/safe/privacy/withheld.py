@@ -16,6 +16,7 @@ from dwch.builtin_plugins.safe.privacy.repository_facts import RepositoryFacts
 from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, DwchError, Git, Harness, decode
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new rule, and one prompt should ask git only once
+_IGNORED = "git ignores it"
 _MARKERS = IGNORE_FILES | {".git", ".gitattributes"}
 
 
@@ -75,7 +76,10 @@ class Withheld:
         # Notes, skills and plans are written for the model, even in a workspace that is kept out of git.
         if (tracked and folder.offset <= len(self._root)) or path.startswith(f"{OWN_FOLDER}/"):
             return ""
-        return "git ignores it" if self._ignored(full, folder) else ""
+        return _IGNORED if self._ignored(full, folder) else ""
+
+    def is_ignored(self, path: str) -> bool:
+        return self.reason(path) == _IGNORED
 
     def _ignored(self, full: str, folder: _Folder) -> bool:
         """A nested repository may itself be ignored by one around it."""

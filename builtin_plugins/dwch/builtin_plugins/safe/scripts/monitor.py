@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dwch._support.listings import shared_listings
+from dwch.builtin_plugins.safe.contract.path_policy import POLICY_NAME, is_only_outside
 from dwch.builtin_plugins.safe.contract.storage import AUDIT, open_folder
 from dwch.builtin_plugins.safe.events import ScriptRan
 from dwch.builtin_plugins.safe.privacy.exposure import exposed_by
@@ -20,6 +21,7 @@ from dwch.hookspecs import (
     FileChange,
     Harness,
     Origin,
+    PathPolicy,
     Ran,
     digest,
     name_some,
@@ -83,7 +85,6 @@ class ScriptMonitor:
         with shared_listings():
             self._before: str = start["checkpoint"] if start else self._checkpoints.create("before-run", automatic=True)
             self._ignored: dict[str, str] = start.get("ignored", {}) if start else ignored.identities(harness)
-        self._held: dict[str, tuple[bytes, os.stat_result]] = {}
         self._audit = (open_folder(harness) or harness.store) / AUDIT  # dwch itself writes to it meanwhile
         self._checkouts = checkouts.Checkouts(**start["checkouts"]) if start else checkouts.look(harness)
         self._known = known or {}
@@ -91,10 +92,6 @@ class ScriptMonitor:
     @property
     def start(self) -> dict[str, Any]:
         return {"checkpoint": self._before, "checkouts": vars(self._checkouts), "ignored": self._ignored}
-
-    def hold_ignored(self) -> None:
-        """For a monitor that lives until the script ends. It can then bring back a file that was copied and deleted."""
-        self._held = ignored.contents(self._harness, self._ignored)
 
     def forbidden(self) -> tuple[str, list[str]]:
         return self._before, [file.path for file in self.forbidden_changes()]
@@ -123,11 +120,12 @@ class ScriptMonitor:
         result = ScriptChanges(self._before, moved={path: head for path, head in moved if not self._objection(path)})
         while True:
             result.kept = [file for file in self.changed() if not self._is_checkout(file, now, result.moved)]
-            if not (refused := self._refused(result.kept, output)):
-                # Only now are the rules as they were, by which a file was withheld.
-                if taken or not (taken := self._take_back(result.kept, output)):
-                    break
+            refused, existed = self._refused(result.kept, output), {file.path for file in result.kept if file.before}
+            # The rules by which a file was withheld go back first. A move comes next, as it may be of the only copy.
+            if not (taken or any(map(_holds_rules, refused))) and (taken := self._takings.move_back(existed)):
                 continue
+            if not refused:
+                break
             try:
                 self._put_back(result, refused)
                 now = checkouts.look(self._harness) if result.moved else now
@@ -160,11 +158,10 @@ class ScriptMonitor:
     def _takings(self) -> ignored.Takings:
         return ignored.Takings(self._harness, self._ignored)
 
-    def _take_back(self, files: list[FileChange], output: str) -> dict[str, str]:
-        moved = self._takings.move_back({file.path for file in files if file.before})
-        return moved | self._takings.write_back(
-            self._held, Traces(self._harness, (each.path for each in files), output)
-        )
+    @property
+    def _without_contract(self) -> Harness:
+        """`--allow` is not for ignored data: to put back a database under a running server would damage it."""
+        return self._harness.derive(hide=lambda record: isinstance(record, PathPolicy) and record.name == POLICY_NAME)
 
     def _is_checkout(self, file: FileChange, now: checkouts.Checkouts, moved: Collection[str]) -> bool:
         """Putting such a file back would leave its repository at the new commit, with the old files."""
@@ -195,9 +192,10 @@ class ScriptMonitor:
         }
         if deleted := {file.path: file.before.content for file in files if file.before and not file.after}:
             traces = Traces(self._harness, (file.path for file in files), output)
-            for path in sorted(deleted.keys() - refused.keys() - set(self._harness.readable(deleted))):
-                if reason := traces.reason_to_keep(path, deleted[path]):
-                    refused[path] = reason
+            withheld = sorted(deleted.keys() - refused.keys() - set(self._harness.readable(deleted)))
+            if needed := {path: reason for path in withheld if (reason := traces.reason_to_keep(path, deleted[path]))}:
+                renamed = self._takings.renamed()
+                refused |= {path: reason for path, reason in needed.items() if path not in renamed}
         # Undoing one end of a move alone would lose the file, or leave a private one in the open.
         ends = {_moved(file): file.path for file in files if file.path in refused}
         for file in files:
@@ -213,6 +211,8 @@ class ScriptMonitor:
     def _objection(self, path: str) -> str:
         try:
             refusal = self._harness.judge(path, Access.WRITE)
+            if refusal and path in self._ignored and is_only_outside(refusal):
+                refusal = self._without_contract.judge(path, Access.WRITE)
         except DwchError as error:  # such as a conftest that the script has just written
             return str(error).partition("\n")[0]
         return refusal.reason if refusal else ""

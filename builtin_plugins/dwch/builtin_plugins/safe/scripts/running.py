@@ -40,7 +40,6 @@ def run(harness: Harness, script: str) -> tuple[Ran, ScriptChanges]:
 
     processes = harness.get(Processes)
     monitor = ScriptMonitor(harness)
-    monitor.hold_ignored()
     interrupted, output = False, ""
     with on_record(harness, monitor) as env:
         try:

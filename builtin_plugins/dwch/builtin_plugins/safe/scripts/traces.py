@@ -1,5 +1,6 @@
 """Masks know a copy only by its original. So a script may not delete a withheld file whose text it has spread."""
 
+import os
 import posixpath
 from collections.abc import Iterable
 from contextlib import suppress
@@ -13,6 +14,7 @@ from dwch.hookspecs.events import Changed
 
 _SHORTEST_LINE = 8
 _MOST_SEARCHED_BYTES = 2**24
+_MOST_GREPS, _MOST_GREPPED_LINES = 20, 200  # past these, a line counts as secret
 
 
 class Traces:
@@ -22,6 +24,7 @@ class Traces:
         self._harness = harness
         self._written = set(written)
         self._output = output
+        self._public, self._greps = set[bytes](), 0
 
     def reason_to_keep(self, path: str, content: bytes) -> str:
         lines = [line for line in map(bytes.strip, content.splitlines()) if len(line) >= _SHORTEST_LINE]
@@ -31,9 +34,31 @@ class Traces:
             if "." in own and name != own and name.startswith(own):  # a backup of that file
                 continue
             few = islice(lines, _MOST_SEARCHED_BYTES // (len(text) * len(self._texts) + 1))  # each costs a search
-            if not whole.isdisjoint(lines) or any(line in text for line in few):
+            if self._any_secret(whole.intersection(lines).union(line for line in few if line in text)):
                 return f"it is withheld, and must stay while {place or 'the output'} holds its text"
         return ""
+
+    def _any_secret(self, lines: set[bytes]) -> bool:
+        """A line that a committed and readable file holds, such as `#include <stdio.h>`, gives nothing away."""
+        lines = lines - self._public
+        if 0 < len(lines) <= _MOST_GREPPED_LINES and self._greps < _MOST_GREPS:
+            self._greps += 1
+            git = self._harness.get(Git)
+            command = (
+                "grep",
+                "-IzoF",
+                "--no-color",
+                "--no-line-number",
+                "--no-column",
+                "--no-full-name",
+                "-f-",
+                "HEAD",
+            )
+            found = git.run(*command, stdin=b"\n".join(lines), ok=(0, 1, 128))  # the last before the first commit
+            hits = [line.removeprefix(b"HEAD:").partition(b"\0") for line in set(found.split(b"\n")) if b"\0" in line]
+            readable = set(self._harness.readable({os.fsdecode(path) for path, _, _ in hits}))
+            self._public.update(line for path, _, line in hits if os.fsdecode(path) in readable)
+        return not lines <= self._public
 
     @cached_property
     def _texts(self) -> dict[str, tuple[set[bytes], bytes]]:
