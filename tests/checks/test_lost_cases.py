@@ -149,7 +149,7 @@ def test_a_file_that_loads_in_no_copy_is_a_question(dwch_project, command, also)
         ".gitignore": "node_modules",
     }
     project = dwch_project(FILES | needy | {"test_other.py": module(other="pass")} | suite(command))
-    assert set(lost(project, {"m.py": FILES["m.py"] + "FORMATS.pop()\n"} | also)) == {"test_m.py"}
+    assert set(lost(project, {"m.py": FILES["m.py"] + "exec('FORMATS' + '.pop()')\n"} | also)) == {"test_m.py"}
 
 
 def test_a_file_that_the_task_mends_is_no_question(dwch_project):

@@ -29,7 +29,6 @@ class Index:
 
     @cached_property
     def paths(self) -> Collection[str]:
-        """A host's read needs no more, and they are quicker to make than the entries."""
         return dict.fromkeys(re.findall("\t([^\0]*)", os.fsdecode(self._listing))).keys()
 
     @cached_property
@@ -93,5 +92,16 @@ def read(git: Git, top: Path, env: Mapping[str, str], version: Hashable | None) 
     return known[1]
 
 
+def paths(git: Git, top: Path, version: Hashable | None) -> Collection[str]:
+    """A host's read needs no more. Unless this process also wants the entries, a bare list takes half the time."""
+    global _bare
+    if _latest or not version:
+        return read(git, top, {}, version).paths
+    if not (known := _bare) or known[0] != (top, version):
+        _bare = known = (top, version), dict.fromkeys(split(git.run("ls-files", "-z", cwd=top))).keys()
+    return known[1]
+
+
 _parse = lru_cache(maxsize=1)(Index)
 _latest: tuple[Hashable, Index] | None = None
+_bare: tuple[Hashable, Collection[str]] | None = None

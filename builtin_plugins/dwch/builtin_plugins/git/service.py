@@ -74,7 +74,7 @@ class Repository(Git):
         return self._scan(repository).inventory
 
     def tracked(self, folder: Path) -> Collection[str]:
-        return self._index(folder).paths
+        return index.paths(self, folder, GitFolder(folder, self._harness.env).index_version())
 
     def unmerged(self) -> dict[str, dict[int, str]]:
         return self._index(self._harness.root).unmerged()

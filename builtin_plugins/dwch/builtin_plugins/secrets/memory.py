@@ -12,7 +12,7 @@ from contextlib import suppress
 import msgspec
 
 from dwch._support.listing_memory import Entries, stamps_folders
-from dwch._support.stamps import is_settled
+from dwch._support.stamps import is_settled, quick_stamp
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.masks import Findings, readings_of
 from dwch.hookspecs import Actor, Harness, Vault
@@ -109,7 +109,7 @@ class Memory:
     def _list_changed_folders(self) -> None:
         folders, files, root, now = self._kept.folders, self._kept.files, self.root, time.time()
         device = self._harness.store.stat().st_dev
-        changed = [place for place, (known, _) in folders.items() if _has_changed(place, known)] if folders else [root]
+        changed = _changed_among(folders) if folders else [root]
         for place in changed:
             folders.pop(place, None)
             files.pop(place, None)
@@ -161,13 +161,17 @@ def _findings_at(known: _Places, content: bytes) -> Findings:
     return Findings(kinds(known.secret), kinds(known.unless_public), list(kinds(known.lines)))
 
 
-def _has_changed(place: bytes, known: int) -> bool:
-    try:
-        return _stamp(os.stat(place)) != known
-    except OSError:
-        return True
+def _changed_among(folders: dict[bytes, tuple[int, int]]) -> list[bytes]:
+    changed = []
+    for place, (known, _) in folders.items():
+        try:
+            if hash(quick_stamp(os.stat(place))) != known:  # `_stamp`, without a call for each of thousands
+                changed.append(place)
+        except OSError:
+            changed.append(place)
+    return changed
 
 
 def _stamp(status: os.stat_result) -> int:
     """No program can set the change time back."""
-    return hash((status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hash(quick_stamp(status))
