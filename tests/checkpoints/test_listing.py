@@ -40,6 +40,8 @@ def test_each_untracked_file_is_held_or_ignored_as_git_says(dwch_project, monkey
     git.run("add", "-A")
     scatter(project.root, chance, 30)
     project.write({".gitignore": "\n".join(chance.sample(RULES, 4))})
+    for folder, rules in {"own": "# mine\n*\n", "some": "*\n!keep\n", "crlf": "*\r\n"}.items():
+        project.write({f"{folder}/.gitignore": rules, f"{folder}/keep": "", f"{folder}/in/.gitignore": "!*\n"})
     if seed % 3 == 0:
         monkeypatch.setattr(git_paths, "_ARGUMENT_CHARACTERS", 0)
 

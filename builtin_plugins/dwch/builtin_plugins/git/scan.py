@@ -1,7 +1,9 @@
 """One look at a working tree: what git tracks there, what it ignores, and the rest."""
 
 import os
+import stat
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +12,8 @@ from dwch._support.git_rules import ignored_among
 from dwch.builtin_plugins.git import index, strays
 from dwch.builtin_plugins.git.git_folder import GitFolder
 from dwch.hookspecs import Git, Inventory
+
+_SMALL_BYTES = 1024
 
 
 class Scan:
@@ -39,7 +43,8 @@ class Scan:
 
     @cached_property
     def untracked(self) -> tuple[str, ...]:
-        return tuple(sorted(self._others(self._mismatches.strays - self._ruled_out)))
+        places = self._mismatches.strays - self._ruled_out
+        return tuple(sorted(self._others([place for place in places if not _ignores_itself(self._top, place)])))
 
     def _ignored(self) -> frozenset[str]:
         rest = self._mismatches.strays.difference(self._ruled_out, self.untracked)
@@ -73,3 +78,13 @@ class Scan:
         inside = narrowing([place.removesuffix("/") for place in places])
         command = ("ls-files", "-z", "--others", "--exclude-standard", *options, "--", *inside)
         return split(self._git.run(*command, cwd=self._top, env=self._env))
+
+
+def _ignores_itself(top: Path, place: str) -> bool:
+    """Whether it is a folder whose only rule is `*`, as dwch's own and many caches are. No rule overrides that."""
+    rules = top / place / ".gitignore"
+    with suppress(OSError):
+        if place.endswith("/") and stat.S_ISREG((status := rules.lstat()).st_mode) and status.st_size <= _SMALL_BYTES:
+            lines = {line for line in rules.read_bytes().split(b"\n") if line and not line.startswith(b"#")}
+            return lines == {b"*"} and not os.path.lexists(top / place / ".git")
+    return False

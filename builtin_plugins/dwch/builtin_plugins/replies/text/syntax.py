@@ -117,7 +117,7 @@ class CommentReader:
         """Pygments knows the rarer kinds of comment."""
         from pygments.token import Comment
 
-        if not self._lexer or (self._is_program and line[0].isalnum()):
+        if (self._is_program and line[0].isalnum()) or not self._lexer:  # finding a lexer takes 10 ms
             return False
         kinds = {kind for _, kind, text in self._lexer.get_tokens_unprocessed(line + "\n") if text.strip()}
         return bool(kinds) and kinds <= {Comment, Comment.Single, Comment.Multiline}
