@@ -13,9 +13,8 @@ import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
-from statistics import median
 
-from measure import DWCH, environment, once, report
+from measure import DWCH, environment, middle_pair, once, report
 
 RUNS = 25
 TARGETS = {"read": 1.5, "write": 3}
@@ -35,13 +34,18 @@ def main(source, *names):
         committed, own, scripted = (project / name for name in names)
         seconds = defaultdict(lambda: defaultdict(list))
 
-        def run(job, *args, **event):
+        def timed(*args, **event):
             content = json.dumps({"session_id": "benchmark", "cwd": str(project), **event}).encode()
             started = clocks()
             done = subprocess.run([DWCH, *args], input=content, cwd=project, env=env, capture_output=True, check=True)
-            for unit, now in clocks().items():
-                seconds[unit][job].append(now - started[unit])
             assert b"permissionDecision" not in done.stdout and b'"block"' not in done.stdout, done.stdout
+            return {unit: now - started[unit] for unit, now in clocks().items()}
+
+        def run(job, *args, **event):
+            """A shared machine changes its speed within seconds, so each call has a `status` of its own."""
+            cost, status = timed(*args, **event), timed("status")
+            for unit in cost:
+                seconds[unit][job].append((cost[unit], status[unit]))
 
         def call(job, tool, arguments, result, *, extends=None):
             event = {"tool_name": tool, "tool_input": arguments, "tool_use_id": str(time.time())}
@@ -56,8 +60,7 @@ def main(source, *names):
         once([DWCH, "config", "set", "--user", "safe.approval_mode", "allow"], project, env)
         once([DWCH, "ask", "A goal", "--only"], project, env)
         once([DWCH, "safe", "start", "Work", "--goal", "A goal", "--allow", "*.py"], project, env)
-        for number in range(RUNS):  # in turns, so that a drifting machine slows all alike
-            run("status", "status")
+        for number in range(RUNS):
             run("at a prompt", "hook", "dsh", hook_event_name="UserPromptSubmit", prompt="Go on")
             read("a read", committed)
             call("a write", "write", {"file_path": str(own), "content": own.read_text("utf-8")}, "Updated", extends=own)
@@ -73,9 +76,8 @@ def main(source, *names):
             read("a read of a person's new file", new)
 
     for unit, jobs in seconds.items():
-        status = median(jobs.pop("status"))
-        for job, times in jobs.items():
-            name, cost = f"{job} / status ({unit})", median(times)
+        for job, pairs in jobs.items():
+            name, (cost, status) = f"{job} / status ({unit})", middle_pair(pairs)
             if target := TARGETS.get(job.split()[2]):
                 report(name, cost, status, target)
             else:

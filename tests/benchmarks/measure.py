@@ -59,3 +59,8 @@ def report(job, ours, theirs, target):
     ratio = ours / theirs
     verdict = "ok" if ratio <= target else "MISSED"
     print(f"{job:52} {ours:9.3f} / {theirs:9.3f} = {ratio:6.3f}  at most {target:<5} {verdict}")
+
+
+def middle_pair(pairs):
+    """Of the pairs of our cost and the other's, the one with the median ratio, or the higher of the middle two."""
+    return sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]

@@ -5,7 +5,8 @@ python tests/benchmarks/watch.py --django DJANGO_SDIST --aider AIDER [--tokenize
 It needs Xvfb and xclip: the clipboard is a real one, and watch runs in a pseudo-terminal. A goal lasts from Enter until
 its prompt is on the clipboard; the first is left out, as it builds the index. A turn lasts from the copy of a reply
 until the work is committed and watch asks for the next goal. The check command is `true`. A turn is reported without
-the time in the checks themselves, and again without the snapshots and comparisons that surround them.
+the time in the checks themselves, and again without the snapshots and comparisons that surround them. A shared
+machine changes its speed, so aider applies its edit after each turn, and shows its map before and after all of them.
 """
 
 import argparse
@@ -20,7 +21,7 @@ import time
 from pathlib import Path
 
 import psutil
-from measure import DWCH, environment, median, once, report, repository
+from measure import DWCH, environment, once, report, repository
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from chat.x11 import Display
@@ -66,8 +67,9 @@ def one_edit(root, path):
     return line, f"# Imports.\n{line}"
 
 
-def aider_seconds(aider, root, folder, env):
-    """Of one edit, and of its map once that is cached."""
+def aider_jobs(aider, source, folder, env):
+    """Functions that give the seconds of one edit, and of its map, which is cached by then."""
+    root, mapped = (shutil.copytree(source, folder / name) for name in ("edited", "mapped"))  # so the cache stays whole
     metadata = {"gpt-4o": {"max_input_tokens": 128000, "max_output_tokens": 4096, "litellm_provider": "openai"}}
     (folder / "models.json").write_text(json.dumps(metadata))
     path = next(iter(GOALS))
@@ -75,13 +77,18 @@ def aider_seconds(aider, root, folder, env):
     (folder / "reply.md").write_text(f"{path}\n```\n<<<<<<< SEARCH\n{old}=======\n{new}>>>>>>> REPLACE\n```\n")
     env = env | {"LITELLM_LOCAL_MODEL_COST_MAP": "True", "OPENAI_API_KEY": "unused", "HOME": str(folder)}
     argv = [aider, *AIDER_FLAGS.split(), "--model-metadata-file", folder / "models.json"]
-    _, warm_map = (once([*argv, "--show-repo-map"], root, env) for _ in range(2))
-    costs = []
-    for _ in range(3):
-        costs.append(once([*argv, "--apply", folder / "reply.md", path], root, env))
+
+    def show_map():
+        return once([*argv, "--show-repo-map"], mapped, env).seconds
+
+    def apply():
+        seconds = once([*argv, "--apply", folder / "reply.md", path], root, env).seconds
         assert new in (root / path).read_text(encoding="utf-8")
         subprocess.run("git checkout -q . && git clean -fdq", shell=True, cwd=root, env=env, check=True)
-    return median(costs).seconds, warm_map.seconds
+        return seconds
+
+    show_map()
+    return apply, show_map
 
 
 def seconds_until(terminal, text, act):
@@ -101,7 +108,7 @@ def processor_seconds(process):
     return times.user + times.system + times.children_user + times.children_system
 
 
-def follow(root, folder, env, display):
+def follow(root, folder, env, display, between=lambda: None):
     """The seconds of each goal and of each turn, and the processor seconds of a spell of waiting."""
     once([DWCH, "init", "--local"], root, env)
     (root / ".harness/config.toml").write_text(
@@ -127,6 +134,7 @@ def follow(root, folder, env, display):
                 spans = [line.split() for line in log.read_text().splitlines()]
                 inner = (sum(float(s) for name, s in spans if name == kind) for kind in ("CheckJob", "CheckRunner"))
                 turns.append((whole, *(whole - seconds for seconds in inner)))
+                between()
             time.sleep(2)
             before = processor_seconds(watch)
             time.sleep(IDLE_SECONDS)
@@ -146,9 +154,13 @@ def main():
         root, env = folder / "django", environment(folder, options.tokenizer)
         shutil.copytree(options.django, root, ignore=shutil.ignore_patterns(".git"))
         repository(root, env)
-        apply, warm_map = aider_seconds(options.aider, root, folder, env)
-        goals, turns, idle = follow(root, folder, env, display)
+        apply, show_map = aider_jobs(options.aider, root, folder, env)
+        applies, maps = [], [show_map()]
+        goals, turns, idle = follow(root, folder, env, display, lambda: applies.append(apply()))
+        maps.append(show_map())
+    apply, warm_map = statistics.median(applies[1:]), statistics.mean(maps)
     whole, less_checks, less_verification = zip(*turns[1:], strict=True)
+    print("aider's maps and edits, in seconds:", " ".join(f"{each:.2f}" for each in (*maps, *applies)))
     print("goals, in seconds:", " ".join(f"{goal:.2f}" for goal in goals))
     print("whole turns, in seconds:", " ".join(f"{turn:.2f}" for turn in whole))
     report("a turn, less the checks / aider --apply (s)", statistics.median(less_checks), apply, 0.1)
