@@ -20,13 +20,12 @@ ECHO = python("tests", "print(open('said').read()); raise SystemExit(1)")
 
 
 def test_only_the_new_failure_reaches_the_model_and_the_old_one_does_not_block(dwch_project):
-    tests = {"test_m.py": module(old="assert 1 < 0", small="assert m.X < 5"), "test_broken.py": "import missing\n"}
-    project = replied(dwch_project(RED | suite(PYTEST) | tests), BAD)
+    project = replied(dwch_project(RED | suite(PYTEST) | {"test_broken.py": "import missing\n"}), BAD)
     project.run("verify").expect(1)
     assert "assert 9 < 5" in project.clipboard
     assert "test_old" not in project.clipboard and "missing" not in project.clipboard
     project.apply(file("m.py", "X = 2\n")).expect(0)
-    project.run("verify").expect(0, "tests: OK (1 passed; old failures: 2)")
+    project.run("verify").expect(0, "tests: OK (1 passed; old failures: 2; old failures have other values now")
     project.run("done").expect(0)
 
 
@@ -247,13 +246,13 @@ def test_a_new_failure_inside_a_test_that_failed_before_is_not_old(dwch_project,
     ],
     ids=["a number", "a text", "beside a time"],
 )
-def test_an_old_failure_with_another_value_is_not_old(dwch_project, runner, body):
+def test_an_old_failure_with_another_value_makes_the_pass_partial(dwch_project, runner, body):
     project = dwch_project(RED | suite(runner) | {"test_m.py": module(ok="pass", old=body)})
-    with pytest.raises(DwchError, match="in another way"):
-        judge(project, GOOD)
+    passed = report(judge(project, GOOD), "tests")
+    assert passed.ok and passed.caveats == ("old failures have other values now: test_m.py::T::test_old",)
 
 
-def test_values_that_vary_anyway_cost_no_question(dwch_project):
+def test_values_that_vary_anyway_cost_no_caveat(dwch_project):
     tests = module(
         ok="pass",
         time="assert False, time.time()",
@@ -263,7 +262,8 @@ def test_values_that_vary_anyway_cost_no_question(dwch_project):
         token="self.assertEqual(os.urandom(8).hex(), 'a')",
         place="raise OSError(os.getcwd())",
     )
-    assert report(judge(dwch_project(RED | suite() | {"test_m.py": tests}), GOOD), "tests").excused == 6
+    passed = report(judge(dwch_project(RED | suite() | {"test_m.py": tests}), GOOD), "tests")
+    assert passed.excused == 6 and not passed.caveats
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from dwch.builtin_plugins.checks.suites.running import Finished, Program, select
 from dwch.hookspecs import CheckContext
 
 _FIRST_BATCH = 20  # one new failure settles the verdict, so thousands need not run again
-_ANOTHER_WAY = "failed before the task too, but in another way"
 
 
 @dataclass
@@ -21,6 +20,8 @@ class Blame:
     old: list[str] = field(default_factory=list)
     unclear: dict[str, str] = field(default_factory=dict)
     """By id, why dwch cannot tell."""
+    moved: list[str] = field(default_factory=list)
+    """The old ones that may fail with other values now. A right change can do that too, so they block nothing."""
 
 
 class Blamer:
@@ -62,8 +63,7 @@ class Blamer:
                 except UnknownError as error:
                     blame.unclear |= dict.fromkeys(batch, f"could not be tried on the earlier content ({error})")
         if not blame.new and not quickly:
-            blame.unclear |= self._with_other_values(run, blame.old)
-            blame.old = [test for test in blame.old if test not in blame.unclear]
+            blame.moved = self._with_other_values(run, blame.old)
         self.broken.update(blame.new)
         return blame
 
@@ -102,33 +102,33 @@ class Blamer:
             blame.old.append(test)
             blame.unclear.pop(test, None)
         else:
-            blame.unclear[test] = _ANOTHER_WAY
+            blame.unclear[test] = "failed before the task too, but in another way"
 
     def _is_as_before(self, run: Finished, test: str) -> bool:
         """The task may have mended some of a test's cases."""
         return test in self._old and cause_of(run.tests, test, self._after) <= self._old[test]
 
-    def _with_other_values(self, run: Finished, old: list[str]) -> dict[str, str]:
+    def _with_other_values(self, run: Finished, old: list[str]) -> list[str]:
         """A cause leaves out the values. The present runs again last, so that a clock cannot seem steady in both."""
         # The figure of a gate, such as the coverage, moves with any change.
         tests = [test for test in old if test not in self._excused and not test.startswith("(")]
         first = {test: _values(self._old_runs[test], test) for test in tests}
         now = {test: _values(run, test) for test in tests}
         if not (tests := [test for test in tests if not now[test] <= first[test]]):
-            return {}
+            return []
         needs_others = any(self._old_runs[test].selection == run.selection for test in tests)
         selection = run.selection if needs_others else selecting(self._harness, tests) or run.selection
         try:
             second = self._earlier.run_again(selection)
-        except UnknownError as error:
-            return dict.fromkeys(tests, f"could not be tried again on the earlier content ({error})")
+        except UnknownError:
+            return tests
         before = {test: (first[test], _values(second, test)) for test in tests}
         if not (tests := [test for test in tests if have_changed(before[test], (now[test], now[test]))]):
-            return {}
+            return []
         last = self._program.run(self._harness, selection, stage="the failures again")
         last = last or self._program.run_all(self._harness, stage="the failures again")
         again = {test: _values(last, test) or now[test] for test in tests}
-        return {test: _ANOTHER_WAY for test in tests if have_changed(before[test], (now[test], again[test]))}
+        return [test for test in tests if have_changed(before[test], (now[test], again[test]))]
 
     def _pass_alone(self, run: Finished, tests: list[str]) -> bool:
         """The earlier run held only these tests, so it says nothing of what other tests do to them."""
