@@ -165,7 +165,7 @@ def _changed_among(folders: dict[bytes, tuple[int, int]]) -> list[bytes]:
     changed = []
     for place, (known, _) in folders.items():
         try:
-            if hash(quick_stamp(os.stat(place))) != known:  # `_stamp`, without a call for each of thousands
+            if _stamp(os.stat(place)) != known:
                 changed.append(place)
         except OSError:
             changed.append(place)

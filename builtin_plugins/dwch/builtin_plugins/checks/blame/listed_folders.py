@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
+from dwch._support.git_paths import folders_above
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.loops import ADDS, Loss, holders, is_test, iterating_tests
@@ -42,8 +43,7 @@ def lost(earlier: Survey, files: Sequence[FileChange], unwanted: set[str]) -> It
 
 
 def _folders(path: str) -> list[str]:
-    parts = path.split("/")
-    return ["/".join(parts[:depth]) for depth in range(1, len(parts))]
+    return [folder.removesuffix("/") for folder in folders_above(path)]
 
 
 def _listings(text: str, lister: str, folder: str, path: str) -> Iterator[re.Match[str]]:

@@ -31,8 +31,8 @@ class _Limit(NamedTuple):
 def constants(text: str) -> dict[str, float]:
     """The names to which a file gives one number."""
     found = {(name, _number(value)) for name, value in _CONSTANT.findall(text)}
-    names = [name for name, _ in found]
-    return {name: value for name, value in found if names.count(name) == 1}
+    counts = Counter(name for name, _ in found)
+    return {name: value for name, value in found if counts[name] == 1}
 
 
 def limits(assertion: str, known: dict[str, float]) -> list[_Limit]:
