@@ -15,7 +15,8 @@ from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.failure_lines import without_colours
 from dwch.builtin_plugins.checks.packages.python_managers import in_environment, refuse_missing_environment
 from dwch.builtin_plugins.checks.runners.injected.dwch_injected.reporting import VARIABLE
-from dwch.hookspecs import DwchError, Launch, Progress, Ran, SuiteResult, SuiteRun, digest
+from dwch.builtin_plugins.checks.runners.python_origins import refuse_installed_copies, refuse_strays
+from dwch.hookspecs import Launch, Progress, Ran, SuiteResult, SuiteRun, digest
 
 _INJECTED = Path(__file__).with_name("injected")
 _EVENTS = "events.jsonl"
@@ -31,6 +32,7 @@ class _Event(msgspec.Struct):
     test: str = ""
     why: str = ""
     message: str = ""
+    file: str = ""
     count: int = 0
     gate: bool = False
 
@@ -71,7 +73,8 @@ def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
         events[event.event].append(event)
     if not events:
         return None
-    _require_own_code(run, [event.test for event in events["stray"]])
+    refuse_strays(run, [event.test for event in events["stray"]])
+    refuse_installed_copies(run, {event.test: Path(event.file) for event in events["installed"]}, ran.output)
     started, finished, passed, skipped, listed = (
         frozenset(event.test for event in events[name])
         for name in ("started", "finished", "passed", "skipped", "listed")
@@ -99,14 +102,6 @@ def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
         incomplete=not events["ended"] or bool(started - finished) or ran.code in (2, 3, 4),
         empty=bool(events["ended"]) and ran.code in (0, 5) and not found and not failed,
     )
-
-
-def _require_own_code(run: SuiteRun, imported: list[str]) -> None:
-    """A run in a copy is void if it took a module from the project, where that module is different."""
-    for path in imported:
-        with suppress(OSError):  # a generated module is only in the project
-            if (run.harness.root / path).read_bytes() != (run.harness.project / path).read_bytes():
-                raise DwchError(f"in a copy of the project, the tests still import {path} from the project itself")
 
 
 def _cause(message: str, why: str) -> str:

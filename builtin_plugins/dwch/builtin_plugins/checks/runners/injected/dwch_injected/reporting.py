@@ -30,18 +30,21 @@ class Report:
         self._write(self._events, self._dumps({"event": event, "test": test, **fields}).encode() + b"\n")
 
     def tell_strays(self) -> None:
-        """In a copy, name the modules that came from the project itself, as through an editable install."""
-        if self._root == self._project:
-            return
-        for module in list(sys.modules.values()):
+        """Name the code that did not come from the folder under test, so that dwch can compare the two."""
+        for name, module in list(sys.modules.items()):
             # `getattr` would make a lazy module load.
             file = (
                 object.__getattribute__(module, "__dict__").get("__file__")
                 if issubclass(type(module), ModuleType)
                 else ""
             )
-            if isinstance(file, str) and file.startswith(self._project + os.sep) and "site-packages" not in file:
-                self.tell("stray", file[len(self._project) + 1 :])
+            if not isinstance(file, str):
+                continue
+            if "site-packages" in file or not file.startswith((self._root + os.sep, self._project + os.sep)):
+                if "." not in name:
+                    self.tell("installed", name, file=file)
+            elif not file.startswith(self._root + os.sep):
+                self.tell("stray", file[len(self._project) + 1 :])  # in a copy, as through an editable install
 
     def relative(self, path: object) -> str:
         """A path as an id has it."""
