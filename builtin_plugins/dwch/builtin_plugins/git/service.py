@@ -5,15 +5,17 @@ import sys
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dwch._support.folders import walk
 from dwch._support.listings import reuses_listings, shared
 from dwch._support.programs import programs_in, search_path
 from dwch.builtin_plugins.git import gitpython, index
-from dwch.builtin_plugins.git.fingerprint import fingerprint
 from dwch.builtin_plugins.git.git_folder import GitFolder
-from dwch.builtin_plugins.git.scan import Scan
 from dwch.hookspecs import Credentials, DwchError, Git, Harness, Inventory, read_text
+
+if TYPE_CHECKING:  # a host's read needs no scan
+    from dwch.builtin_plugins.git.scan import Scan
 
 _PATHS_A_CALL = 100  # a command line on Windows holds 32,767 characters
 # A clone can hold a bare repository in a subfolder, and the config of that one could name programs to run.
@@ -83,7 +85,9 @@ class Repository(Git):
         """As it is now, even if a shared scan has seen an earlier one."""
         return index.read(self, folder, {}, GitFolder(folder, self._harness.env).index_version())
 
-    def _scan(self, repository: str = "") -> Scan:
+    def _scan(self, repository: str = "") -> "Scan":
+        from dwch.builtin_plugins.git.scan import Scan
+
         top = self._harness.root / repository
         # Git would take a broken repository for a plain folder of the one above it.
         env = {"GIT_CEILING_DIRECTORIES": str(top.parent)} if repository else {}
@@ -140,6 +144,8 @@ class Repository(Git):
         return next((name for _, kind, name, _ in entries if kind == "blob"), "")
 
     def fingerprint(self, dirty: Collection[str] | None = None) -> str:
+        from dwch.builtin_plugins.git.fingerprint import fingerprint
+
         return fingerprint(self, self._harness.root, self._scan().index, self.dirty() if dirty is None else dirty)
 
     @cached_property

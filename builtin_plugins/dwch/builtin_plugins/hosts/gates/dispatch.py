@@ -7,8 +7,9 @@ from dwch._support.paths import find_project
 from dwch.builtin_plugins.hosts.gates.protocol import AFTER, STOPS, HostEvent, Moment, Verdict
 from dwch.builtin_plugins.hosts.gates.session import Session, record_name
 from dwch.builtin_plugins.hosts.gates.warnings import HookTerminal
+from dwch.builtin_plugins.hosts.vault.service import HomeVault
 from dwch.builtin_plugins.hosts.vault.shelf import WATCH, Shelf, folder_of
-from dwch.hookspecs import DwchError, Harness, Host, Plugins, Vault
+from dwch.hookspecs import DwchError, Harness, Host, Plugins
 
 
 def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, Any]:
@@ -23,7 +24,7 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
             return settings_files.answer_afresh(harness, event)
     if problems := harness.get(Plugins).problems():
         raise DwchError("\n".join(problems))
-    if harness.get(Vault).active and not harness.in_repository:
+    if HomeVault(harness).active and not harness.in_repository:
         if not event.from_person:
             raise DwchError(f"{harness.project} has lost its git directory, which held the guards")
         shelf.clear()

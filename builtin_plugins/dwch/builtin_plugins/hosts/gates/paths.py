@@ -1,7 +1,6 @@
 """Judging a path as a host's model wrote it."""
 
 import os
-import re
 from pathlib import Path
 
 from dwch._support.paths import is_remote
@@ -12,13 +11,12 @@ from dwch.builtin_plugins.hosts.setup.launching import host_files
 from dwch.builtin_plugins.hosts.vault.shelf import projects_folder
 from dwch.hookspecs import Access, Consent, Contracts, DwchError, Harness, Refusal, RefusedError, one_line
 
-_NO_NAME = re.compile("[\\x00\\ud800-\\udfff]")
 _CREDENTIALS = "withheld, because files of this name hold credentials"
 
 
 def locate(session: Session, argument: str) -> tuple[Path, str | None]:
     """Where a path leads, and its name in the project. That is None if it lies outside."""
-    if _NO_NAME.search(argument):
+    if any(each == "\0" or "\ud800" <= each <= "\udfff" for each in set(argument)):
         raise RefusedError("the path holds a character that no file name can hold")
     place = session.cwd / os.path.expanduser(argument)
     if is_remote(session.cwd, str(place)):
