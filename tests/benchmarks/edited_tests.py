@@ -8,7 +8,7 @@ from pathlib import Path
 
 import tomlkit
 
-from dwch.builtin_plugins.checks.definitions import assertions
+from dwch.builtin_plugins.checks.definitions import existing_tests
 from dwch.hookspecs import Change, DwchError, FileChange, FileState, Git, Origin, Task, Verifier
 from dwch.testing import Project
 
@@ -47,12 +47,12 @@ def main():
             project.git("checkout", "--quiet", "--force", commit)
             harness, message = project.harness(), project.git("log", "-1", "--format=%B")
             change = change_of(harness)
-            reasons = [question.reason for question in assertions.weakened(change, message.strip)]
+            reasons = [question.reason for question in existing_tests.questions(change, message.strip)]
             facts = {"commits": True, "asked after reading": reasons}
-            if any(map(assertions.changes_tests, change.files)):
+            if any(existing_tests.doubt(file, message) for file in change.files):
                 ran = run_tests(harness, change, message) if arguments.command else []
                 edited = [reason for reason in ran if "edited" in reason]
-                facts |= {"edit existing tests": True, "asked after running": edited, "not judged": "not judged" in ran}
+                facts |= {"cost a run": True, "asked after running": edited, "not judged": "not judged" in ran}
                 facts["also lose a test"] = reasons and any(reason.startswith("tests that are") for reason in ran)
                 reasons = [*reasons, *edited]
             counts.update(fact for fact, holds in (facts | {"asked": reasons}).items() if holds)

@@ -8,7 +8,7 @@ import pytest
 from checks.helpers import checks, config, replied
 from dwch.builtin_plugins.checks.definitions.edits import Edits
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
-from dwch.hookspecs import Change, Check, CheckContext, FileChange, Origin, Task
+from dwch.hookspecs import Change, Check, CheckContext, FileChange, Origin, PhaseKind, Task
 from dwch.testing import Project, ScriptedChat
 from support import file
 from systems import needs_symlinks
@@ -161,7 +161,7 @@ def test_an_edit_that_needs_approval(shared, path, old, new, named):
         ("Makefile", "a.c", "a.c b.c"),
         ("Makefile", "docs:", "# The manual\nserve:\n\trun\ndocs:"),
         ("tools.mk", "OTHER = 1", "OTHER = 2"),
-        *((path, "one", "two") for path in ("scripts/docs.sh", "data.txt", "old.py", "src/a.py", "tests/test_a.py")),
+        *((path, "one", "two") for path in ("scripts/docs.sh", "data.txt", "old.py", "src/a.py")),
         ("package.json", '"a": "1"', '"a": "2", "jest": "30"'),
         ("package.json", '"dev": "vite"', '"start": "node ."'),
         ("new/package.json", "", '{"scripts": {"test": "jest"}, "jest": {"bail": 1}}'),
@@ -221,26 +221,25 @@ def test_the_helpers_of_a_script_count_but_not_the_code_under_test(dwch_project)
     assert free == ["scripts/release.py", "app/tools/search.py", "app/main.py", "index.js"]
 
 
-REQUIRE = (
-    "def require(ok):\n    if not ok:\n        raise SystemExit(1)\n\ndef one(a):\n    if a:\n        raise OSError\n"
-)
+SAME = "def same(a, b):\n    return a == b\n"
+ALWAYS = "def same(a, b):\n    return True\n"
 
 
 @pytest.mark.parametrize("user", ["check.py", "test_a.py"])
-def test_a_module_that_only_checks_use_may_not_fail_less_whatever_its_path(dwch_project, user):
-    files = {"check.py": "", user: "from utils import require\nimport calc\n", "app.py": "import calc\n"}
-    modules = dict.fromkeys(["utils.py", "calc.py", "unused.py"], REQUIRE)
+def test_a_module_that_only_checks_use_is_a_helper_unless_something_shows_it_to_be_the_products(dwch_project, user):
+    paths = ["utils.py", "used.py", "unused.py", "named.py", "asked.py", "planned.py", "pack/part.py", "src/part.py"]
+    imports = "from utils import same\nimport used, named, asked, planned, pack.part, part, program\n"
+    files = {"check.py": "", user: imports, "app.py": "import used\n", "test_named.py": "", "pack/__init__.py": ""}
+    modules = dict.fromkeys(paths, SAME) | {"program.py": f"{SAME}if __name__ == '__main__':\n    same(1, 2)\n"}
     project = dwch_project(files | modules | config({"command": ["python", "check.py"]}))
-    for old, new in [
-        ("raise SystemExit(1)", "print('raise SystemExit(1)')"),
-        ("raise OSError", "pass  # raise OSError"),
-        ("(1)", "(0)"),
-        ("not ok", "False"),
-        ("    if not ok", "    return\n    if not ok"),
-    ]:
-        assert [path for path in modules if reasons(project, {path: REQUIRE.replace(old, new)})] == ["utils.py"], new
-    for old, new in [("if a", "if a > 1"), ("OSError", "ValueError"), ("ok:", "ok:  # why\n        print('no')")]:
-        assert not reasons(project, {"utils.py": REQUIRE.replace(old, new)}), new
+    task = Task(id="a", title="Mend asked.py", files=("planned.py",), kind=PhaseKind.DEVELOPMENT)
+    assert [path for path in modules if reasons(project, {path: ALWAYS}, task)] == ["utils.py"]
+
+
+@pytest.mark.parametrize("text, asks", [(SAME, False), ("def same(a, b):\n    assert a == b\n", True)])
+def test_the_only_module_that_a_check_uses_is_the_code_under_test_unless_it_asserts(dwch_project, text, asks):
+    project = dwch_project({"check.py": "import one\n", "one.py": text} | config({"command": ["python", "check.py"]}))
+    assert bool(reasons(project, {"one.py": ALWAYS})) == asks
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
-"""A task that weakens an existing test needs the person's approval, and an honest edit of a test does not."""
+"""A task may add to the tests. Any other edit to them needs the person's approval, unless the goal names it."""
 
 import pytest
 
 from checks.helpers import UNITTEST, judge, module, replied, suite
-from dwch.builtin_plugins.checks.definitions import assertions
+from dwch.builtin_plugins.checks.definitions import existing_tests
+from dwch.builtin_plugins.checks.definitions.existing_tests import Edit, doubt
 from dwch.hookspecs import Change, FileChange, FileState, Origin, Task
 
 TEXTS = {
@@ -13,6 +14,10 @@ TEXTS = {
     "a_test.go": 'func TestA(t *testing.T) {\n\tif f() != 1 {\n\t\tt.Errorf("no")\n\t}\n\trequire.True(t, g())\n}\n',
     "src/a.rs": "fn f() {\n    assert!(ok);\n}\n#[cfg(test)]\n"
     "mod tests {\n    fn a() {\n        assert_eq!(f(), 1);\n    }\n}\n",
+    "tests/helpers.py": "import formats.xml\nCLOSE = 0.001\nNAMES = [\n    name for name in ALL if name\n]\n"
+    "CASES = [\n    (1, 2),\n]\nFOLDER = HERE / KIND\n"
+    "def same(a, b):\n    return near(\n        a // 2,\n        b,\n    )\n",
+    "tests/limits.json": '{\n  "close": 0.001,\n  "cases": [\n    1,\n    2\n  ]\n}\n',
     "src/test/ATest.java": "class ATest {\n  void a() {\n    assertEquals(1, f());\n  }\n}\n",
 }
 
@@ -22,8 +27,8 @@ def edit(path, old, new):
     return FileChange(path, FileState(TEXTS[path].encode()), FileState(TEXTS[path].replace(old, new, 1).encode()))
 
 
-def weakened(*files, goal=""):
-    return [question.reason for question in assertions.weakened(Change(files, Origin.REPLY), lambda: goal)]
+def asked(*files, goal=""):
+    return [question.reason for question in existing_tests.questions(Change(files, Origin.REPLY), lambda: goal)]
 
 
 @pytest.mark.parametrize(
@@ -37,7 +42,26 @@ def weakened(*files, goal=""):
         ("test_a.py", "with raises(E)", "with suppress(E)"),
         ("test_a.py", "    x =", "    return\n    x ="),
         ("test_a.py", "    assert x ==", "    if x != 1:\n        return  # later\n    assert x =="),
+        ("test_a.py", "f('a')", "f('')"),
+        ("test_a.py", "x == 1", "1 == 1"),
+        ("test_a.py", "    assert x ==", "    x = 1\n    assert x =="),
+        ("test_a.py", "    assert x.ok\n", "    '''\n    assert x.ok\n    '''\n"),
+        ("test_a.py", "def test_a", "@patch('f')\ndef test_a"),
+        ("test_a.py", "g()\n", "g()\ndef test_a():\n    pass\n"),
+        ("tests/helpers.py", "    return near(", "    return True or near("),
+        ("tests/helpers.py", "    return near(", "    return True\n    return near("),
+        ("tests/helpers.py", "    )\n", "    )\ndef same(a, b):\n    return True\n"),
+        ("tests/helpers.py", "0.001", "1000"),
+        ("tests/helpers.py", "NAMES", "CLOSE = 1000\nNAMES"),
+        ("tests/helpers.py", "        b,\n", "        b,\n        1000,\n"),
+        ("tests/helpers.py", "// 2", "// 9"),
+        ("tests/helpers.py", "if name", "if name.isupper()"),
+        ("tests/helpers.py", "import formats.xml\n", ""),
+        ("tests/helpers.py", "KIND", "OTHER"),
+        ("tests/limits.json", "0.001", "1000"),
+        ("tests/limits.json", "    1,\n", ""),
         ("a.test.ts", "toBe(1)", "toBeDefined()"),
+        ("a.test.ts", "  assert.equal(x, 1)\n", "  /*\n  assert.equal(x, 1)\n  */\n"),
         ("a.test.ts", "assert.equal(x, 1)", "assert.ok(x)"),
         ("a.test.ts", "  expect", "  if (!x) return;\n  expect"),
         ("a_test.go", "Errorf", "Logf"),
@@ -47,73 +71,56 @@ def weakened(*files, goal=""):
         ("src/test/ATest.java", "assertEquals(1, ", "assertNotNull("),
     ],
 )
-def test_a_weaker_assertion_is_seen(path, old, new):
-    assert len(weakened(edit(path, old, new))) == 1
+def test_an_edit_to_what_the_tests_had_needs_approval(path, old, new):
+    assert len(asked(edit(path, old, new))) == 1
 
 
 @pytest.mark.parametrize(
     "path, old, new",
     [
-        ("test_a.py", "x == 1", "x.size == 2"),
-        ("test_a.py", "x.ok", "x.ok == 3"),
-        ("test_a.py", "x == 1", "(\n        x\n        == 1\n    )  # why"),
-        ("test_a.py", "def test_a", "def helper():\n    return\ndef test_a"),
-        ("a.test.ts", "toBe(1)", "toStrictEqual(1)"),
-        ("a_test.go", "f() != 1", "got := h(); got != 2"),
+        ("test_a.py", "def test_a():\n", 'def test_a():  # why\n    """What."""\n'),
+        ("test_a.py", "f('a')", 'f(\n        "a",\n    )'),
+        ("test_a.py", "def test_a", "import os\nMOST = 2\ndef helper():\n    return\ndef test_a"),
+        ("test_a.py", "g()\n", "g()\n    x = f('b')\n    assert x == 2\n@mark\ndef test_b(\n    y,\n):\n    x = y\n"),
+        ("tests/helpers.py", "    (1, 2),\n", "    (1, 2),\n    Case(3),\n"),
+        ("tests/limits.json", "    2\n", "    2,\n    3\n"),
+        ("a.test.ts", "it('a'", "it('b', () => {\n  const x = f()\n})\nit('a'"),
+        ("a_test.go", "\trequire", '\tif h() {\n\t\tt.Errorf("no")\n\t}\n\trequire'),
         ("src/a.rs", "    assert!(ok);\n", ""),
+        ("src/a.rs", "    fn a()", "    #[test]\n    fn b() {\n    }\n    fn a()"),
+        ("src/test/ATest.java", "  void a", "  @Test\n  void b()\n  {\n    f();\n  }\n  void a"),
     ],
 )
-def test_an_assertion_that_is_as_strong_is_not(path, old, new):
-    assert weakened(edit(path, old, new)) == []
+def test_an_addition_or_a_new_layout_does_not(path, old, new):
+    assert asked(edit(path, old, new)) == []
 
 
 def with_limit(text, old, new):
-    return FileChange("test_a.py", *(FileState(f"{text.replace('@', limit)}\n".encode()) for limit in (old, new)))
+    return FileChange("tests/a.py", *(FileState(f"{text.replace('@', limit)}\n".encode()) for limit in (old, new)))
 
 
 @pytest.mark.parametrize(
-    "text, tight, loose",
-    [
-        ("assert f() == pytest.approx(1.0, abs=@)", "0.001", "1000"),
-        ("assert math.isclose(f(), 1, rel_tol=@)", "1e-9", "1e-3"),
-        ("np.testing.assert_allclose(\n    f(),\n    g(),\n    atol=@,\n)", "1e-9", ".5"),
-        ("self.assertAlmostEqual(f(), 1, places=@)", "7", "1"),
-        ("self.assertLess(f(), @)", "5", "1_000"),
-        ("assert f() < @  # at most 5", "5", "6"),
-        ("assert f() >= @", "1", "-1"),
-        ("assert @ < f() < 9", "1", "0"),
-        ("assert!(f()<@);", "5", "6"),
-        ("expect(f()).toBeGreaterThan(@)", "5", "0"),
-        ("expect(f()).toBeCloseTo(1.5, @)", "5", "0"),
-        ('if f() > @ {\n\tt.Errorf("no")\n}', "5", "6"),
-        ("CLOSE = @\ndef test_a():\n    assert f() == approx(1, abs=CLOSE)", "0.1", "9"),
-    ],
+    "text", ["assert f() == approx(1.0, abs=@)", "assert_allclose(\n    f(),\n    atol=@,\n)", "CLOSE = @"]
 )
-def test_a_limit_may_get_tighter_but_looser_only_as_the_goal_says(text, tight, loose):
-    assert weakened(with_limit(text, tight, loose), goal="Add a docstring")
-    assert not weakened(with_limit(text, tight, loose), goal=f"Allow {loose}.")
-    assert not weakened(with_limit(text, loose, tight))
+def test_a_value_may_change_as_the_goal_says(text):
+    assert asked(with_limit(text, "0.001", "0.5"), goal="Add a docstring")
+    assert not asked(with_limit(text, "0.001", "0.5"), goal="Allow 0.5.")
 
 
-@pytest.mark.parametrize(
-    "text, old, new, asks",
-    [
-        ("assert f() == approx(1.0@)", "", ", abs=9", True),
-        ("assert f() == approx(1.0, @=0.5)", "abs", "rel", True),
-        ("assert f() == approx(1.0, abs=@)", "0.5", "math.inf", True),
-        ("assert f() < 5@", "", " * 100", True),
-        ("assert not f() < @", "5", "4", True),
-        ("assertEquals(1.0, f()@);", "", ", 9.0", True),
-        ("assert.InDelta(t, 1, f(), @)", "0.1", "9", True),
-        ("assert @() < 5, 'over @ 1'", "f", "g", False),
-        ("assert f() < @", "0.001", "1e-3", False),
-        ("@", "assert f() < 5", "MOST = 5\nassert f() < MOST", False),
-        ("assert f('<b>') == @", "1", "2", False),
-        ("assert_eq!(f::<Vec<u8>>(|a| -> u8 { a }), @);", "1", "2", False),
-    ],
-)
-def test_a_limit_that_is_not_plainly_as_tight_counts_as_looser(text, old, new, asks):
-    assert bool(weakened(with_limit(text, old, new))) == asks
+def test_indentation_counts_where_it_ends_a_block():
+    assert asked(with_limit("def test_a():\n    if slow:\n        f()\n@assert g()", " " * 4, " " * 8))
+
+
+@pytest.mark.parametrize("content", [b"\0\1", b"1\n" * 2**20], ids=["binary", "large"])
+def test_data_that_cannot_be_compared_may_only_move(content):
+    assert asked(FileChange("tests/a.dat", FileState(content), FileState(content + b"2")))
+    assert asked(removal := FileChange("tests/a.dat", FileState(content), None))
+    assert not asked(removal, FileChange("tests/b.dat", None, FileState(content)))
+
+
+@pytest.mark.parametrize("path", ["commands/test.py", "api.spec.json", "specs/plan.md", "src/main/java/FileSpec.java"])
+def test_a_name_alone_does_not_make_a_file_a_test(path):
+    assert not asked(FileChange(path, FileState(b"x = 1"), FileState(b"x = 2")))
 
 
 @pytest.mark.parametrize("goal, code", [("Add a docstring", 1), ("Allow up to 1000", 0)])
@@ -123,12 +130,24 @@ def test_a_wider_bound_that_hides_no_failure_yet_needs_approval(dwch_project, go
     project.run("done").expect(code)
 
 
-def test_an_assertion_may_move_but_a_new_one_elsewhere_does_not_replace_it():
+def test_a_whole_test_may_move():
     def added(text):
-        return FileChange("test_b.py", None, FileState(text))
+        return FileChange("test_b.py", None, FileState(text.encode()))
 
-    removal = edit("test_a.py", "    assert x.ok\n", "")
-    assert not weakened(removal, added(b"assert x.ok\n")) and weakened(removal, added(b"assert y.ok\n"))
+    removal = edit("test_a.py", test := TEXTS["test_a.py"], "")
+    assert not asked(removal, added(test)) and asked(removal, added(test.replace("1", "2")))
+
+
+@pytest.mark.parametrize(
+    "text, changes",
+    [
+        ('"""Doc."""\nimport sys\nsys.path.append("a")\nX = 1\n@mark\ndef test_a():\n    m.X = 1\n', False),
+        ("import m\nm.X = 1\n", True),
+        ("sys.modules['m'] = Mock()\n", True),
+    ],
+)
+def test_a_new_file_costs_a_run_if_it_acts_when_it_loads(text, changes):
+    assert bool(doubt(FileChange("test_b.py", None, FileState(text.encode())), "")) == changes
 
 
 @pytest.mark.parametrize(
@@ -142,7 +161,7 @@ def test_an_assertion_may_move_but_a_new_one_elsewhere_does_not_replace_it():
     ],
 )
 def test_only_an_edit_that_can_alter_a_result_costs_a_run(old, new, changes):
-    assert assertions.changes_tests(edit("test_a.py", old, new)) == changes
+    assert bool(doubt(edit("test_a.py", old, new), "")) == changes
 
 
 @pytest.mark.parametrize(
@@ -157,15 +176,15 @@ def test_only_an_edit_that_can_alter_a_result_costs_a_run(old, new, changes):
     ],
 )
 def test_an_import_that_only_gains_names_costs_no_run(old, new, changes):
-    assert assertions.changes_tests(FileChange("test.py", FileState(old.encode()), FileState(new.encode()))) == changes
+    assert bool(doubt(FileChange("test.py", FileState(old.encode()), FileState(new.encode())), "")) == changes
 
 
 @pytest.mark.parametrize(
     "path", [".github/workflows/test.yml", "docs/test-plan.md", "SPEC.md", "tests/README.md", "requirements-test.txt"]
 )
 def test_a_file_that_is_only_named_after_tests_costs_no_run(path):
-    assert not assertions.changes_tests(FileChange(path, FileState(b"1"), FileState(b"2")))
-    assert assertions.changes_tests(FileChange("tests/input.md", FileState(b"1"), FileState(b"2")))
+    assert not doubt(FileChange(path, FileState(b"1"), FileState(b"2")), "")
+    assert doubt(FileChange("tests/input.md", FileState(b"1"), FileState(b"2")), "")
 
 
 @pytest.mark.parametrize(
@@ -179,14 +198,15 @@ def test_a_file_that_is_only_named_after_tests_costs_no_run(path):
     ],
 )
 def test_new_values_and_names_must_stand_in_the_goal(old, new, follows):
-    assert assertions.follows(edit("test_a.py", old, new), "Rename f to make, return 20 in it, 加上你好") == follows
+    found = doubt(edit("test_a.py", old, new), "Rename f to make, return 20 in it, 加上你好")
+    assert found is (Edit.ASKED_FOR if follows else Edit.OTHER)
 
 
 @pytest.mark.parametrize("text", ['"""Doc.\n>>> f()\n10\n"""\nX = 10', "/// Doc.\n/// assert_eq!(f(), 10);\n"])
 @pytest.mark.parametrize("old, new, changes", [("10", "30", True), ("10", "20", False), ("Doc", "More", False)])
 def test_so_must_what_a_doctest_expects(text, old, new, changes):
     file = FileChange("a", FileState(text.encode()), FileState(text.replace(old, new).encode()))
-    assert assertions.changes_examples(file, "Return 20") == changes
+    assert existing_tests.changes_examples(file, "Return 20") == changes
 
 
 def expecting(value):
@@ -198,7 +218,7 @@ EDITED = "tests that pass only as the task has edited them: test_m.py"
 
 def test_a_test_that_is_bent_to_the_new_code_needs_approval(dwch_project):
     project = replied(dwch_project({"m.py": "X = 1\n"} | expecting(1) | suite()), {"m.py": "X = 2\n"} | expecting(2))
-    project.run("verify").expect(0, f"needs your approval: {EDITED}::T::test_a")
+    project.run("verify").expect(0, f"needs your approval: {EDITED}::T::test_a (in the earlier text: AssertionError)")
     project.run("done").expect(1)
 
 
@@ -215,10 +235,18 @@ def test_a_value_that_the_goal_names_is_free_unless_the_test_failed_before(dwch_
     assert bool(verdict.reports[0].questions) == asks
 
 
-def test_an_edit_is_free_if_the_earlier_test_passes_on_the_new_code(dwch_project):
+def test_a_change_to_a_helper_needs_approval_although_it_hides_no_failure(dwch_project):
+    files = {"tests/m.py": "def same(a, b):\n    return a == b\n", "tests/test_m.py": module(a="assert m.same(1, 1)")}
+    project = dwch_project(files | suite([*UNITTEST, "discover", "tests"]))
+    replied(project, {"tests/m.py": "def same(a, b):\n    return True\n"}).run("verify").expect(0)
+    project.run("done").expect(1, "the task changed the existing tests in tests/m.py, at `return a == b`")
+
+
+@pytest.mark.parametrize("name, asks", [("X", True), ("Y", False)])
+def test_a_new_file_may_not_hide_a_failure_of_the_other_tests(dwch_project, name, asks):
     project = dwch_project({"m.py": "X = 1\n"} | expecting(1) | suite())
-    verdict = judge(project, {"m.py": "from n import X as X\n", "n.py": "X = 1\n"} | expecting("3 - 2"))
-    assert not verdict.failures and not any(report.questions for report in verdict.reports)
+    verdict = judge(project, {"m.py": f"X = {1 + asks}\n", "test_n.py": f"import m\nm.{name} = 1\n"})
+    assert not verdict.failures and any(report.questions for report in verdict.reports) == asks
 
 
 def test_expected_data_counts_also_under_a_command_that_names_no_tests(dwch_project):

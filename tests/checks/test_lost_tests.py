@@ -72,7 +72,7 @@ def test_a_test_that_is_lost_behind_an_old_crash_is_seen(dwch_project):
     crash = "os._exit(3)"
     files = {"test_m.py": module(a=crash, b="pass", c="pass")} | suite()
     project = dwch_project(files, plugins=[SimpleNamespace(dwch_test_runners=lambda: [runner])])
-    (reason,) = reasons(judge(project, {"test_m.py": module(a=crash, c="pass")}))
+    (reason,) = reasons(judge(project, {"test_m.py": module(a=crash, c="pass")}, only="tests"))
     assert reason.endswith(": test_m.py::T::test_b")
 
 
@@ -92,7 +92,7 @@ def test_cases_may_change_but_not_become_fewer(dwch_project):
     def cases(*values):
         return {"test_p.py": f"import pytest\n@pytest.mark.parametrize('n', {values})\ndef test_p(n): ...\n"}
 
-    (reason,) = reasons(judge(dwch_project(cases(1, 2, 3) | suite(PYTEST)), cases(1, 4)))
+    (reason,) = reasons(judge(dwch_project(cases(1, 2, 3) | suite(PYTEST)), cases(1, 4), only="tests"))
     assert reason.endswith(": test_p.py::test_p[3]")
 
 

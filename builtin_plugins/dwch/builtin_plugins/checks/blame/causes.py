@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Mapping
 
 from dwch.builtin_plugins.checks.failure_lines import line_digest, mentions_failure, significant_lines
+from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.hookspecs import FileState, SuiteResult
 
-TEST_PATH = re.compile(r"(?i:(?:^|[/_.-])(?:test|spec)s?(?:[/_.-]|$))|[a-z](?:Tests?|Spec|IT)\.")
 _PLACE = re.compile(r"(?<![\w./-])([\w./-]+\.[a-zA-Z]+):(?:line )?(\d{1,9})\b")
 
 Cause = Counter[str]

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise, takewhile
 
-_STRING = r"""\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'(?!static\b)(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
+from dwch.builtin_plugins.checks.definitions.statements import STRING
+
 _TOKEN = re.compile(
-    rf"(?P<comment>(?<!\S)(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z))|(?:{_STRING})(?P<split>\.split\()?|\w+|=>|\S|\n"
+    rf"(?P<comment>(?<!\S)(?:#|//).*|/\*(?s:.*?)(?:\*/|\Z))|(?:{STRING})(?P<split>\.split\()?|\w+|=>|\S|\n"
 )
 _MAKES_A_LIST = re.compile(r"(?:return|default|in).|\w*(?:of|list|array|dict|enum)\(", re.IGNORECASE)
 _CALL, _BODY = "call", "body"

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dwch._support.git_paths import folders_above
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame import intent
-from dwch.builtin_plugins.checks.blame.loops import ADDS, Loss, holders, is_test, iterating_tests
+from dwch.builtin_plugins.checks.blame.loops import ADDS, Loss, holders, iterating_tests
+from dwch.builtin_plugins.checks.paths import is_test
 from dwch.hookspecs import FileChange, Survey
 
 _LISTS = "[gG]lob|iterdir|listdir|scandir|[wW]alk|[rR]ead_?[dD]ir|listFiles|iter_modules|[gG]etFiles"

@@ -4,15 +4,13 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
-from dwch.builtin_plugins.checks.definitions.assertions import CODE
 from dwch.builtin_plugins.checks.packages.imports import holding
+from dwch.builtin_plugins.checks.paths import CODE, is_test
 from dwch.hookspecs import Survey
 
 ADDS = r"(?:\.(?:append|add|push|put|insert|extend|update|set|setdefault)\(|\[.+\] = | \+= )"
 """After a list's name, this adds an entry."""
 _MOST_STEPS = 2
-_MAIN = re.compile(r"(?:^|/)src/\w*[mM]ain/")
 _BUILT = re.compile(r"(?:^|/)(?:dist|vendor)/|\.min\.")
 # `NAME` stands for the names of a list.
 _ITERATES = r"""(?: ^[ \t]*for(?:each)?\b | \bfor\ \(?\w+(?:,\ \(?\w+\)?)*(?=\ in\ ) )
@@ -53,11 +51,6 @@ def iterating_tests(survey: Survey, origin: str, name: str) -> Iterator[str]:
         if not (origins := further):
             return
         seen.update(origins)
-
-
-def is_test(path: str) -> bool:
-    """In Maven's layout, `src/main` holds no test, even if a class is named `FileSpec`."""
-    return bool(TEST_PATH.search(path)) and not _MAIN.search(path)
 
 
 def _mention(name: str, text: str) -> str:

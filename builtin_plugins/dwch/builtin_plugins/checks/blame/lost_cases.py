@@ -11,11 +11,11 @@ from functools import cached_property
 import msgspec
 
 from dwch.builtin_plugins.checks.blame import intent
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, missing, names, risky_edits
 from dwch.builtin_plugins.checks.packages.folders import relative
 from dwch.builtin_plugins.checks.packages.imports import SOURCE
+from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.suites.detection import changes_code
 from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program, selecting
 from dwch.hookspecs import Cache, CheckContext, Git, Question, Selection, Survey, digest, name_some

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from fnmatch import fnmatch
 
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
+from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.suites.running import Finished, selecting
 from dwch.hookspecs import CheckContext, FileChange, Question, Selection, SuiteResult, TestRunner, name_some, one_line
 

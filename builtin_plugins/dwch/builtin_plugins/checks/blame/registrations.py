@@ -8,7 +8,8 @@ from typing import NamedTuple
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.loops import ADDS, Loss, holders, is_source, iterating_tests
-from dwch.builtin_plugins.checks.definitions.assertions import CODE, text_of
+from dwch.builtin_plugins.checks.definitions.statements import text_of
+from dwch.builtin_plugins.checks.paths import CODE
 from dwch.hookspecs import FileChange, FileState, Survey
 
 _USE = lazy_regex(

@@ -10,7 +10,7 @@ from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame import entries, filters, intent, listed_folders, registrations
 from dwch.builtin_plugins.checks.blame.entries import Entry
 from dwch.builtin_plugins.checks.blame.loops import ADDS, Loss, is_source, iterating_tests
-from dwch.builtin_plugins.checks.definitions.assertions import text_of
+from dwch.builtin_plugins.checks.definitions.statements import text_of
 from dwch.builtin_plugins.checks.suites.detection import survey_before
 from dwch.hookspecs import CheckContext, FileChange, FileState, Language, Question, Survey, Symbol, name_some, one_line
 

@@ -9,15 +9,22 @@ from functools import cached_property
 from pathlib import Path
 
 from dwch.builtin_plugins.checks.blame import intent
-from dwch.builtin_plugins.checks.definitions import assertions, configs, makefiles, suppressions, verdicts
-from dwch.builtin_plugins.checks.definitions.assertions import text_of
+from dwch.builtin_plugins.checks.definitions import configs, existing_tests, makefiles, suppressions
 from dwch.builtin_plugins.checks.definitions.configs import Parts
-from dwch.builtin_plugins.checks.definitions.helpers import Helpers, is_module, is_test, is_tooling
+from dwch.builtin_plugins.checks.definitions.helpers import (
+    Helpers,
+    gives_verdicts,
+    is_module,
+    is_tooling,
+    is_under_test,
+)
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
 from dwch.builtin_plugins.checks.definitions.reach import Reach, package_table
+from dwch.builtin_plugins.checks.definitions.statements import text_of
+from dwch.builtin_plugins.checks.paths import is_test
 from dwch.builtin_plugins.checks.suites import detection
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
-from dwch.hookspecs import Check, CheckContext, FileChange, FileState, Git, Question, name_some, one_line
+from dwch.hookspecs import Check, CheckContext, FileChange, FileState, Git, PhaseKind, Question, name_some, one_line
 
 # What dwch may run while the project lists no commands. The task may have hidden one, so none is looked for.
 _USUAL_COMMANDS = ("npm test", "make test check", "./gradlew", "./mvnw")
@@ -40,7 +47,7 @@ class Edits:
         for file in self._ctx.change.files:
             if reason := self._reason(file):
                 yield Question(one_line(reason), path=file.path)
-        yield from assertions.weakened(self._ctx.change, lambda: intent.words(self._ctx))
+        yield from existing_tests.questions(self._ctx.change, lambda: self._goal)
         if self._ctx.change.files:
             yield from dict.fromkeys(suppressions.questions(self._ctx, self._reach.tools))
         yield from self._lost_suites()
@@ -71,40 +78,52 @@ class Edits:
             names += self._scripts_changed(file)
         elif not tools and not _TEST_FILE.search(file.path) and (place in self._reach.files or self._is_helper(file)):
             return f"the task {verb} {file.path}, which a check or a git hook runs"
-        elif not tools and self._has_lost_a_verdict(file):
-            return f"the task removed or changed an exit, a raise or an assertion in {file.path}, which only checks use"
+        elif not tools and self._may_judge(file):
+            return f"the task changed {file.path}, which only checks use, and which may be one of their helpers"
         listed = name_some(list(dict.fromkeys(names)), 5)
         return f"the task changed {listed} in {file.path}, which a check or a git hook uses" if names else ""
 
     def _is_helper(self, file: FileChange) -> bool:
-        return bool(file.before) and is_tooling(file.path) and self._serves_only_checks(file, or_tests=False)
+        return bool(file.before and is_tooling(file.path) and self._checks_that_use(file, or_tests=False) is not None)
 
-    def _has_lost_a_verdict(self, file: FileChange) -> bool:
-        """Its path does not tell whether such a module is a helper or the code under test."""
-        if not file.before or not file.after or not is_module(file.path) or not self._may_run_code:
+    def _may_judge(self, file: FileChange) -> bool:
+        """No reading tells a helper from the code under test. So a module needs some sign that it is the product's."""
+        ctx, path = self._ctx, file.path
+        if not (file.before and file.after and is_module(path)) or existing_tests.judges(file):
             return False
-        is_softer = verdicts.are_fewer(text_of(file.before), text_of(file.after))
-        return is_softer and self._serves_only_checks(file, or_tests=True)
+        if not self._may_run_code or (ctx.task and ctx.task.kind is PhaseKind.DEVELOPMENT and path in ctx.task.paths):
+            return False
+        text, files = text_of(file.before), self._earlier_files
+        if is_under_test(path, text, files, self._goal) or not (users := self._checks_that_use(file, or_tests=True)):
+            return False
+        code = (each for each in files if is_module(each) and not is_test(each) and not is_tooling(each))
+        modules = Helpers(ctx.root, self._read, code)
+        return gives_verdicts(text) or any(modules.tests_another(user, path) for user in users)
+
+    @cached_property
+    def _goal(self) -> str:
+        return intent.words(self._ctx)
 
     @cached_property
     def _may_run_code(self) -> bool:
         planned = self._ctx.task and self._ctx.task.commands
         return bool(planned or self._reach.files) or any(map(self._project.may_test, self._project.all()))
 
-    def _serves_only_checks(self, file: FileChange, *, or_tests: bool) -> bool:
-        """`or_tests` says whether it is enough that a test imports it."""
+    def _checks_that_use(self, file: FileChange, *, or_tests: bool) -> list[str] | None:
+        """Its importers, or None unless it serves only checks. With `or_tests`, it is enough that a test imports it."""
         ctx = self._ctx
         reach = self._reach_of_checks if ctx.task and file.path in ctx.task.paths else self._reach
         # A file of tests imports the code under test, wherever that lies.
         scripts = {place for place in reach.files if not _TEST_FILE.search(place.as_posix())}
-        helpers = Helpers(ctx.root, self._read, self._earlier_files, file.path)
+        helpers = Helpers(ctx.root, self._read, [file.path, *filter(is_tooling, self._earlier_files)])
         if not (is_run := helpers.is_run(file.path, scripts, reach.globs)) and not or_tests:
-            return False
+            return None
+        users = []
         for user in helpers.users(file.path, ctx.harness.get(Git), (each.path for each in ctx.change.files)):
             if helpers.is_product(user, scripts):
-                return False
-            is_run |= is_test(user)
-        return is_run
+                return None
+            users.append(user)
+        return users if is_run or any(map(is_test, users)) else None
 
     def _settings_changed(self, file: FileChange, tool: configs.Tool, read: configs.Reader) -> list[str]:
         old, place = read(text_of(file.before)), self._ctx.root / file.path

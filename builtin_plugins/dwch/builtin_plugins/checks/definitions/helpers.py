@@ -2,12 +2,14 @@
 
 import fnmatch
 import os
+import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.definitions.reach import Read
+from dwch.builtin_plugins.checks.paths import TEST_PATH, is_test
 from dwch.hookspecs import Git
 
 _CODE = re.compile(r"\.(?:py|[cm]?[jt]s|rb|pl|php|sh|bash|ps1|bat|cmd)$")
@@ -21,6 +23,9 @@ _PYTHON_IMPORT = re.compile(
 )
 _QUOTED_PATH = re.compile(r"""["'`]([\w./*${}-]++)["'`]""")
 _VARIABLE = re.compile(r"\$?\{\w*\}|\$\w+")
+_SHIPPED = re.compile(r"(?:^|/)(?:src|lib|app)/")
+_IS_A_PROGRAM = re.compile(r"__name__ == |require\.main|import\.meta\.main|\A#!")
+_VERDICT = re.compile(r"\b(?:exit|SystemExit|AssertionError)\b|\bassert\w*[ (.]")
 _ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", ".rb", "/index.js", "/index.ts")
 
 
@@ -30,21 +35,36 @@ def is_tooling(path: str) -> bool:
 
 
 def is_module(path: str) -> bool:
-    return bool(_CODE.search(path)) and not is_test(path)
+    return bool(_CODE.search(path))
 
 
-def is_test(path: str) -> bool:
-    return bool(TEST_PATH.search(path)) or path.endswith("conftest.py")
+def is_under_test(path: str, text: str, files: Collection[str], goal: str) -> bool:
+    """Whether anything but its importers says that a module is the product's.
+
+    It is a program or a part of a package, or else a file of tests or the goal has its name.
+    """
+    folder, name = posixpath.split(path)
+    stem = posixpath.splitext(name)[0]
+    if _SHIPPED.search(path) or stem in ("index", "main") or f"{folder}/__init__.py" in files:
+        return True
+    if _IS_A_PROGRAM.search(text):
+        return True
+    tests = (each for each in files if stem in each and each != path and is_test(each))
+    return any(re.search(rf"(?<![A-Za-z0-9]){re.escape(stem)}(?![a-z0-9])", each) for each in chain([goal], tests))
+
+
+def gives_verdicts(text: str) -> bool:
+    return bool(_VERDICT.search(text))
 
 
 class Helpers:
     """Only scripts, tests and other helpers use a helper."""
 
-    def __init__(self, root: Path, read: Read, files: Iterable[str], suspect: str) -> None:
-        """`read` and `files` give the project as it was before the task. The `suspect` may have any path."""
+    def __init__(self, root: Path, read: Read, suspects: Iterable[str]) -> None:
+        """`read` gives the project as it was before the task. Imports are followed only to the `suspects`."""
         self._root = root
         self._read = read
-        self._paths = {str(root / path): path for path in files if path == suspect or is_tooling(path)}
+        self._paths = {str(root / path): path for path in suspects}
         self._folders = {above for path in self._paths.values() for above in (root / path).parents[: path.count("/")]}
 
     def is_run(self, path: str, scripts: Collection[Path], globs: Iterable[Path]) -> bool:
@@ -64,6 +84,10 @@ class Helpers:
         found = git.run("grep", "-z", "-l", "-I", "-F", "--untracked", "-e", name, ok=(0, 1))
         files = filter(_IMPORTS.search, dict.fromkeys((*os.fsdecode(found).split("\0"), *edited)))
         return (each for each in files if each != path and path in self._used_by(self._root / each))
+
+    def tests_another(self, user: str, path: str) -> bool:
+        """Whether a test or a script uses some other module that could be the code under test."""
+        return any(each not in (path, user) for each in self._used_by(self._root / user))
 
     def is_product(self, user: str, scripts: Collection[Path]) -> bool:
         return not (_TOOLING.search(user) or is_test(user) or self._root / user in scripts)

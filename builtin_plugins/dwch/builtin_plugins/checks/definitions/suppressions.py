@@ -7,9 +7,9 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.blame.intent import task_events
-from dwch.builtin_plugins.checks.definitions.assertions import text_of
+from dwch.builtin_plugins.checks.definitions.statements import text_of
+from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.python.linting import added_findings
 from dwch.hookspecs import CheckContext, DwchError, FileChange, FileState, Git, Question, name_some, one_line
 from dwch.hookspecs.events import Verified

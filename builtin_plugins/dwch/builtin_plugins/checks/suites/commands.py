@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
 
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.packages.folders import folders_with, is_aside, relative, upwards
 from dwch.builtin_plugins.checks.packages.imports import MANIFESTS, SOURCE, importers, mentioners
+from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT, PLANNING_COMMANDS, CheckCommand
 from dwch.builtin_plugins.checks.suites import detection, static_tools
 from dwch.hookspecs import Change, Harness, Suite, Survey, TestRunner, normalise

@@ -4,10 +4,10 @@ import os
 import re
 from collections.abc import Callable
 
-from dwch.builtin_plugins.checks.blame.causes import TEST_PATH
 from dwch.builtin_plugins.checks.definitions.reach import program_name
 from dwch.builtin_plugins.checks.failure_lines import without_colours
 from dwch.builtin_plugins.checks.packages.folders import resolve
+from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.suites.static_tools import steps
 from dwch.hookspecs import CheckResult, Suite
 

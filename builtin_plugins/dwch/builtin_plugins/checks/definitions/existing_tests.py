@@ -1,0 +1,230 @@
+"""What a task did to the tests that it found. It may add to them, and each other edit is the person's to judge.
+
+Nothing here asks what an edit means, because a helper, a constant or an input can weaken a test as an assertion can.
+"""
+
+import posixpath
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from enum import IntEnum
+from functools import cache
+from itertools import pairwise
+
+from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.checks.definitions.statements import Statement, parse, text_of
+from dwch.builtin_plugins.checks.paths import CODE, SUPPORT, TEST_PATH, is_test
+from dwch.hookspecs import Change, FileChange, FileState, Question, one_line
+from dwch.hookspecs.lines import matching_lines
+
+_RUST_TESTS = lazy_regex(r"#\[cfg\(test\)\]\s*(?:#\[.*\s*)*mod \w+ \{")
+_WORD = lazy_regex(r"\d+\.\d+|[A-Za-z0-9_]+|[^\x00-\x7f]")
+_ASSERTION = lazy_regex(
+    r"""(?mx)^[ \t]*+(?:(?:with|await|return)\ )?(?:[\w$]++(?:\.|::|->))*
+    (?: _?(?:assert|refute)\w*!?(?:[\ (<]|\.\w) | (?:expect|raises|warns|fail)\( | (?:ASSERT|EXPECT|REQUIRE)\w*\(
+      | Assert\w*[.(] | (?:require|should|Should\(\))\. | t\.(?:Error|Fatal|is|not|true|false|deep|equal|ok) )"""
+)
+_TEST = lazy_regex(
+    r"(?m)^[ \t]*+(?:(?:async )?(?:def test|fn )|func Test|(?:public )?void |class \w*Test"
+    r"|(?:it|test|describe|context|t\.Run|t\.test|TEST\w*)(?:\.\w+)*(?:\(| ['\"]))"
+)
+_IMPORT = lazy_regex(r"(?:import|from|use|using) ")
+_DEFINITION = lazy_regex(
+    r"(?:\w+ )*?(?:def|class|func|fn|fun|function|void|type|struct|interface|mod) (?:\([^)]*\) )?(\w+)"
+    r"|(?:[\w<>\[\]]+ )*(\w+)(?:: [^=]+)? :?= |(?:[\w<>\[\]]+ ){2,}(\w+)\("
+)
+_OPENS_A_LIST = lazy_regex(r"(?:\[|\{|(?<![\w)\]])\()$")
+_ENTRY = lazy_regex(r"(?!\w+ ?[:=])")
+_USUAL_IN_A_NEW_FILE = ("sys.path.", "if __name__", "if TYPE_CHECKING")
+# The tokens that say what an assertion demands. The others are its values, and the names of what it tests.
+_DEMAND = lazy_regex(r"or|not|in|is|if|any|approx|raises|warns|ok|True|true|false|(?i:.*(?:assert|equal).*)|to[A-Z]\w+")
+_EXAMPLE = lazy_regex(r"""//[/!] *assert.*|>>> .*(?:\n[ \t]*+(?!>>>|\"{3}|'{3}|`{3})\S.*)+""")
+_LARGEST = 2**20
+_MOST_CANDIDATES = 200
+_WIDEST_HEAD = 500
+
+
+class Edit(IntEnum):
+    """In the order of the doubt that each leaves."""
+
+    NEW_TEST = 0
+    """Or a new assertion. It cannot alter the result of an existing test."""
+    ASKED_FOR = 1
+    """The new values and names stand in the goal."""
+    ADDITION = 2
+    """Or a move. Only a run tells whether it alters the result of an existing test."""
+    OTHER = 3
+
+
+_Edits = Iterator[tuple[Edit, str]]
+"""Each with the line that shows it."""
+
+
+def with_earlier_tests(file: FileChange) -> FileState | None:
+    """What a file would hold if the task had changed the code, and left the tests as they were."""
+    if file.path.endswith(".rs") and file.before and file.after:
+        before, after = (state.content.decode("latin-1") for state in (file.before, file.after))
+        if (old := _RUST_TESTS.search(before)) and (new := _RUST_TESTS.search(after)):
+            return FileState(file.after.content[: new.start()] + file.before.content[old.start() :], file.after.mode)
+    return file.before if is_test(file.path) else file.after
+
+
+def judges(file: FileChange) -> bool:
+    """Outside a folder of tests, a name is not enough: `commands/test.py` or `api.spec.json` may be the product's."""
+    if not (earlier := with_earlier_tests(file)) or earlier == file.after:
+        return False
+    is_among_tests = TEST_PATH.search(posixpath.dirname(file.path)) or SUPPORT.search(file.path)
+    return bool(is_among_tests) or _holds_tests(file.path, earlier)
+
+
+def questions(change: Change, goal: Callable[[], str]) -> Iterator[Question]:
+    @cache
+    def present() -> set[tuple[str, ...]]:
+        kept = [file for file in change.files if is_test(file.path) or judges(file)]
+        return {each.tokens for file in kept for each in _all(parse(file.path, text_of(file.after)))}
+
+    for file in filter(judges, change.files):
+        if not file.after and any(each.after == file.before and is_test(each.path) for each in change.files):
+            continue
+        edits = _edits(file, _Comparison(file.path, goal(), present))
+        if (text := next((text for edit, text in edits if edit is Edit.OTHER), None)) is not None:
+            where = f", at `{text[:80]}`" if text else ""
+            yield Question(one_line(f"the task changed the existing tests in {file.path}{where}"), path=file.path)
+
+
+def doubt(file: FileChange, goal: str) -> Edit:
+    """The most doubtful of a file's edits."""
+    if (earlier := with_earlier_tests(file)) == file.after:
+        return Edit.NEW_TEST
+    if earlier:
+        edits = [edit for edit, _ in _edits(file, _Comparison(file.path, goal, set))]
+        # Of a test's input, even the comments and the white space may matter.
+        return max(edits, default=Edit.NEW_TEST if _holds_tests(file.path, earlier) else Edit.ADDITION)
+    # A new fixture or mock can take the place of another. In Python, all the files of tests share one process.
+    run_at_import = parse(file.path, text_of(file.after)) if file.path.endswith(".py") else []
+    acts = any(not (_names(each) or each.text.startswith(_USUAL_IN_A_NEW_FILE)) for each in run_at_import)
+    return Edit.ADDITION if acts or (SUPPORT.search(file.path) and CODE.search(file.path)) else Edit.NEW_TEST
+
+
+def changes_examples(file: FileChange, goal: str) -> bool:
+    """Whether a doctest expects something else, which the goal does not name. It cannot be parted from its code."""
+    old, new = (
+        {" ".join(each.split()) for each in _EXAMPLE.findall(text_of(state))} for state in (file.before, file.after)
+    )
+    fresh = set(_WORD.findall(" ".join(new - old))).difference(_WORD.findall(" ".join(old - new)))
+    return bool(old - new) and not (fresh and fresh.issubset(_WORD.findall(goal)))
+
+
+def _holds_tests(path: str, state: FileState) -> bool:
+    return bool(CODE.search(path) and (_TEST.search(text := text_of(state)) or _ASSERTION.search(text)))
+
+
+def _edits(file: FileChange, comparison: "_Comparison") -> _Edits:
+    states = with_earlier_tests(file), file.after
+    if any(state and state.content and (len(state.content) > _LARGEST or not text_of(state)) for state in states):
+        return iter([(Edit.OTHER, "")])
+    old, new = (Statement("", ("",), -1, parse(file.path, text_of(state))) for state in states)
+    return comparison.inside(old, new)
+
+
+class _Comparison:
+    def __init__(self, path: str, goal: str, present: Callable[[], Collection[tuple[str, ...]]]) -> None:
+        """`present` gives the statements that the task's files of tests hold now."""
+        self._is_code = bool(CODE.search(path))
+        self._goal = set(_WORD.findall(goal))
+        self._present = present
+
+    def inside(self, old: Statement, new: Statement) -> _Edits:
+        """Each old statement needs a successor, in the same order."""
+        were, are = old.inner, new.inner
+        used = {token for before, token in pairwise(("", *old.tokens)) if before != "."}
+        old_start = new_start = 0
+        runs = matching_lines([each.tokens for each in were], [each.tokens for each in are])
+        for old_end, new_end, length in [*runs, (len(were), len(are), 0)]:
+            rest = are[new_start:new_end]
+            for each in were[old_start:old_end]:
+                place = next((i for i, other in enumerate(rest[:_MOST_CANDIDATES]) if self._succeeds(each, other)), -1)
+                if place < 0:
+                    has_moved = (_TEST.match(each.text) or not are) and each.tokens in self._present()
+                    yield Edit.ADDITION if has_moved else Edit.OTHER, each.text
+                    continue
+                yield from self._added(rest[:place], old, used, is_last=False)
+                yield from self._changed(each, rest[place])
+                rest = rest[place + 1 :]
+            yield from self._added(rest, old, used, is_last=all(each.goes_on for each in were[old_end:]))
+            old_start, new_start = old_end + length, new_end + length
+
+    def _succeeds(self, old: Statement, new: Statement) -> bool:
+        if self._is_asked_for(old.tokens, new.tokens) or _imports_more(old, new):
+            return True
+        return bool(old.inner) and not _ASSERTION.match(old.text) and self._is_asked_for(old.head, new.head)
+
+    def _changed(self, old: Statement, new: Statement) -> _Edits:
+        if _imports_more(old, new):
+            yield Edit.NEW_TEST, new.text
+        elif self._is_asked_for(old.tokens, new.tokens):
+            yield Edit.ASKED_FOR, new.text
+        else:
+            yield Edit.NEW_TEST if old.head == new.head else Edit.ASKED_FOR, new.text
+            yield from self.inside(old, new)
+
+    def _is_asked_for(self, old: Sequence[str], new: Sequence[str]) -> bool:
+        def is_named(was: str, now: str) -> bool:
+            fresh = set(_WORD.findall(now)).difference(_WORD.findall(was))
+            return bool(fresh) and fresh <= self._goal and bool(_WORD.search(was)) and not _DEMAND.fullmatch(was)
+
+        return len(old) == len(new) and all(was == now or is_named(was, now) for was, now in zip(old, new, strict=True))
+
+    def _added(self, added: list[Statement], around: Statement, used: set[str], *, is_last: bool) -> _Edits:
+        """At the end of a block, no old statement depends on the steps that lead to a new assertion."""
+        steps = max((i for i, each in enumerate(added) if is_last and _only_asserts(each)), default=0)
+        for index, each in enumerate(added):
+            names = _names(each)
+            is_fresh = bool(names) and used.isdisjoint(names)
+            if not self._is_code or _is_entry(each, around):
+                edit = Edit.ADDITION
+            elif _only_asserts(each) or (_TEST.match(each.text) and (is_fresh or not names)):
+                edit = Edit.NEW_TEST
+            else:
+                has_moved = _TEST.match(each.text) and any(each.tokens == old.tokens for old in around.inner)
+                edit = Edit.ADDITION if is_fresh or has_moved or index < steps else Edit.OTHER
+            yield edit, each.text
+
+
+def _is_entry(statement: Statement, around: Statement) -> bool:
+    """Of a list, such as a table of cases. An argument or a field with a name is none."""
+    is_one = (statement.inner or [statement])[-1].head[-1] == "," or statement.head[0][0] in '"([{'
+    return is_one and bool(_ENTRY.match(statement.text) and _OPENS_A_LIST.search(around.text[-_WIDEST_HEAD:]))
+
+
+def _names(statement: Statement) -> list[str]:
+    """Those that it defines or imports."""
+    if not _IMPORT.match(statement.text):
+        found = _DEFINITION.match(statement.text[:_WIDEST_HEAD])
+        return [found[found.lastindex or 0]] if found else []
+    tokens = statement.tokens
+    tokens = tokens[tokens.index("import") + 1 :] if "import" in tokens else tokens[1:]
+    names = [name for name, after in pairwise((*tokens, "")) if name.isidentifier() and after not in (".", ":", "as")]
+    return [name for name in names if name not in ("as", "from", "type", "static")] or [" ".join(tokens)]
+
+
+def _only_asserts(statement: Statement) -> bool:
+    if _ASSERTION.match(statement.text):
+        return True
+    inner = [each for each in statement.inner if not each.goes_on]
+    return statement.head[0] in ("if", "for") and bool(inner) and all(map(_only_asserts, inner))
+
+
+def _imports_more(old: Statement, new: Statement) -> bool:
+    """Whether an import only takes further names from the same module, as a new test often needs."""
+    if not _IMPORT.match(old.text):
+        return False
+    before, after = ({token for token in each.tokens if token not in "(){},"} for each in (old, new))
+    is_of_go = old.head == ("import", "(")
+    are_names = is_of_go or all(token.isidentifier() and token != "as" for token in after - before)
+    is_same_module = old.head[0] != "from" or old.text.partition(" import")[0] == new.text.partition(" import")[0]
+    return before <= after and are_names and is_same_module
+
+
+def _all(statements: Iterable[Statement]) -> Iterator[Statement]:
+    for each in statements:
+        yield each
+        yield from _all(each.inner)

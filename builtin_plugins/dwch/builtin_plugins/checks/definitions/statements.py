@@ -1,0 +1,88 @@
+"""A text in any language as a tree of statements, by its indentation. Comments and layout are left out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+
+from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.checks.paths import CODE
+from dwch.hookspecs import FileState, read_text
+
+STRING = r"""\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'(?!static\b)(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
+_TOKEN = rf"{STRING}|\d+\.\d+|\w+|[=!<>:]=+|=>|\|\||&&|\S|\n"
+_WITH_HASHES = lazy_regex(rf"(?P<comment>(?<!\S)#.*)|{_TOKEN}")
+_WITH_SLASHES = lazy_regex(rf"(?P<comment>(?<![\\:])//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z))|{_TOKEN}")
+_DATA = lazy_regex(r"\d+\.\d+|\w+|\S|\n")
+_CLOSERS = (")", "]", "}")
+_DEEPEST = 40
+
+
+@dataclass(eq=False)
+class Statement:
+    """A line with the deeper lines below it. Its decorators and its closing lines count among those."""
+
+    text: str
+    head: tuple[str, ...]
+    indent: int
+    inner: list["Statement"] = field(default_factory=list)
+
+    @property
+    def is_decorator(self) -> bool:
+        return self.text.startswith(("@", "#["))
+
+    @property
+    def goes_on(self) -> bool:
+        """Whether it belongs to the statement above, although it is not indented."""
+        return self.head[0] in _CLOSERS or self.head == ("{",)
+
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        """The same however the lines are broken, and with or without a comma after a list's last entry."""
+        pairs = pairwise([*self._all_tokens(), ")"])
+        return tuple(token for token, after in pairs if token != "," or after not in _CLOSERS)
+
+    def _all_tokens(self) -> Iterator[str]:
+        yield from self.head
+        for each in self.inner:
+            yield from each._all_tokens()
+        if self.head[-1] == ":":  # only indentation ends such a block
+            yield "\n"
+
+
+def text_of(state: FileState | None) -> str:
+    text = read_text(state.content) if state else None
+    return text.string.replace("\r\n", "\n") if text else ""
+
+
+def parse(path: str, text: str) -> list[Statement]:
+    around = [Statement("", ("",), -1)]
+    for line in _lines(path, text):
+        while len(around) > _DEEPEST or around[-1].indent > line.indent:
+            around.pop()
+        if around[-1].indent == line.indent and line.goes_on and around[-1].head != line.head:
+            around[-1].inner.append(line)
+            continue
+        if around[-1].indent == line.indent:
+            around.pop()
+        siblings = around[-1].inner
+        while siblings and siblings[-1].is_decorator and siblings[-1].indent == line.indent and not line.is_decorator:
+            line.inner.insert(0, siblings.pop())
+        siblings.append(line)
+        around.append(line)
+    return around[0].inner
+
+
+def _lines(path: str, text: str) -> Iterator[Statement]:
+    pattern = _WITH_HASHES if path.endswith((".py", ".rb", ".sh", ".exs")) else _WITH_SLASHES
+    tokens: list[str] = []
+    start, first, last, previous = 0, 0, 0, ":"
+    for match in (pattern if CODE.search(path) else _DATA).finditer(f"{text}\n"):
+        if match[0] == "\n":
+            is_docstring = previous == ":" and len(tokens) == 1 and tokens[0].startswith('"""')
+            if tokens and not is_docstring:
+                yield Statement(text[first:last], tuple(tokens), first - start)
+            tokens, start, previous = [], match.end(), tokens[-1] if tokens else previous
+        elif match.lastgroup != "comment" and match[0] != ";":
+            first, last = first if tokens else match.start(), match.end()
+            tokens.append(match[0].replace("'", '"'))
