@@ -33,6 +33,23 @@ def test_a_whole_ask_with_a_failure_and_a_review(workspace, page):
         page.view.now = ""
 
 
+def test_to_verify_again_is_no_try_of_the_chats(workspace, page):
+    project = workspace(plugins=[page])
+
+    def person():
+        yield page.reply(solution("a", "x = 1  # BUG\n"))
+        for _ in range(3):
+            yield Control.VERIFY
+            assert "same chat" in page.view.now
+        yield page.reply(solution("a", "x = 2  # BUG\n"))
+        assert "same chat" in page.view.now
+        yield page.reply(solution("a", "x = 3  # BUG\n"))
+        assert page.view.now.startswith("Open a new chat")
+        yield page.reply(solution("a"))
+
+    work(project, page, person(), "--goal", "Set x").expect(0, "finished")
+
+
 def test_a_whole_plan_in_which_a_stale_answer_approves_nothing(workspace, page):
     project = workspace(plugins=[page])
     project.run("start", "Build it").expect(0)

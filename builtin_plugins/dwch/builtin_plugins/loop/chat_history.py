@@ -63,6 +63,16 @@ class ChatHistory:
     def worked_since(self, time: str) -> bool:
         return bool(self._harness.journal.read(ReplyReceived, Verified, Committed, chat=self.chat, since=time))
 
+    def failed_replies(self, task: Task) -> int:
+        """How many of its replies in a row have failed the checks. To verify the same work again is no new try."""
+        count, is_new = 0, False
+        for event in self._harness.journal.read(ReplyReceived, Verified, chat=self.chat):
+            if not isinstance(event, Verified):
+                is_new = True
+            elif event.task == task.id:
+                count, is_new = 0 if event.ok else count + is_new, False
+        return count
+
     def has_reply_to(self, ticket: str) -> bool:
         return bool(ticket) and any(reply.ticket == ticket for reply in self._replies)
 

@@ -211,8 +211,8 @@ class Steps:
         if not failure.paste:
             return failure
         self._publisher.note(failure.error)
-        if failure.failures and failure.failures % _FAILURES_PER_CHAT == 0:
-            self._publisher.note(f"{failure.failures} failures in a row, so a new chat takes over")
+        if (count := min(failure.failures, ChatHistory(self._harness).failed_replies(task))) >= _FAILURES_PER_CHAT:
+            self._publisher.note(f"{count} failures in a row, so a new chat takes over")
             return self.chats.brief(task, new_chat=True)
         return self.chats.follow_up(task, failure.paste, "the failure")
 
