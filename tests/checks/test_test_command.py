@@ -28,6 +28,12 @@ def test_a_path_does_not_select_its_namesakes(dwch_project):
     dwch_project(files | suite()).run("test", "a", "-k", "quiet").expect(0, "tests: 1 passed")
 
 
+def test_the_name_of_a_file_is_enough(dwch_project):
+    project = dwch_project({f"a/{name}": text for name, text in PACKAGE.items()} | FILES)
+    for name in ("test_p.py", "test_p.py::T::test_quiet"):
+        project.run("test", name).expect(0, "tests: 1 passed")
+
+
 def test_a_path_is_relative_to_where_the_person_stands(dwch_project):
     dwch_project(FILES | {"docs/a.md": ""}).run("test", "../test_m.py", cwd="docs").expect(1, "1 failed, 1 passed")
 

@@ -52,6 +52,34 @@ def test_a_name_without_its_path(dwch_project):
     assert "return 1" in project.clipboard
 
 
+def test_each_command_takes_the_name_of_a_file(dwch_project):
+    files = {
+        "src/cart.py": "def total():\n    return 1\n",
+        "x/b.txt": "x\n",
+        "b.txt": "top\n",
+        "y/c.txt": "",
+        "z/c.txt": "",
+    }
+    project = dwch_project(files)
+    for command in (["map"], ["tree"], ["count"], ["grep", "total"], ["git", "blame"]):
+        project.run(*command, "cart.py").expect(0, "cart.py" if command[0] != "git" else "return 1")
+    project.run("map", "c.txt").expect(2, "can mean y/c.txt, z/c.txt")
+    project.run("ask", "Mend it").expect(0)
+    project.apply(file("y/c.txt", "new\n") + file("x/b.txt", "new\n") + block("DELETE:b.txt")).expect(0)
+    project.run("diff", "c.txt").expect(0, "+new")
+    project.run("undo", "c.txt").expect(0)
+    project.run("undo", "b.txt").expect(0)
+    assert [project.read(path) for path in ("y/c.txt", "b.txt", "x/b.txt")] == ["", "top\n", "new\n"]
+
+
+def test_the_first_commands_in_a_new_project(dwch_project):
+    project = dwch_project(FILES)
+    alone = project.run().expect(0, "Everyday", "ask", "`dwch --help` lists all commands").stdout
+    assert "rollback" not in alone and "rollback" in project.run("--help").expect(0).stdout
+    project.run("status").expect(0, "No task is open", "dwch ask")
+    assert not (project.root / ".harness").exists()
+
+
 def test_a_new_goal_at_a_terminal_while_a_task_is_open(dwch_project):
     project = dwch_project(FILES)
     project.run("ask", "First").expect(0)

@@ -7,7 +7,7 @@ from dwch._support.paths import exists_locally
 from dwch._support.project_files import load_text, split_lines
 from dwch.builtin_plugins.files import saved_sets
 from dwch.builtin_plugins.files.selection import relative, select
-from dwch.builtin_plugins.files.short_names import spelled_out
+from dwch.builtin_plugins.files.short_names import file_meant, spelled_out
 from dwch.builtin_plugins.files.sizes import measure
 from dwch.hookspecs import Consent, DwchError, Harness, Outlines, Place, Places, RefusedError, did_you_mean, name_some
 
@@ -79,6 +79,9 @@ class ProjectPlaces(Places):
         if withheld := [path for path in hidden if not consent.refusal(path)]:
             self._harness.ui.warn(f"withheld unless you name each one: {name_some(withheld)}")
         return [place for place in places if place.path in readable]
+
+    def path(self, argument: str, among: Sequence[str] | None = None) -> str:
+        return relative(self._harness, file_meant(self._harness, argument, among))
 
     def lines(self, place: Place) -> list[tuple[int, int]]:
         if place.symbol:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import PurePosixPath
 
 from dwch._support.patterns import fault_in_ranges
+from dwch.builtin_plugins.files.short_names import file_meant
 from dwch.hookspecs import DwchError, Git, Harness, did_you_mean, name_some
 
 _LONGEST_GLOB = 1_000
@@ -27,7 +28,8 @@ def select(harness: Harness, argument: str) -> list[str]:
 
 
 def select_all(harness: Harness, arguments: Sequence[str] | None) -> list[str]:
-    return list(dict.fromkeys(path for argument in arguments or ["."] for path in select(harness, argument)))
+    meant = (file_meant(harness, argument) for argument in arguments or ["."])
+    return list(dict.fromkeys(path for argument in meant for path in select(harness, argument)))
 
 
 def relative(harness: Harness, argument: str) -> str:

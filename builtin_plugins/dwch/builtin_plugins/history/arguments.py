@@ -10,7 +10,7 @@ import typer
 from dwch._support.paths import exists_locally
 from dwch.builtin_plugins.history.repository import Repository
 from dwch.builtin_plugins.history.visibility import require_visible
-from dwch.hookspecs import DwchError, Harness, one_line
+from dwch.hookspecs import DwchError, Harness, Places, one_line
 
 Words = Annotated[
     list[str] | None, typer.Argument(metavar="[REV...] [PATH...]", help="Commits, then files or folders.")
@@ -54,6 +54,8 @@ def _path(harness: Harness, repository: Repository, word: str) -> str:
     path = harness.relative(word)
     if path and not (harness.root / path).is_dir():
         require_visible(harness, path)
-    if not os.path.lexists(harness.root / path) and not repository.words("rev-list", "-1", "--all", "--", path):
+    if os.path.lexists(harness.root / path) or repository.words("rev-list", "-1", "--all", "--", path):
+        return path
+    if (meant := harness.get(Places).path(word)) == path:
         raise DwchError(f"'{one_line(word)}' is neither a commit nor a path that git knows")
-    return path
+    return _path(harness, repository, str(harness.root / meant))

@@ -119,6 +119,9 @@ class _Group(TyperGroup):
         for panel, members in groupby(children, lambda item: "Commands" if self._prefix else item[1].panel):
             with formatter.section(panel):
                 formatter.write_dl([(word.ljust(12), child.summary) for word, child in members])
+            if not self._line:  # the whole list would push the first commands off the screen
+                formatter.write("\n`dwch --help` lists all commands.\n")
+                break
 
 
 class _Parser(TyperCommand):

@@ -19,6 +19,12 @@ class Places(Protocol):
         A withheld file is included only if it is named, and gets no consent here. A private one raises `RefusedError`.
         """
 
+    def path(self, argument: str, among: Sequence[str] | None = None) -> str:
+        """The path from the root. A file's name alone is enough, if one readable file `among` these has that name.
+
+        By default these are all files of the project. It raises `DwchError` if several have the name.
+        """
+
     def lines(self, place: Place) -> list[tuple[int, int]]:
         """Where a range or a symbol is now. It raises `DwchError` if the file no longer has it."""
 

@@ -1,6 +1,7 @@
 """What `dwch test` does."""
 
 import os
+import re
 from typing import Annotated
 
 import typer
@@ -11,9 +12,10 @@ from dwch.builtin_plugins.checks.side_effects import drop_bytecode, undoable
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommand, ProjectCommands
 from dwch.builtin_plugins.checks.suites.detection import claims
 from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program
-from dwch.hookspecs import DwchError, Git, Harness, Outcome, Processes, Selection, Suite, name_some
+from dwch.hookspecs import DwchError, Git, Harness, Outcome, Places, Processes, Selection, Suite, name_some
 
 _MOST_IDS = 100
+_FILE_NAME = re.compile(r"\w[\w.-]*\.\w+")
 
 
 def test(
@@ -58,6 +60,8 @@ def _selection(harness: Harness, ids: list[str]) -> Selection:
         if given.startswith(("-", "@")) or not given.strip():
             raise DwchError(f"'{given}' is not the id of a test", hint="give ids, files or folders, and no options")
         place, separator, name = given.partition("::")
+        if _FILE_NAME.fullmatch(place) and (file := harness.root / harness.get(Places).path(place)).is_file():
+            place = str(file)
         if not exists_locally(harness.cwd, place):
             tests.append(given)
         elif separator:

@@ -8,7 +8,7 @@ from typing import cast
 from dwch.builtin_plugins.context.ranking import history, indexing
 from dwch.builtin_plugins.context.ranking.goal import Goal
 from dwch.builtin_plugins.context.ranking.scores import Focus, Ranking
-from dwch.hookspecs import Brief, DwchError, Harness, Tokens, fenced, name_some
+from dwch.hookspecs import Brief, DwchError, Harness, Places, Tokens, fenced, name_some
 
 TREE = "tree"
 """The key of the tree's section."""
@@ -59,7 +59,7 @@ def catch_up(harness: Harness) -> None:
 
 def places(harness: Harness, arguments: Iterable[str]) -> list[str]:
     """Path arguments, relative to the root."""
-    found = {harness.relative(argument): argument for argument in arguments}
+    found = {harness.get(Places).path(argument): argument for argument in arguments}
     for place, argument in found.items():
         if not (harness.root / place).exists():
             raise DwchError(f"{argument} does not exist", hint="dwch tree")

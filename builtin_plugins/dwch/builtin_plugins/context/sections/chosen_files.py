@@ -23,8 +23,9 @@ _ATTEMPTS = 4
 _FULL = 0.99
 _SEARCH_FIRST = Section(
     "search-first",
-    "The words of the task match nothing in this project, so no code was chosen for you. Do not guess. First find the "
-    "code with CALL: `grep` or `map --for` with the words that the code would use, and `read` what looks right.",
+    "The words of the task match nothing in this project, so no code was chosen for you. Unless this chat already "
+    "shows the code, first find it with CALL: `grep` or `map --for` with the words that the code would use, and `read` "
+    "what looks right. Do not guess.",
     layer=Position.LAST_WORDS,
     rank=Rank.BEST_GUESS,
     absent="",
@@ -73,7 +74,8 @@ class _Choice:
         left -= sum(self._count(whole))
         chosen = [*whole, *self._packed(left, {each.source.path for each in whole if each.source})]
         if self._is_open and not whole and not self._ranking.related and self._ranking.index.sources:
-            self._harness.ui.note("the goal matches nothing in the project, so the model is asked to search first")
+            if not self._brief.seen:  # in a running chat, "fix that" is a sound goal
+                self._harness.ui.note("the goal matches nothing in the project, so the model is asked to search first")
             return [_SEARCH_FIRST, *chosen]
         # The kernel cuts the last first, if a gate or a later layer needs more room.
         starts = accumulate(self._count(chosen), initial=0)

@@ -6,7 +6,19 @@ from typing import Annotated
 import typer
 
 from dwch._support.notebooks import shown_change
-from dwch.hookspecs import Actor, Change, FileChange, FileState, Git, Harness, Origin, Outcome, Workflow, name_some
+from dwch.hookspecs import (
+    Actor,
+    Change,
+    FileChange,
+    FileState,
+    Git,
+    Harness,
+    Origin,
+    Outcome,
+    Places,
+    Workflow,
+    name_some,
+)
 from dwch.hookspecs.events import Committed
 from dwch.hookspecs.services.files import Masks
 
@@ -19,8 +31,8 @@ def diff(
     workflow = harness.get(Workflow)
     committed = _last_commit(harness) if harness.actor is Actor.PERSON and not workflow.next_step().task else None
     change = committed or workflow.changes(workflow.current())
-    places = tuple(f"/{harness.relative(path)}/".replace("//", "/") for path in paths) if paths else "/"
     changed = harness.readable(file.path for file in change.files)
+    places = tuple(f"/{harness.get(Places).path(path, changed)}/".replace("//", "/") for path in paths or ()) or "/"
     shown = {path for path in changed if f"/{path}/".startswith(places)}
     change = replace(change, files=tuple(file for file in change.files if file.path in shown))
     if harness.actor is Actor.MODEL:

@@ -7,7 +7,7 @@ import typer
 
 from dwch.builtin_plugins.replies.undoing.reversal import Reversal
 from dwch.builtin_plugins.replies.undoing.stack import UndoStack, only
-from dwch.hookspecs import Checkpoints, DwchError, Harness, Outcome, name_some
+from dwch.hookspecs import Checkpoints, DwchError, Harness, Outcome, Places, name_some
 
 _NEXT = 'tell the chat with `dwch say "WHY"`; dwch undo goes back further, and dwch redo takes this back'
 
@@ -33,14 +33,15 @@ def undo(
 def _for_places(harness: Harness, stack: UndoStack, arguments: list[str]) -> Reversal | None:
     """For each file or folder, the latest apply that changed it."""
     chosen: dict[int, list[str]] = {}
+    changed = sorted({file.path for steps in stack.applies for step in steps for file in step.files})
     for argument in arguments:
-        place = f"/{harness.relative(argument)}/".replace("//", "/")
+        place = f"/{harness.get(Places).path(argument, changed)}/".replace("//", "/")
         for number in reversed(range(len(stack.applies))):
             if Reversal(harness, only(stack.applies[number], [place])).is_needed:
                 chosen.setdefault(number, []).append(place)
                 break
         else:
-            if not (changed := sorted({file.path for steps in stack.applies for step in steps for file in step.files})):
+            if not changed:
                 return None
             raise DwchError(f"there is nothing to undo in {argument}", hint=f"name one of: {name_some(changed, 10)}")
     steps = [step for number in sorted(chosen) for step in only(stack.applies[number], chosen[number]) if step.files]

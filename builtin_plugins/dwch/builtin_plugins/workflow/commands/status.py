@@ -6,7 +6,7 @@ from datetime import datetime
 from dwch.builtin_plugins.workflow.state import paused, tables
 from dwch.builtin_plugins.workflow.state.operations import visible_operation
 from dwch.builtin_plugins.workflow.state.paused import PausedPhase
-from dwch.builtin_plugins.workflow.state.workspace import Workspace
+from dwch.builtin_plugins.workflow.state.workspace import Workspace, exists
 from dwch.builtin_plugins.workflow.tasks import deviations
 from dwch.hookspecs import DwchError, Harness, Outcome, PhaseKind, StepKind, Task, Workflow, name_some, one_line
 
@@ -16,6 +16,9 @@ _LONGEST_GOAL = 200
 
 
 def status(harness: Harness) -> Outcome:
+    if harness.in_repository and not exists(harness.project):
+        data = {"task": None, "pending": False, "paused": []}
+        return Outcome("No task is open. This project has no work of dwch yet.", data=data, next='dwch ask "GOAL"')
     workspace = Workspace(harness)
     state, waiting = workspace.state, paused.waiting(harness)
     task, planned = None, []
