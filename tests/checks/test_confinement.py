@@ -10,14 +10,21 @@ from types import SimpleNamespace
 import pytest
 import tomlkit
 
-from checks.helpers import checks, config, python
+from checks.helpers import checks, config, python, replied
+from dwch._support.holds import Holds
+from dwch._support.removal import delete
+from dwch.builtin_plugins.checks.plugins.verifier import BASELINE_FILE
+from dwch.builtin_plugins.hosts.vault.service import HomeVault
+from dwch.builtin_plugins.hosts.vault.shelf import projects_folder
 from dwch.builtin_plugins.processes.confinement import denials, means, places
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
-from dwch.hookspecs import Check, CheckResult, DwchError, Processes, ToolCache
+from dwch.builtin_plugins.processes.confinement.records import Records
+from dwch.hookspecs import Check, CheckResult, DwchError, Processes, ToolCache, Vault
 from support import file
 from systems import program, windows_lacks
 
 CANDIDATES = list(means.candidates(shutil.which("bwrap")))
+TWO = {"a.txt": "2\n"}
 # It prints the paths that it could write.
 TRY = """
 import sys
@@ -233,7 +240,91 @@ def test_hooks_settings_and_guard_files_are_put_back(make, weak_means):
         project.run("check", "tests").expect(2, "changed while a check ran, and dwch has put that back", "recovered")
         assert [(path.read_bytes(), path.stat().st_mode) for path in paths] == before
         assert not any((project.root / path).exists() for path in new)
-    assert kept(project) == ["#x"] * 12
+    assert kept(project) == ["#x"] * 8
+
+
+STORE = "import glob; files = [path for path in glob.glob('.git/dwch/**', recursive=True) if os.path.isfile(path)]; "
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "[os.chmod(path, 0o600) for path in files]; shutil.rmtree('.git/dwch', ignore_errors=True)",
+        "[(os.chmod(path, 0o600), open(path, 'w').write('x')) for path in files if 'objects' in path]",
+        "[open(path, 'a').write(open(path).read().replace('Make', 'M' * 9)) for path in files if '.jsonl' in path]",
+        f"open('.git/dwch/{BASELINE_FILE}', 'w').write('{{}}')",
+    ],
+    ids=["store", "checkpoints", "journal", "baseline"],
+)
+def test_the_records_are_put_back(make, weak_means, code):
+    project = replied(make({"a.txt": "1\n"} | config(python("tests", f"import os, shutil; {STORE}{code}"))), TWO)
+    project.run("verify").expect(2, "changed while a check ran, and dwch has put that back")
+    store = project.root / ".git/dwch"
+    assert not project.clipboard and not (store / BASELINE_FILE).exists()
+    assert not any(b"M" * 9 in path.read_bytes() for path in store.glob("journal/*"))
+    project.run("undo").expect(0)
+    assert project.read("a.txt") == "1\n"
+
+
+def test_dwch_may_write_its_records_while_a_check_runs_and_obeys_no_other_change(make):
+    project = replied(make({"a.txt": "1\n"}), TWO)
+    project.run("checkpoint", "create", "old").expect(0)
+    records = Records(project.harness())
+    project.run("rule", "add", "Be brief").expect(0)
+    project.run("checkpoint", "prune", "--keep", "0", "--yes").expect(0)
+    project.run("checkpoint", "create", "mine").expect(0)
+    records.finish()
+    assert "mine" in project.run("checkpoint", "list").stdout
+
+    records = Records(project.harness())
+    (project.root / ".git/dwch/rules.json").unlink()
+    assert "Be brief" in project.run("rule", "list").stdout
+    with pytest.raises(DwchError, match="has put that back"):
+        records.finish()
+
+
+def test_a_check_that_begins_after_the_harm_does_not_spoil_the_copies(make):
+    project = replied(make({"a.txt": "1\n"}), TWO)
+    first = Records(project.harness())
+    delete(project.root / ".git/dwch/checkpoints")
+    Records(project.harness()).finish()
+    assert project.harness().get(Vault).active
+    with pytest.raises(DwchError, match="has put that back"):
+        first.finish()
+    project.run("undo").expect(0)
+
+
+def test_between_checks_the_projects_own_records_decide(make, weak_means):
+    project = replied(make({"a.txt": "1\n"}), TWO)
+    project.run("rule", "add", "Be brief").expect(0)
+    run_code(project, "pass")
+    assert not project.harness().get(Vault).active
+    (project.root / ".git/dwch/rules.json").unlink()
+    project.run("undo").expect(0)
+    before = project.harness().journal.entries()
+    run_code(project, "pass")
+    assert project.harness().journal.entries() == before and "Be brief" not in project.run("rule", "list").stdout
+
+
+def test_the_copies_of_a_host_stay_in_use_and_those_of_a_project_that_is_gone_are_deleted(make, weak_means):
+    project = make()
+    orphan = projects_folder(project.harness()) / "other" / "vault"
+    Holds(orphan).take(project.root / "gone", lambda: None, is_active=False)()
+    HomeVault(project.harness()).activate()
+    run_code(project, "pass")
+    assert project.harness().get(Vault).active and not orphan.exists()
+
+
+def test_with_no_place_for_copies_a_check_still_runs_and_the_guards_are_put_back(make, weak_means, monkeypatch):
+    def refuse(self):
+        raise PermissionError("read-only")
+
+    monkeypatch.setattr(HomeVault, "hold", refuse)
+    project = make()
+    project.run("rule", "add", "Be brief", "--keep").expect(0)
+    with pytest.raises(DwchError, match="has put that back"):
+        run_code(project, "os.remove('.git/dwch/rules.json')")
+    assert run_code(project, "open('.git/dwch/review-first', 'w')").code == 0  # the page does that
 
 
 @windows_lacks("symlinks")
@@ -272,12 +363,6 @@ def test_a_check_that_began_later_does_not_bring_the_change_back(make):
         first.finish()
     second.finish()
     assert hook.read_text() == "mine"
-
-
-def test_the_person_can_ask_for_a_review_while_a_check_runs(make, weak_means):
-    project = make()
-    project.run("ask", "Change it").expect(0)
-    assert run_code(project, "open('.git/dwch/review-first', 'w')").code == 0
 
 
 @pytest.mark.parametrize("name", [".cargo/config.toml", ".gradle/init.gradle", ".gradle/init.d/x.gradle"])

@@ -164,7 +164,8 @@ def test_a_file_that_loads_because_its_list_is_shorter_is_a_question(dwch_projec
 
 def test_generated_tests_in_a_new_file_need_no_copy(dwch_project, monkeypatch):
     monkeypatch.delattr(earlier_copy, "make")
-    tests = "import m, unittest\nT = type('T', (unittest.TestCase,), {f'test_{name}': lambda _: None for name in m.FORMATS})\n"
+    cases = "{f'test_{name}': lambda _: None for name in m.FORMATS}"
+    tests = f"import m, unittest\nT = type('T', (unittest.TestCase,), {cases})\n"
     assert lost(dwch_project(formats("xml") | suite()), {"test_m.py": tests}) == []
 
 

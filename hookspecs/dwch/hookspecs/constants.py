@@ -32,6 +32,9 @@ BASELINE_LABEL = "baseline"
 JOURNAL_FOLDER = "journal"
 """In the store."""
 
+MIRRORED_MARK = "checkpoints-mirrored"
+"""In the vault's folder, while a checkpoint's file that goes missing must be put back."""
+
 CONTRACT_SEAL = "safe.seal"
 """In the store. It holds the digest of the open contract."""
 

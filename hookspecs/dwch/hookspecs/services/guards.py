@@ -52,6 +52,7 @@ class Vault(Protocol):
     """Reads and writes files that a host's model could alter, as it can write in the git directory.
 
     Once a host has worked in the project, the user's own folder holds a copy of each, and the copy decides.
+    So it does while a check runs that the system cannot keep out of the git directory.
     """
 
     @property
@@ -74,6 +75,12 @@ class Vault(Protocol):
 
     def append(self, path: Path, content: bytes) -> None:
         """Add to the end of a record that dwch keeps by itself."""
+
+    def hold(self) -> Callable[[], bool]:
+        """Be active until the result is called, which says whether no other hold is left. Both need the lock."""
+
+    def repair(self) -> None:
+        """Put back each altered file. Call it with the lock held."""
 
     def inspect(self) -> None:
         """Before evidence is shown, put back each altered file, and report what a shell's programs did since."""

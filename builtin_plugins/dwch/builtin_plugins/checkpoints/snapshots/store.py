@@ -10,7 +10,18 @@ from dwch.builtin_plugins.checkpoints.index import Checkpoint
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
 from dwch.builtin_plugins.checkpoints.snapshots.coverage import Coverage
 from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, files_among
-from dwch.hookspecs import CheckpointBackend, DwchError, FileState, Harness, Snapshots, did_you_mean, digest, name_some
+from dwch.hookspecs import (
+    CheckpointBackend,
+    DwchError,
+    FileState,
+    Harness,
+    Snapshots,
+    Vault,
+    did_you_mean,
+    digest,
+    name_some,
+)
+from dwch.hookspecs.constants import MIRRORED_MARK
 
 T = TypeVar("T")
 
@@ -112,6 +123,8 @@ class SnapshotStore:
 
     def drop_all_but(self, used: Collection[tuple[str, str]]) -> None:
         """Each pair names a backend and a snapshot."""
+        if folder := self._harness.get(Vault).folder:
+            delete_file(folder / MIRRORED_MARK)
         for backend in (record.name for record in self._harness.records(CheckpointBackend)):
             register = self._register(backend)
             saved = set(register.read_bytes().decode(errors="replace").splitlines()) if register.exists() else set()

@@ -29,7 +29,7 @@ def report(harness: Harness, path: Path, altered: bytes | None) -> None:
     from dwch.hookspecs.events import Refused
 
     shelf = Shelf(harness)
-    note = f"{path} was altered outside dwch while an agent had access to it, and was put back"
+    note = f"{path} was altered outside dwch while an agent or a check had access to it, and was put back"
     if altered is not None:
         kept = shelf.folder / ALTERED / f"{os.urandom(4).hex()}-{path.name}"
         harness.save(kept, altered)

@@ -1,14 +1,17 @@
 """The `Vault` service."""
 
 import os
+from collections.abc import Callable
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
 from dwch._support.durable_files import restrict
+from dwch._support.holds import Holds
 from dwch.builtin_plugins.hosts.vault import journal_copy
 from dwch.builtin_plugins.hosts.vault.restoring import put, report
 from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, WATCH, Shelf, projects_folder
 from dwch.hookspecs import MAX_FILE_BYTES, Actor, DwchError, GuardFile, Harness, RefusedError, Vault
+from dwch.hookspecs.constants import JOURNAL_FOLDER
 
 _PRESENT, _ABSENT = b"1+", b"1-"  # the version of the format, and whether there is a file
 _MARK = "guarded"  # in the store; it names the copies that have had each of its changes
@@ -25,11 +28,14 @@ class HomeVault(Vault):
         self._copies = self._shelf.folder / "vault"
         self._journal = self._copies / "journal"
         self._mark = os.fsencode(self._copies)
+        self._holds = Holds(self._copies)
 
     @property
     def active(self) -> bool:
         if not self._copies.is_dir():
             self._drop_mark()
+        elif self._holds.are_over:
+            return False
         elif self._is_outdated():
             project = self._harness.project
             self._harness.ui.warn(
@@ -53,7 +59,15 @@ class HomeVault(Vault):
                 restrict(folder)
                 self._harness.save(self._harness.store / _MARK, self._mark)
                 self._harness.make_folder(self._copies)
+                stale = (
+                    one for one in self._copied() if self._read_copy(one, _LARGEST) != self._present(one, _LARGEST)
+                )
+                self._holds.catch_up(self._harness.store / JOURNAL_FOLDER, self._journal, map(self._copy_of, stale))
+            self._holds.make_lasting()
             self.repair()
+
+    def hold(self) -> Callable[[], bool]:
+        return self._holds.take(self._harness.project, self.activate, is_active=self.active)
 
     def load(self, path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes | None:
         if not self._covers(path):
@@ -67,8 +81,8 @@ class HomeVault(Vault):
         covered = self._covers(path)
         if covered and any(file.path == path and file.only_person for file in self._harness.records(GuardFile)):
             self.require_person()
-        with self._harness.lock() if covered else nullcontext():
-            if covered:  # first, so that a program that cannot write here changes nothing
+        with self._harness.lock() if self._harness.in_repository else nullcontext():
+            if self._covers(path):  # first, so that a program that cannot write here changes nothing
                 self._harness.save(self._copy_of(path), _as_copy(content))
             put(self._harness, path, content)
 
@@ -124,13 +138,13 @@ class HomeVault(Vault):
             return False
         if self._shelf.has(LATE_WATCH) and any(file.path.exists() for file in harness.records(GuardFile)):
             return False
-        return not self._shelf.has(WATCH)
+        return not (self._shelf.has(WATCH) or self._holds.are_running)
 
     def _reconcile(self, path: Path, limit: int) -> bytes:
         """Make the file match its copy, and return that."""
         harness = self._harness
         with harness.lock():  # another process may be between its two writes
-            copy = self._read_copy(path, limit)
+            copy = None if self._holds.are_over else self._read_copy(path, limit)
             if copy is None:
                 copy = _as_copy(harness.load(path, limit=limit))
                 harness.save(self._copy_of(path), copy)

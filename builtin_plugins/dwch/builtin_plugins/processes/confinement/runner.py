@@ -1,6 +1,7 @@
 """The `Processes` service that checks get."""
 
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ from dwch.builtin_plugins.processes.confinement import means
 from dwch.builtin_plugins.processes.confinement.denials import denial
 from dwch.builtin_plugins.processes.confinement.places import Places
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
+from dwch.builtin_plugins.processes.confinement.records import Records
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import Runner
 from dwch.hookspecs import DwchError, GuardFile, Harness, Ran, one_line
@@ -23,11 +25,9 @@ class ConfinedRunner(Runner):
 
     def run(self, command: Sequence[str] | str, **options: Any) -> Ran:
         chosen = means.choose(self._harness)
-        watch = self._watch(complete=bool(chosen and chosen.complete))
-        try:
+        with ExitStack() as afterwards:  # also after Ctrl-C, or the next run would take the change for granted
+            self._watch(afterwards, complete=bool(chosen and chosen.complete))
             ran = super().run(command, **options)
-        finally:  # also after Ctrl-C, or the next run would take the change for granted
-            watch.finish()
         if chosen and ran.code:
             self._blame_the_confinement(chosen, ran, self._harness.root / (options.get("cwd") or ""))
         return ran
@@ -53,8 +53,13 @@ class ConfinedRunner(Runner):
             hint=f'if the check should do that, {allow}; if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
         )
 
-    def _watch(self, *, complete: bool) -> Watch:
-        """Not the records that dwch keeps by itself: it writes those while checks run, as for a team."""
-        guards = () if complete or not self._harness.in_repository else self._harness.records(GuardFile)
-        persons = [file.path for file in guards if file.only_person]
-        return Watch(self._harness, self._places.watched(complete=complete), persons)
+    def _watch(self, afterwards: ExitStack, *, complete: bool) -> None:
+        harness = self._harness
+        afterwards.callback(Watch(harness, self._places.watched(complete=complete)).finish)
+        if not complete and harness.in_repository:
+            try:
+                afterwards.callback(Records(harness).finish)
+            except OSError as error:  # as inside another confinement
+                harness.ui.warn(f"dwch cannot keep a copy of its records while a check runs: {error}")
+                persons = [file.path for file in harness.records(GuardFile) if file.only_person]
+                afterwards.callback(Watch(harness, (), persons).finish)

@@ -1,0 +1,80 @@
+"""Keeping dwch's own records from a check, where the system cannot close the store to it.
+
+Another dwch process may write them while the check runs. So the `Vault` holds them meanwhile: dwch writes to both
+places, and obeys only the copy. The content of checkpoints never changes, so a plain mirror is enough for that.
+"""
+
+import re
+
+from dwch._support import mirrors
+from dwch._support.clock import timestamp
+from dwch._support.removal import delete_file
+from dwch.hookspecs import DwchError, GuardFile, Harness, Vault, name_some, one_line
+from dwch.hookspecs.constants import MIRRORED_MARK
+from dwch.hookspecs.events import Refused
+
+_STAGE = "checkpoints"
+# Such a file is written once. Of the others, dwch may have made a newer version.
+_CONSTANT = re.compile(r"[0-9a-f]{32}[^/]*$|/(?:HEAD|config)$")
+_LINKS = "ignored/links"  # to the person's own files that are too large to copy
+
+
+class Records:
+    """Made before a program runs. It raises `OSError` if there is no place for the copies."""
+
+    def __init__(self, harness: Harness) -> None:
+        self._harness = harness
+        self._vault = harness.get(Vault)
+        self._checkpoints = harness.store / "checkpoints"
+        self._guarded = {file.path for file in harness.records(GuardFile)}
+        with harness.lock():
+            self._release = self._vault.hold()
+            try:
+                self._put_back_checkpoints()  # a check that is still running may have done harm already
+                if folder := self._vault.folder:
+                    mirrors.mirror(self._checkpoints, folder / "checkpoints", self._is_mirrored)
+                    (folder / MIRRORED_MARK).touch()
+            except BaseException:
+                self._release()
+                raise
+            self._began = timestamp()
+
+    def finish(self) -> None:
+        """It raises if anything was put back, here or by another process."""
+        harness = self._harness
+        with harness.lock():
+            try:
+                self._vault.repair()
+                self._put_back_checkpoints()
+                refusals = harness.journal.read(Refused, since=self._began)
+            finally:
+                folder = self._vault.folder
+                if self._release() and folder:
+                    delete_file(folder / MIRRORED_MARK)
+        if any(each.stage in (_STAGE, "vault") for each in refusals):
+            raise DwchError(
+                f"the records in {harness.store} changed while a check ran, and dwch has put that back",
+                hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
+            )
+
+    def _put_back_checkpoints(self) -> None:
+        """Whoever frees checkpoints removes the mark, because then a missing file is no loss."""
+        if not (folder := self._vault.folder) or not (folder / MIRRORED_MARK).exists():
+            return
+        store, copy = self._checkpoints, folder / "checkpoints"
+        present = mirrors.files_in(store, self._is_mirrored)
+        harmed = sorted(
+            name
+            for name, _ in mirrors.files_in(copy).items() - present.items()
+            if name not in present or (_CONSTANT.search(name) and not mirrors.are_equal(store / name, copy / name))
+        )
+        for name in harmed:
+            mirrors.copy_file(copy, store, name)
+        if harmed:
+            note = f"{one_line(name_some(harmed))} in {store} changed while a check ran, and dwch has put that back"
+            self._harness.ui.warn(note)
+            self._harness.journal.record(Refused(_STAGE, (note,)))
+
+    def _is_mirrored(self, name: str) -> bool:
+        is_guarded = name.endswith(".json") and self._checkpoints / name in self._guarded
+        return name != _LINKS and not name.endswith(".tmp") and not is_guarded
