@@ -85,7 +85,7 @@ class CheckpointService(Checkpoints):
                 if automatic and not harness.in_worktree:
                     may_omit = routine and not base and found.untracked
                     omitted = self.store.read_coverage(tree.coverage).large if may_omit else {}
-                    if any(choice := choose(harness, ignored, found.ignored)) or omitted:
+                    if any(choice := choose(harness, ignored, found.ignored, for_script=not routine)) or omitted:
                         tree = self._with_data(tree, data.save(choice, omitted, self.index.all(), link=link))
                 return self.take(label, tree, on_top, note=note, automatic=automatic, holds_sensitive=True)
 

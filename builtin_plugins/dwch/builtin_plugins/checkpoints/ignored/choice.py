@@ -1,12 +1,12 @@
 """Which ignored files are data, and how many of them dwch can look after."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from dwch._support.git_paths import folders_above
-from dwch._support.ignored_files import is_built_file, is_built_folder
+from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checkpoints.snapshots.sensitive import is_sensitive
 from dwch.hookspecs import GuardFile, Harness, Setting
@@ -22,15 +22,23 @@ class Choice(NamedTuple):
     files: list[str]
     crowded: dict[str, int]
     """The number of files in each folder that has too many."""
+    foreign: list[str]
+    """Those of the files that are in an ignored repository."""
 
 
-def choose(harness: Harness, files: Iterable[str], ignored: Collection[str]) -> Choice:
-    """`files` lie at or under the `ignored` places. Small places come first, and in each the small folders."""
+def choose(harness: Harness, files: Collection[str], ignored: Collection[str], *, for_script: bool) -> Choice:
+    """`files` lie at or under the `ignored` places. Small places come first, and in each the small folders.
+
+    A script is rarer than a check and could delete anything, so it gets more room, a part of a crowded folder, and the
+    ignored repositories, which `files` leaves out.
+    """
+    most = 2 * MOST_FILES if for_script else MOST_FILES
     own = tuple(
         f"{PurePosixPath(harness.setting(each))}/" for each in harness.records(Setting) if each.name == _OWN_LOGS
     )
     by_folder = defaultdict(list)
-    for path in files:
+    foreign = set(files_under(harness.root, ignored, None)).difference(files) if for_script else set()
+    for path in [*files, *sorted(foreign)]:
         by_folder[path[: path.rfind("/") + 1]].append(path)
     places, weights = {}, Counter[str]()
     for folder, paths in by_folder.items():
@@ -38,18 +46,23 @@ def choose(harness: Harness, files: Iterable[str], ignored: Collection[str]) -> 
         if not folder.startswith(own) and not is_built_folder(place):
             places[folder] = place
             weights[place] += len(paths) if place else 0
-    chosen, crowded = list[str](), {}
-    for folder in sorted(places, key=lambda each: (weights[places[each]], len(by_folder[each]), each)):
+    chosen, parts, crowded = list[str](), list[str](), {}
+    for folder in sorted(
+        places, key=lambda each: (by_folder[each][0] in foreign, weights[places[each]], len(by_folder[each]), each)
+    ):
         paths = by_folder[folder]
-        if len(chosen) + len(paths) <= MOST_FILES or not places[folder]:  # beside the sources, most are built
+        if len(chosen) + len(paths) <= most or not places[folder]:  # beside the sources, most are built
             paths = [path for path in paths if not is_sensitive(path) and not is_built_file(path)]
-        if len(chosen) + len(paths) <= MOST_FILES:
+        if len(chosen) + len(paths) <= most:
             chosen += paths
         else:
             crowded[folder] = len(by_folder[folder])
+            parts += sorted(paths)[: most - len(parts)] if for_script else []
+    chosen += [path for path in parts if not is_sensitive(path) and not is_built_file(path)][: most - len(chosen)]
     guards = {file.path for file in harness.records(GuardFile)} if chosen else ()  # dwch itself writes them meanwhile
     written = {path.relative_to(harness.root).as_posix() for path in guards if path.is_relative_to(harness.root)}
-    return Choice([path for path in chosen if path not in written], dict(Counter(crowded).most_common(_MOST_FOLDERS)))
+    chosen = [path for path in chosen if path not in written]
+    return Choice(chosen, dict(Counter(crowded).most_common(_MOST_FOLDERS)), sorted(foreign.intersection(chosen)))
 
 
 def is_often_rewritten(path: str) -> bool:

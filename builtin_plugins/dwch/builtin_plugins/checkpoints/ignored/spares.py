@@ -30,6 +30,8 @@ class Manifest(Struct, frozen=True):
     """The name of the folder of those links."""
     crowded: dict[str, tuple[int, int]] = {}
     """The time and the number of files of each folder that has too many to save."""
+    foreign: tuple[str, ...] = ()
+    """The files that are in an ignored repository. A restore would leave that at odds with its commit."""
 
 
 class Changes(Struct, frozen=True):
@@ -38,6 +40,7 @@ class Changes(Struct, frozen=True):
     too_large: list[str]
     """Their links are sound, but a restore takes files through memory."""
     lost: list[str]
+    foreign: list[str]
 
 
 def link_of(harness: Harness, links: str, path: str) -> Path:
@@ -48,6 +51,12 @@ def drop_link(link: Path) -> None:
     """Windows refuses while the file is open under any name, as a database is. A later sweep tries again."""
     with suppress(OSError):
         link.unlink()
+
+
+def _holds(file: Path, content: bytes) -> bool:
+    with suppress(OSError):
+        return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
+    return False
 
 
 class Spares:
@@ -67,10 +76,14 @@ class Spares:
         return states
 
     def changes(self) -> Changes:
-        manifest, found, room = self.manifest, Changes([], [], []), _MOST_IN_MEMORY
-        now = files_among(self._harness.root, [*manifest.copied, *manifest.linked])
+        manifest, found, room = self.manifest, Changes([], [], [], []), _MOST_IN_MEMORY
+        now, foreign = files_among(self._harness.root, [*manifest.copied, *manifest.linked]), set(manifest.foreign)
         for path, then in manifest.copied.items():
-            if path not in now or stamp(now[path]) != then:
+            if path in now and stamp(now[path]) == then:
+                continue
+            if path in foreign:
+                found.foreign.append(path)
+            else:
                 has_grown = path in now and now[path].st_size > max(_MOST_IN_MEMORY, large_data.limit(self._harness))
                 (found.lost if has_grown else found.restorable).append(path)
         for path, then in manifest.linked.items():
@@ -98,6 +111,7 @@ class Spares:
                 self._link(path).replace(folder / path)
             names = name_some(found.too_large)
             harness.ui.warn(f"deleted or replaced, and too large for `dwch undo`: {names}; move it back from {folder}")
+        self._set_aside(found.foreign, folder)
         for path in self.manifest.linked.keys() - found.restorable:
             drop_link(self._link(path))
         if self.manifest.links:
@@ -108,6 +122,16 @@ class Spares:
         if thinned := [each or "./" for each in self.manifest.crowded if self._has_lost_files(each)]:
             harness.ui.warn(f"no checkpoint holds these crowded folders, which have lost files: {name_some(thinned)}")
         return found.restorable
+
+    def _set_aside(self, paths: list[str], folder: Path) -> None:
+        harness, saved = self._harness, []
+        for path, state in self.read([path for path in paths if not (folder / path).exists()]).items():
+            if not _holds(harness.root / path, state.content):
+                harness.save(folder / path, state.content, synced=False)  # the checkpoint has it too
+                saved.append(path)
+        if saved:
+            names = name_some(sorted(saved))
+            harness.ui.warn(f"changed or deleted in an ignored repository: {names}; the old files are in {folder}")
 
     def _has_lost_files(self, folder: str) -> bool:
         place, (changed_at, count) = self._harness.root / folder, self.manifest.crowded[folder]

@@ -49,11 +49,13 @@ class IgnoredData:
         fresh = [path for path, each in stamps.items() if not each or earlier.get(path) != each]
         self._store.read_back(backend, snapshot, fresh)
         self.has_grown = sum(copied[path].st_size for path in fresh) > large_data.MIB
-        others = {path: file for path, file in files.items() if path not in copied and path not in unreadable}
+        foreign = dict.fromkeys(choice.foreign)
+        others = {path: files[path] for path in files if not (path in copied or path in unreadable or path in foreign)}
         self._tell(copied, [path for path in others if not is_often_rewritten(path)], choice.crowded)
         others = others | files_among(harness.root, omitted) if link else {}
         linked = {path: large_data.stamp(file) for path, file in others.items()}
-        manifest = Manifest(backend, snapshot, stamps, linked, self._link(others), self._look_at(choice.crowded))
+        links, crowded = self._link(others), self._look_at(choice.crowded)
+        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(foreign))
         content = dump_stored(msgspec.to_builtins(manifest))
         if harness.load(file := self._lists / name_of(content), limit=_LARGEST) != content:
             harness.save(file, content)
