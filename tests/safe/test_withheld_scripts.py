@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from dwch.builtin_plugins.checkpoints.ignored import choice
 from dwch.hookspecs import Scripts
 from hosts.agent import Agent
 from support import block, file
@@ -34,6 +35,9 @@ def run(project, script):
         ("mv private/notes.txt notes.txt", "private/notes.txt", "notes.txt"),
         ("mv private/data.db data.db; git add data.db", "private/data.db", "data.db"),
         ("mv private/notes.txt notes.txt; git add notes.txt", "private/notes.txt", "notes.txt"),
+        ("mv private/notes.txt notes.txt; touch private/notes.txt", "private/notes.txt", "notes.txt"),
+        ("mv private/data.db data.db; echo new > private/data.db", "private/data.db", "data.db"),
+        ("cp private/data.db data.db", "private/data.db", "data.db"),
         ("mv private open", "private/notes.txt", "open/notes.txt"),
         ("mv staff.txt team.txt", "staff.txt", "team.txt"),
     ],
@@ -54,7 +58,7 @@ def test_it_goes_back_after_a_hosts_shell_too(project):
 def test_a_file_that_a_hosts_shell_printed_and_deleted_is_masked(project):
     (agent := Agent(project)).prompt()
     answer = agent.shell((project.root / "private/notes.txt").unlink, stdout=NOTES)
-    assert project.read("private/notes.txt") == NOTES and "Kqzv" not in str(answer.updatedToolOutput["stdout"])
+    assert "Kqzv" not in str(answer.updatedToolOutput["stdout"])
 
 
 @pytest.mark.parametrize("script", ["git add -f private/notes.txt", "echo > .gitignore; git add -A"])
@@ -71,9 +75,15 @@ def test_it_cannot_be_added_to_git(project, script):
         (f"(head -1 private/notes.txt; {PUBLIC}) >> a.txt", "a.txt", 0),
         ("sed 's/^/# /' private/notes.txt > notes.py", "notes.py", 0),
         ("mv private/notes.txt a.txt", "a.txt", 1),
-        ("mv private/notes.txt doc.txt; echo more >> doc.txt", "doc.txt", 1),
-        ("sed 's/^/- /' private/notes.txt > doc.txt; rm -r private", "doc.txt", 1),
-        ("head -3 staff.txt > doc.txt; rm staff.txt", "doc.txt", 1),
+        ("mv private/notes.txt doc.txt; echo more >> doc.txt", "doc.txt", 0),
+        ("sed 's/^/- /' private/notes.txt > doc.txt; rm -r private", "doc.txt", 0),
+        ("head -3 staff.txt > doc.txt; rm staff.txt", "doc.txt", 0),
+        ("cp private/notes.txt doc.txt; echo other > private/notes.txt", "doc.txt", 0),
+        ("sed 's/^/# /' private/notes.txt > notes.py; : > private/notes.txt", "notes.py", 0),
+        ("head -3 private/notes.txt > doc.txt; rm -r private; echo 'dist/' > .gitignore", "doc.txt", 0),
+        ("base64 private/notes.txt > doc.txt; rm private/notes.txt", "doc.txt", 0),
+        ("cp private/notes.txt doc.txt; git add doc.txt; git commit -qm Add", "doc.txt", 0),
+        ("cat private/notes.txt >> a.txt; rm -r private; git commit -qam Add", "a.txt", 0),
     ],
 )
 def test_its_lines_in_a_scripts_file_are_masked_and_not_committed_unasked(project, script, path, code):
@@ -93,14 +103,82 @@ def test_they_stay_masked_after_a_move_and_in_another_chat(project):
 
 
 def test_a_file_that_was_printed_and_deleted_is_masked(project):
-    run(project, "cat private/notes.txt; rm private/notes.txt").expect(1, "put back")
-    assert "Kqzv" not in project.clipboard
+    run(project, "cat private/notes.txt; rm private/notes.txt").expect(0)
+    assert "Kqzv" not in project.clipboard and "[dwch-masked:withheld-line]" in project.clipboard
 
 
-def test_a_later_script_cannot_delete_the_original_of_a_copy(project):
+def shown(project, *command):
+    project.apply(block("CALL", " ".join(command) + "\n")).expect(0)
+    return project.clipboard
+
+
+def test_a_copy_stays_masked_when_a_later_script_deletes_the_original(project):
     run(project, "cp private/notes.txt notes.txt").expect(0)
-    run(project, "rm -r private").expect(1, "must stay while notes.txt holds its text")
-    run(project, "rm -r private notes.txt").expect(0)
+    run(project, "rm -r private").expect(0)
+    assert "Kqzv" not in shown(project, "read notes.txt\ngrep merger\ndiff")
+
+
+@pytest.mark.parametrize("place", ["repository", "crowd", "log"])
+def test_a_copy_stays_masked_wherever_the_original_was(project, monkeypatch, place):
+    source = {"repository": "lib/inner/plan.txt", "crowd": "lib/0.txt", "log": "lib/old.log"}[place]
+    project.write({source: NOTES.replace("Step", "Day")})
+    if place == "repository":
+        project.git("init", "-q", "lib/inner")
+    elif place == "crowd":
+        monkeypatch.setattr(choice, "MOST_FILES", 3)
+        project.write({f"lib/{number}.txt": "x\n" for number in range(1, 9)})
+    run(project, f"cat {source} | tee doc.txt; : > {source}").expect(0)
+    assert "Kqzv" not in project.clipboard + shown(project, "read doc.txt")
+
+
+def test_work_in_an_ignored_repository_is_set_aside(project):
+    project.write({"lib/inner/plan.txt": "uncommitted\n"})
+    project.git("init", "-q", "lib/inner")
+    assert "in an ignored repository: lib/inner/plan.txt;" in run(project, "rm -rf lib/inner").expect(0).stderr
+    [saved] = project.root.glob(".git/dwch/recovered/*/before/lib/inner/plan.txt")
+    assert saved.read_text() == "uncommitted\n"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "git commit -qm Add; git rm -q doc.txt; git commit -qm Remove",
+        "git switch -qc other; git commit -qm Add; git switch -q -",
+        "git stash -q",
+        "git reset -q; git commit -q --allow-empty -F doc.txt; rm doc.txt",
+    ],
+)
+def test_no_commit_of_a_script_shows_it(project, script):
+    run(project, f"cp private/notes.txt doc.txt; git add doc.txt; {script}").expect(0)
+    assert "Kqzv" in project.git("log", "--all", "-p", "-m")
+    assert "Kqzv" not in shown(project, "git log --all -p").replace("Part", "")
+    run(project, "git log --all -p -m").expect(0)
+    assert "Kqzv" not in project.clipboard and "[dwch-masked:withheld-line]" in project.clipboard
+
+
+def test_the_person_hears_of_such_a_commit_and_can_open_the_original(project):
+    result = run(project, "cat private/notes.txt >> a.txt; git commit -qam Add").expect(0)
+    assert "has committed lines of a withheld file in a.txt" in result.stderr
+    assert "Kqzv" not in Agent(project).before("Read", file_path="a.txt").end(project.read("a.txt")).updatedToolOutput
+    project.run("read", "private/notes.txt", "--clipboard").expect(0)
+    assert "Step 19 of the merger" in shown(project, "read a.txt")
+
+
+def test_a_scripts_ordinary_commit_and_cleaning_leave_no_note(project):
+    project.write({"a.txt.bak": "a line of the person's own\n", "a.txt": "a line of the person's own\n"})
+    run(project, "git mv a.txt b.txt; cp b.txt a.txt; git commit -qam Move; rm -r private a.txt.bak").expect(0)
+    assert not (project.root / ".git/dwch/spread.json").exists()
+
+
+def test_a_binary_file_that_is_public_too_may_be_copied(project):
+    project.write({"logo.png": b"\0logo", "lib/logo.png": b"\0logo"})
+    run(project, "cp lib/logo.png icon.png").expect(0)
+    assert (project.root / "icon.png").exists()
+
+
+def test_a_binary_copy_goes_although_the_script_has_deleted_the_original(project):
+    run(project, "cp private/data.db data.db; rm private/data.db").expect(1, "it has the bytes of private/data.db")
+    assert not (project.root / "data.db").exists() and (project.root / "private/data.db").exists()
 
 
 def test_a_move_is_noticed_after_a_kill(project):

@@ -152,12 +152,61 @@ def test_a_public_line_is_not_masked_for_the_withheld_line_inside_it(dwch_projec
     assert output(project, found) == found
 
 
-def test_a_file_is_masked_if_it_is_a_copy_of_a_part_and_not_for_one_shared_line(project):
-    lines = [f"host{number}: kqzv.internal\n" for number in range(20)]
-    project.write({"local.yml": "".join(["adapter: postgres\n", *lines])})
-    masks, other = project.harness().get(Masks), "adapter: postgres\npool_size: 5\ntimeout: 5000\n"
-    assert "kqzv" not in masks.text("".join(lines[:3]), "part.txt")
-    assert masks.text(other, "new.yml") == other
+@pytest.mark.parametrize(
+    ("source", "path", "is_masked"),
+    [
+        ("notes/plan.txt", "doc.md", True),
+        ("notes/local.yml", "cart.py", True),
+        ("staff/rates.py", "cart.py", True),
+        ("notes/scratch.py", "doc.md", True),
+        ("notes/scratch.py", "cart.py", False),
+    ],
+)
+def test_one_withheld_line_in_a_long_file_is_masked_unless_two_programs_share_it(dwch_project, source, path, is_masked):
+    project = dwch_project({".gitignore": "notes/\n", ".aiignore": "staff/\n"})
+    lines = [f"host{number} = 'kqzv.internal'\n" for number in range(20)]
+    own = "".join(f"total = price * {number}\n" for number in range(30))
+    project.write({source: "".join(lines), path: own + lines[3]})
+    masks, line = project.harness().get(Masks), "[dwch-masked:withheld-line]\n" if is_masked else lines[3]
+    assert masks.text(own + lines[3], path) == masks.output(own + lines[3]) == own + line
+
+
+def test_a_line_that_the_model_wrote_is_no_secret_although_a_withheld_file_has_it(project):
+    project.write({"local.yml": DATABASE + "adapter: postgres\n"})
+    project.run("ask", "Add settings", "sample.yml").expect(0)
+    project.apply(file("new.yml", text := "adapter: postgres\npool_size: 5\ntimeout: 5000\n")).expect(0)
+    assert project.harness().get(Masks).text(text, "new.yml") == output(project, text) == text
+
+
+@pytest.mark.parametrize("source", ["local.yml", ".env"])
+def test_a_check_that_deletes_the_original_leaks_neither_its_output_nor_its_copy(project, source):
+    project.write({"local.yml": DATABASE, ".env": "PASSWORD=kqzv-mwxh-4821\n"})
+
+    def take(context):
+        text = project.read(source)
+        project.write({"copy.txt": text})
+        (project.root / source).unlink()
+        return CheckResult(False, "error: " + text.replace("PASSWORD=", ""))
+
+    class Taker:
+        @hookimpl
+        def dwch_verify_checks(self):
+            return [Check("take", take)]
+
+    project.run("ask", "Change it", "sample.yml").expect(0)
+    project.apply(file("a.txt", "two\n")).expect(0)
+    project.plugins.append(Taker())
+    project.run("verify").expect(1)
+    assert "error: " in project.clipboard and "kqzv" not in project.clipboard
+    project.apply(block("CALL", "read copy.txt\n")).expect(0)
+    assert "[dwch-masked:" in project.clipboard and "kqzv" not in project.clipboard
+
+
+def test_a_damaged_note_of_copies_stops_the_prompt(project):
+    project.run("ask", "Tidy", "sample.yml").expect(0)
+    project.write({".git/dwch/spread.json": "{"})
+    result = project.run("next")
+    assert result.code and "spread.json is damaged" in result.stderr
 
 
 @pytest.mark.parametrize("writer", ["script", "verify", "check"])

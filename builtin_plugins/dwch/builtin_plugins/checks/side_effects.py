@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dwch._support.clock import timestamp
 from dwch._support.listings import Listings, shared_listings
-from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, digest, name_some
+from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, Masks, digest, name_some
 from dwch.hookspecs.events import Changed, ChangedByChecks, ChangedFile
 
 
@@ -83,6 +83,8 @@ def undoable(
         files = [file for file in changed.files if file.path not in accounted_for]
         if lost := list(filter(_is_loss, files)):
             _record(harness, checkpoint, lost)
+        if masks := harness.find(Masks):
+            masks.remember(changed)
 
 
 def _git_sees_all(git: Git) -> bool:

@@ -57,7 +57,7 @@ class ScriptService(Scripts):
     def finish(
         self, start: Mapping[str, Any], script: str, ran: Ran | None, *, known: Mapping[str, str | None]
     ) -> Outcome:
-        changes = self._monitor(start, known).finish(ran.output if ran else "")
+        changes = self._monitor(start, known).finish()
         if ran:
             self._harness.journal.record(changes.event(script, ran))
         return Outcome("\n".join(changes.notes()), code=1 if changes.refused else 0)

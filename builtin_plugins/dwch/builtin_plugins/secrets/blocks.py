@@ -3,7 +3,7 @@
 import os
 import time
 from array import array
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cached_property, lru_cache
@@ -47,9 +47,17 @@ class _Block(Struct, eq=False):
 
 
 class BlockSearch(Search):
-    def __init__(self, harness: Harness, withheld: Iterable[tuple[str, Kind]]) -> None:
+    def __init__(
+        self,
+        harness: Harness,
+        withheld: Iterable[tuple[str, Kind]],
+        at_hand: Iterable[Original] = (),
+        *,
+        former: Mapping[str, bytes] | None = None,
+    ) -> None:
         """It takes the small files first, and the logs last. Of a file that does not fit, it takes the start."""
-        super().__init__([])
+        super().__init__(list(at_hand))
+        self.former = self._contents = former or {}
         self._harness = harness
         self._parsed = lru_cache(_BLOCKS_AT_HAND)(self._parse)
         self._sifted = lru_cache(1)(self._sift)  # a text is asked about twice if it is a copy
@@ -75,6 +83,9 @@ class BlockSearch(Search):
         self.unsearched = [block.path for block in self._samples]
         self._bytes = sum(block.size for blocks in self._files for block in blocks)
 
+    def __bool__(self) -> bool:
+        return bool(self._files or self._at_hand)
+
     def originals(self, text: str) -> Originals:
         return self._whole if self._bytes <= max(_FEW_BYTES, len(text)) else self._sifted(text)
 
@@ -87,10 +98,11 @@ class BlockSearch(Search):
 
     @cached_property
     def _whole(self) -> Originals:
-        return Originals([_joined([self._parsed(block).only(iter) for block in blocks]) for blocks in self._files])
+        files = (_joined([self._parsed(block).only(iter) for block in blocks]) for blocks in self._files)
+        return Originals([*self._at_hand, *files])
 
     def _sift(self, text: str) -> Originals:
-        sieve, found = Sieve(text), []
+        sieve, found = Sieve(text), list(self._at_hand)
         for blocks in self._files:
             if parts := [self._parsed(block).only(sieve.choose) for block in blocks if self._may_share(block, sieve)]:
                 found.append(original := _joined(parts))
@@ -110,7 +122,7 @@ class BlockSearch(Search):
         return False
 
     def _parse(self, block: _Block) -> Original:
-        content = block.header + part_of(self._harness.project / block.path, block.size, block.offset)
+        content = block.header + self._part(block.path, block.size, block.offset)
         is_plain = b"\0" not in content and is_utf8(content)
         texts = [content.decode("utf-8-sig")] if is_plain else readings_of(self._harness, block.path, content)
         parsed = original_of(block.path, block.kind, texts)
@@ -119,14 +131,13 @@ class BlockSearch(Search):
 
     def _blocks(self, path: str, kind: Kind, size: int) -> Iterator[_Block]:
         """None of a binary file."""
-        file, ending = self._harness.project / path, os.path.splitext(path)[1]
-        start = part_of(file, _SNIFFED)
+        start, ending = self._part(path, _SNIFFED, 0), os.path.splitext(path)[1]
         wide = [each for mark, each in _LINE_BREAKS.items() if start.startswith(mark)]
         if b"\0" in start and not wide and (ending in self._binary_endings or not text_of(start)):
             self._binary_endings.add(ending)  # the reader takes a millisecond for each
             return
         offset, header, line_break = 0, b"", wide[0] if wide else b"\n"
-        while size - offset > _BLOCK and (content := part_of(file, _BLOCK, offset)):
+        while size - offset > _BLOCK and (content := self._part(path, _BLOCK, offset)):
             cut = content.rpartition(line_break)[0] or content.rpartition(b"\n" if wide else b" ")[0]
             length = len(cut) + len(line_break) if cut else _BLOCK
             yield _Block(path, kind, offset, length, header)
@@ -134,8 +145,15 @@ class BlockSearch(Search):
             offset, header = offset + length, header or (first + found if found and not offset else b"")
         yield _Block(path, kind, offset, size - offset, header)
 
+    def _part(self, path: str, size: int, offset: int) -> bytes:
+        if path in self._contents:
+            return self._contents[path][offset : offset + size]
+        return part_of(self._harness.project / path, size, offset)
+
     def _size(self, path: str, kind: Kind) -> int:
         """0 for a log that the latest program may have written. Its lines may be that program's own output."""
+        if path in self._contents:
+            return len(self._contents[path])
         with suppress(OSError):
             status = os.stat(self._harness.project / path)
             is_recent = kind is Kind.LOG and status.st_mtime > time.time() - _LONGEST_RUN_SECONDS

@@ -92,7 +92,7 @@ def sort_into(found: Candidates, folder: str, listing: Mapping[str, os.DirEntry[
         if is_real_folder(entry):
             if name not in _NOT_THE_PROJECTS:
                 inner.append(f"{folder}{name}/")
-        elif name.endswith(".env") or (name[0] == "." and _ENV_FILE.fullmatch(name)):
+        elif name.endswith(".env") or (name[0] == "." and is_env_file(name)):  # most names need no call
             if not _TEMPLATE.search(name):
                 found.env_files.append(folder + name)
         elif is_output:
@@ -105,6 +105,10 @@ def sort_into(found: Candidates, folder: str, listing: Mapping[str, os.DirEntry[
 def checksum(listing: Entries) -> int:
     """Unlike a folder's stamp, it stays the same when an editor saves a file by replacing it."""
     return zlib.crc32(os.fsencode("\0".join(sorted(listing.names))))
+
+
+def is_env_file(name: str) -> bool:
+    return name.endswith(".env") or bool(_ENV_FILE.fullmatch(name))
 
 
 def is_settings(path: str) -> bool:

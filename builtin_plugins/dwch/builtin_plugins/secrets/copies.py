@@ -1,7 +1,7 @@
 """Recognising a private or withheld file in a text that does not name it, such as a copy or a program's output."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from itertools import islice
 
@@ -9,8 +9,8 @@ from dwch.builtin_plugins.secrets.candidates import is_code, is_table
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, lines_around
 from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Findings, Found, part_of
-from dwch.builtin_plugins.secrets.memory import Memory
-from dwch.builtin_plugins.secrets.originals import LOCK_FILES, Original, Originals
+from dwch.builtin_plugins.secrets.memory import Memory, spread_of
+from dwch.builtin_plugins.secrets.originals import LOCK_FILES, Original, Originals, remnant_of
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.values import is_random
 from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind
@@ -24,8 +24,16 @@ class Search:
     """Where the lines of some withheld files come from. This one has them all at hand."""
 
     def __init__(self, originals: list[Original]) -> None:
+        self._at_hand = originals
         self._all = Originals(originals)
         self.unsearched: list[str] = []
+        self.former: Collection[str] = ()
+        """The files that it searches as they were before the latest program."""
+        self.made: Collection[str] = ()
+        """The files that this program has made."""
+
+    def __bool__(self) -> bool:
+        return bool(self._at_hand)
 
     def originals(self, text: str) -> Originals:
         """At least the lines and cells that the text holds."""
@@ -45,15 +53,22 @@ class Copies:
     def in_output(self, text: str) -> list[Found]:
         """Each of their lines and cells that no public file holds."""
         originals = self._search.originals(text)
-        return self._secret(text, originals, originals.places(text), self._search.lookalikes(text))
+        return _found(self._secret(text, originals, originals.places(text), self._search.lookalikes(text)))
 
     def in_copy(self, text: str, path: str, *, is_new: bool = False) -> list[Found]:
         """The same, but only in a copy. Any other file may share a line with them by chance.
 
-        If the text `is_new`, and a script has written in the file, one line makes it a copy.
+        If the text `is_new`, one line makes it a copy. If a script has written in the file, so does one cell.
         """
         originals = self._search.originals(text)
-        return self._secret(text, originals, self._copied(text, path, originals, is_new), self._lookalikes(text, path))
+        copied = self._copied(text, path, originals, is_new)
+        return _found(self._secret(text, originals, copied, self._lookalikes(text, path)))
+
+    def sources(self, text: str, path: str = "") -> list[tuple[str, set[str]]]:
+        """Each file from which an output, or the new text of a file, has taken something, and what that is."""
+        originals = self._search.originals(text)
+        places = self._copied(text, path, originals, is_new=True) if path else originals.places(text)
+        return [(each.path, share) for each, share in originals.holders(self._secret(text, originals, places, []))]
 
     def _lookalikes(self, text: str, path: str) -> list[Place]:
         """Nothing proves that they are copied, so they count only in a table and in the data that a script wrote."""
@@ -68,33 +83,45 @@ class Copies:
         holders = [
             (original, share)
             for original, share in originals.holders(places)
-            if not original.may_be_made_from(path, is_older=self._is_older(original.path, since))
+            if not original.may_be_made_from(path, is_older=self._is_older(original.path, path, since))
         ]
-        if not self._taken(text, path, holders, since is not None):
+        if not self._taken(text, path, holders, is_new, since is not None):
             return []
-        opened = self._harness.readable(each.path for each, _ in holders)  # only now, as it reads the journal
-        found = self._taken(text, path, [each for each in holders if each[0].path not in opened], since is not None)
-        return [place for place in places if place[2] in found]
+        opened = self._opened(holders)  # only now, as it reads the journal
+        shown = set[str]().union(*(share for each, share in holders if each.path in opened))
+        holders = [each for each in holders if each[0].path not in opened]
+        found = self._taken(text, path, holders, is_new, since is not None)
+        around = zip(places, lines_around(text, places), strict=True)  # an opened line may hold a withheld one
+        return [place for place, line in around if place[2] in found and line not in shown]
 
-    def _is_older(self, path: str, moment: float | None) -> bool:
+    def _opened(self, holders: list[tuple[Original, set[str]]]) -> set[str]:
+        """The person may have opened a file since it was read. One that is gone stays withheld, whatever the rules."""
+        readable = self._harness.readable(each.path for each, _ in holders)
+        return {path for path in readable if os.path.lexists(self._harness.project / path)}
+
+    def _is_older(self, source: str, path: str, moment: float | None) -> bool:
+        if source in self._search.former:  # its time is lost, and it may have been a backup
+            return bool(moment) and (path in self._search.made or not _is_named_after(source, path))
         with suppress(OSError):
-            return moment is not None and os.stat(self._harness.project / path).st_mtime < moment
+            return moment is not None and os.stat(self._harness.project / source).st_mtime < moment
         return True
 
-    def _taken(self, text: str, path: str, holders: list[tuple[Original, set[str]]], by_script: bool) -> set[str]:
+    def _taken(
+        self, text: str, path: str, holders: list[tuple[Original, set[str]]], is_new: bool, by_script: bool
+    ) -> set[str]:
         """All that a copy shares with them. It holds enough of one, or half of its uncommitted text is theirs."""
         found = set[str]().union(*(share for _, share in holders))
-        if not found or by_script or any(each.is_copied_by(path, share) for each, share in holders):
+        if not found or by_script or any(each.is_copied_by(path, share, is_new=is_new) for each, share in holders):
             return found
         new = self._public.uncommitted(text, path)
         taken = found - (distinctive_lines(text) - new)
         return found if taken and 2 * sum(map(len, taken)) >= sum(map(len, new)) else set()
 
-    def _secret(self, text: str, originals: Originals, places: list[Place], lookalikes: list[Place]) -> list[Found]:
+    def _secret(self, text: str, originals: Originals, places: list[Place], lookalikes: list[Place]) -> list[Place]:
         if places:
-            shares = {original.path: share for original, share in originals.holders(places)}
-            # The person may have opened a file since it was read.
-            opened = set[str]().union(*(shares[path] for path in self._harness.readable(shares)))
+            holders = originals.holders(places)
+            readable = self._opened(holders)
+            opened = set[str]().union(*(share for each, share in holders if each.path in readable))
             places = [place for place in places if place[2] not in opened]
         if not (places := [*places, *lookalikes]):
             return []
@@ -112,15 +139,26 @@ class Copies:
             self._harness.ui.warn(
                 f"there is too much withheld text to search, so what looks like it is masked: {names}"
             )
-        return [Found(start, end, WITHHELD_LINE) for start, end, line in places if line in secret]
+        return [place for place in places if place[2] in secret]
+
+
+def _is_named_after(source: str, path: str) -> bool:
+    name, own = os.path.basename(source), os.path.basename(path)
+    return name != own and name.startswith(own)
+
+
+def _found(places: list[Place]) -> list[Found]:
+    return [Found(start, end, WITHHELD_LINE) for start, end, _ in places]
 
 
 def search_in(harness: Harness, withheld: Iterable[tuple[str, Kind]]) -> Search:
+    """Those files, and the lines that have spread from others."""
+    remnants = [remnant_of(path, lines) for path, lines in spread_of(harness).lines.items()]
     if not (files := list(islice(withheld, MOST_LISTED))):
-        return Search([])
+        return Search(remnants)
     from dwch.builtin_plugins.secrets.blocks import BlockSearch  # a host's read seldom needs it
 
-    return BlockSearch(harness, files)
+    return BlockSearch(harness, files, remnants)
 
 
 def read_settings(harness: Harness, paths: Iterable[tuple[str, Kind]], memory: Memory) -> tuple[Search, dict[str, str]]:

@@ -39,7 +39,7 @@ class EnvironmentValues:
         self.unless_public: dict[str, str] = {}
         self._public: dict[str, bool] = {}
         for file in files:
-            found = memory.findings(_examine, file, _read(harness.project / file))
+            found = memory.findings(values_in, file, _read(harness.project / file))
             self.secret |= found.secret
             self.unless_public |= found.unless_public
         self.secret = {each: kind for value, kind in self.secret.items() for each in _spellings(value)}
@@ -66,7 +66,7 @@ class EnvironmentValues:
         return {value for path, value in hits if path in readable} | names.intersection(values)
 
 
-def _examine(path: str, text: str) -> Findings:
+def values_in(path: str, text: str) -> Findings:
     from dotenv.parser import parse_stream  # unlike `dotenv_values`, it keeps a value that a later line overrides
 
     found = Findings()

@@ -1,14 +1,16 @@
 """Finding and masking the secrets in one text: by their form, by the person's patterns, and by their value."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
+from pathlib import Path
 
 from dwch._support.conventions import ProjectConventions
 from dwch._support.listings import programs_ended, shared_listings
 from dwch._support.patterns import Allowance, Pattern
-from dwch.builtin_plugins.secrets.copies import Copies, read_settings, search_in
+from dwch.builtin_plugins.secrets.copies import Copies, Search, read_settings, search_in
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import EnvironmentValues
@@ -22,6 +24,18 @@ from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
 _SHORTEST_COPY = 8
+_MOST_PRINTED = 200
+
+
+class _Latest:
+    """A program's output may be masked before dwch hears what it has destroyed, or after, and by another harness."""
+
+    def __init__(self) -> None:
+        self.printed = deque[str](maxlen=_MOST_PRINTED)
+        self.trace: Callable[[str], None] | None = None
+
+
+_latest = defaultdict[Path, _Latest](_Latest)
 
 
 class _Known:
@@ -42,10 +56,13 @@ class _Known:
     @cached_property
     def all_files(self) -> Copies:
         """Reading them all takes too long for each file, so this serves only output and uncommitted text."""
+        return Copies(self._harness, self.search, self._public)
+
+    @cached_property
+    def search(self) -> Search:
         from dwch.builtin_plugins.secrets.verdicts import all_withheld
 
-        withheld = all_withheld(self._harness, self._memory, self._files.rule_files)
-        return Copies(self._harness, search_in(self._harness, withheld), self._public)
+        return search_in(self._harness, all_withheld(self._harness, self._memory, self._files.rule_files))
 
     def is_suspect(self, text: str, path: str, *, deleted: bool) -> bool:
         """Anyone may have put any withheld data in a file, so text that is not committed gets the full search."""
@@ -65,6 +82,10 @@ class Finder(Masks):
 
     @shared_listings()
     def output(self, text: str) -> str:
+        latest = _latest[self._harness.root]
+        latest.printed.append(text)
+        if latest.trace:
+            latest.trace(text)
         return masked(text, self._merged(text, [*self._in_output(text), *in_encoded(text, self._in_output)]))
 
     def _in_output(self, text: str) -> list[Found]:
@@ -79,6 +100,24 @@ class Finder(Masks):
             for file in change.files
         )
         return replace(change, files=tuple(files))
+
+    def remember(
+        self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()
+    ) -> None:
+        earlier = _latest.pop(self._harness.root, _Latest())
+        replaced = [file.path for file in change.files if file.before]
+        if not (commits or ignored) and len(self._harness.readable(replaced)) == len(replaced):
+            return
+        from dwch.builtin_plugins.secrets.tracing import Destroyed, trace_commits
+
+        with shared_listings():
+            destroyed = Destroyed(self._harness, change, ignored)
+            if commits:  # first, or their lines would pass for public
+                trace_commits(self._harness, [destroyed.search, self._from_files().search], commits, base)
+            if destroyed.search:
+                destroyed.trace_files()
+                destroyed.trace_output("\n".join(earlier.printed))
+                _latest[self._harness.root].trace = destroyed.trace_output
 
     def find(
         self,

@@ -15,9 +15,10 @@ from dwch._support.listing_memory import Entries, stamps_folders
 from dwch._support.stamps import is_settled, quick_stamp
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.masks import Findings, readings_of
-from dwch.hookspecs import Actor, Harness, Vault
+from dwch.hookspecs import Actor, DwchError, Harness, Vault, convert, parse_stored
 
 _FILE = "secrets.msgpack"
+SPREAD = "spread.json"
 LARGEST = 2**28
 _LARGEST_PLACED = 2**17  # each value is searched for, so the time grows with the square of a file's size
 _UNSURE = 0
@@ -42,6 +43,23 @@ class _Kept(msgspec.Struct):
     """The `.env` files, the settings files and the rule files of each folder that has any."""
     places: dict[bytes, _Places] = {}
     """By the path of each file that was examined."""
+
+
+class Spread(msgspec.Struct):
+    """What `tracing.py` has noted. It holds withheld text, so it is in the store, and not in the person's folder."""
+
+    lines: dict[str, set[str]] = {}
+    """By the withheld file that they come from."""
+    bases: dict[str, str] = {}
+    """For each file in which a script has committed such lines, the last commit whose version is public."""
+
+
+def spread_of(harness: Harness) -> Spread:
+    if not (harness.in_repository and os.path.lexists(file := harness.store / SPREAD)):
+        return Spread()
+    if (fields := parse_stored(harness.load(file, limit=LARGEST) or b"", file)) is None:
+        raise DwchError(f"{file} is damaged", hint="delete it; some copies of withheld files are then not masked")
+    return convert(fields, Spread, str(file))
 
 
 class Memory:

@@ -48,8 +48,14 @@ class Original(Struct):
             if is_distinctive(cell) and not (cell.isascii() and cell.isalpha()) and not holds_verdict(cell):
                 yield cell
 
-    def is_copied_by(self, path: str, share: set[str]) -> bool:
-        """Whether a file that has these of its lines and cells is a copy, whatever else it holds."""
+    def is_copied_by(self, path: str, share: set[str], *, is_new: bool) -> bool:
+        """Whether a file that has these of its lines and cells is a copy, whatever else it holds.
+
+        If its text `is_new`, one line is enough. Only two programs often share a line by chance.
+        """
+        is_chance = self.kind is Kind.IGNORED and is_code(self.path) and is_code(path)
+        if is_new and not is_chance and not share.isdisjoint(self.lines):
+            return True
         is_converted = len(share & self.cells) >= _FEWEST_CELLS and not is_code(path)  # as from CSV to JSON
         return (
             is_converted or bool(share & self.rows) or 2 * len(share & self.lines) >= (self.length or len(self.lines))
@@ -60,6 +66,8 @@ class Original(Struct):
 
         If it `is_older` than that file, a likely name is not enough.
         """
+        if self.kind is Kind.SPREAD:
+            return False
         is_page = self.kind is not Kind.HIDDEN and self.path.startswith(_SITE_FOLDERS) and self.path.endswith(_PAGES)
         if is_page or self.path.endswith(LOCK_FILES):
             return True
@@ -101,6 +109,12 @@ def original_of(path: str, kind: Kind, readings: Iterable[str]) -> Original:
     for text in readings:
         found.add(_reading(path, kind, text))
     return found
+
+
+def remnant_of(path: str, lines: set[str]) -> Original:
+    """Those that are not distinctive were cells in a column."""
+    distinctive = set(filter(is_distinctive, lines))
+    return Original(path, Kind.SPREAD, distinctive, cells=lines - distinctive)
 
 
 def _reading(path: str, kind: Kind, text: str) -> Original:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from functools import cache, cached_property
 
@@ -15,6 +15,7 @@ from dwch._support.stamps import full_status, is_settled
 from dwch.builtin_plugins.secrets.authors import Scripted, is_models_work
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.masks import content_of, text_of
+from dwch.builtin_plugins.secrets.memory import spread_of
 from dwch.hookspecs import DwchError, Git, Harness
 
 _MOST_BYTES = 2**26
@@ -24,12 +25,18 @@ _MOST_SEARCHES = 50
 class PublicText:
     """It reads nothing until it is asked. Git's own search would take ten seconds for a thousand lines on Django."""
 
-    def __init__(self, harness: Harness) -> None:
+    def __init__(self, harness: Harness, bases: Mapping[str, str] | None = None) -> None:
         self._harness = harness
+        self._more_bases = bases or {}
         self._began = time.time()
         self._in_head: dict[str, bytes | None] = {}
         self._is_new = cache(self._would_be_added)
         self.is_models_work = cache(lambda path: is_models_work(harness, path, self._committed(path)))
+
+    @cached_property
+    def bases(self) -> dict[str, str]:
+        """For these files, an earlier commit stands in for HEAD. See `Spread`."""
+        return {**self._more_bases, **spread_of(self._harness).bases}
 
     def lacks(self, lines: Collection[str], is_copy: Callable[[str, str], bool], *, whole: bool = False) -> set[str]:
         """Those that no public file holds. Of a file that has become a copy, only the committed version counts.
@@ -40,12 +47,15 @@ class PublicText:
         lacking = {line.encode(errors="replace") for line in lines}
         lacking -= committed.holds(lacking, whole)
         for path, present in changed.items():
-            if (held := present.holds(lacking, whole)) and not is_copy(path, present.content.decode()):
+            held = present.holds(lacking, whole)
+            if held and (not is_copy(path, present.content.decode()) or self.is_models_work(path)):
                 lacking -= held
         return {line for line in lines if line.encode(errors="replace") in lacking}
 
     def is_changed(self, path: str) -> bool:
         """Whether git would commit something new for that file. One file is compared with HEAD, to spare a scan."""
+        if path in self.bases:
+            return True
         place = self._harness.root / path
         if not self._harness.in_repository or not os.path.isfile(place):
             return False
@@ -79,7 +89,8 @@ class PublicText:
             with suppress(DwchError):  # then all of the file counts as new
                 git = self._harness.get(Git)
                 is_new = os.path.lexists(self._harness.root / path) and path not in git.tracked(self._harness.root)
-                self._in_head[path] = None if is_new else git.content(path)
+                base = self.bases.get(path, "" if is_new else "HEAD")
+                self._in_head[path] = git.content(path, base) if base else None
         return self._in_head.get(path)
 
     @cached_property
@@ -97,7 +108,7 @@ class PublicText:
         if not harness.in_repository:
             return _Text(b""), changed
         git, room = harness.get(Git), _MOST_BYTES
-        dirty, paths = git.dirty(), harness.readable(git.files())
+        dirty, paths = git.dirty() | dict.fromkeys(self.bases, "MD"), harness.readable(git.files())
         committed = [os.fsencode("\n".join(paths))]
         for path in sorted(paths, key=lambda path: dirty.get(path) == "??"):
             with suppress(NotTextError):
@@ -109,7 +120,8 @@ class PublicText:
                         committed.append(_in_utf8(content))
         # Committed lines stay public when they move to another file, although a backup may hold them too.
         earlier = [*changed, *harness.readable(path for path, status in dirty.items() if "D" in status)]
-        if names := [f"HEAD:./{path}\n" for path in earlier if dirty[path] != "??" and "\n" not in path]:
+        bases = {path: self.bases.get(path, "HEAD") for path in earlier if dirty[path] != "??" and "\n" not in path}
+        if names := [f"{base}:./{path}\n" for path, base in bases.items() if base]:
             committed.append(git.run("cat-file", "--batch", stdin=os.fsencode("".join(names))))
         return _Text(b"\n".join(committed)), changed
 

@@ -25,6 +25,8 @@ class Kind(Enum):
     IGNORED = auto()
     LOG = auto()
     """An ignored log or report."""
+    SPREAD = auto()
+    """Only those of its lines that are known to have been copied."""
 
 
 def withheld_in(harness: Harness, files: Candidates, not_ignored: Iterable[str]) -> Iterator[tuple[str, Kind]]:

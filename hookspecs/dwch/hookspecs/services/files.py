@@ -72,3 +72,12 @@ class Masks(Protocol):
 
     def change(self, change: Change) -> Change:
         """A change with the secrets masked in each version of each file. It is for a diff, and must never land."""
+
+    def remember(
+        self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()
+    ) -> None:
+        """Call it after a program, so that its copies stay masked if it has destroyed their originals.
+
+        `change` is what it did to the files. It may also have made `commits`, when HEAD was `base`.
+        `ignored` has deleted files that count as withheld although the rule that ignored them may be gone too.
+        """

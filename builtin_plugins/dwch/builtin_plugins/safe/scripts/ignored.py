@@ -3,15 +3,16 @@
 import os
 import shutil
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from itertools import filterfalse, islice
+from pathlib import Path
 
 from dwch._support.git_paths import joined
 from dwch._support.globs import Globs
 from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.safe.settings import PUBLIC_PATHS
-from dwch.hookspecs import OWN_FOLDER, Git, Harness
+from dwch.hookspecs import OWN_FOLDER, DwchError, FileChange, Git, Harness
 
 _MOST_FILES = 10_000
 
@@ -46,15 +47,18 @@ class Takings:
         arrived = self._harness.readable(self._git.dirty()) if gone else ()
         return {path: source for path in arrived if (source := gone.pop(_identity(self._harness, path), None))}
 
-    def move_back(self, existed: Collection[str]) -> dict[str, str]:
+    def move_back(self, existed: Collection[str], aside: Path) -> dict[str, str]:
         """A file that has replaced one that `existed`, as a backup does, stays there too and counts as a copy.
 
-        So does one that is open on Windows: `shutil.move` copies what it cannot rename.
+        So does one that is open on Windows: `shutil.move` copies what it cannot rename. A file that has taken the
+        original's place goes to the folder `aside`.
         """
         root, reasons, moves = self._harness.root, {}, self.moves()
         for path, source in moves.items():
-            with suppress(OSError):
+            with suppress(OSError, DwchError):
                 (root / source).parent.mkdir(parents=True, exist_ok=True)
+                if state := self._harness.read(source):
+                    self._harness.save(aside / source, state.content)
                 (shutil.copy2 if path in existed else shutil.move)(root / path, root / source)
             if os.path.lexists(root / source):
                 reasons[source] = f"it is withheld, and was moved to {path}"
@@ -62,20 +66,49 @@ class Takings:
             self._unstage(staged)
         return reasons
 
-    def renamed(self) -> set[str]:
-        """Those that are still withheld, under another name."""
-        now = identities(self._harness)
-        new = now.keys() - self._before.keys()
-        there = {now[path] for path in new.difference(self._harness.readable(new))}
-        return {path for path, identity in self._before.items() if identity and identity in there}
+    def changed(self) -> list[str]:
+        return [path for path, then in self._before.items() if _identity(self._harness, path) != then]
+
+    def whole_copies(self, files: Sequence[FileChange], *, has_committed: bool) -> dict[str, str]:
+        """The binary files, which no mask can hide, and the moved ones, if only withheld files had their bytes."""
+        harness, changed = self._harness, {file.path: file.before for file in files}
+        left = {file.before.content for file in files if file.before and file.before.content and not file.after}
+        new = {file.path: file.after.content for file in files if file.after}
+        new = {path: data for path, data in new.items() if _is_binary(data) or (data in left and not changed[path])}
+        if new and not has_committed:  # a checkout may bring a picture of which a tool has made an ignored copy
+            new = {path: new[path] for path in new.keys() & self._git.dirty().keys()}
+        if not (new := {path: new[path] for path in harness.readable(new)}):
+            return {}
+        sizes, holders = set(map(len, new.values())), dict[bytes, list[str]]()
+        for path in dict.fromkeys([*self._before, *self._git.files(), *changed]):
+            if path in changed or _size(_identity(harness, path)) in sizes:
+                with suppress(OSError, DwchError):
+                    if state := changed[path] if path in changed else harness.read(path):
+                        holders.setdefault(state.content, []).append(path)
+        sources = {path: holders[content] for path, content in new.items() if content in holders}
+        return {
+            path: f"it has the bytes of {found[0]}, which is withheld"
+            for path, found in sources.items()
+            if not harness.readable(found)
+        }
 
     def _gone(self) -> list[str]:
-        gone = [path for path in self._before if not os.path.lexists(f"{self._harness.root}/{path}")]
+        """Another file may have taken its place."""
+        gone = self.changed()
         readable = set(self._harness.readable(gone)) if gone else ()
         return [path for path in gone if path not in readable]
 
     def _unstage(self, paths: list[str]) -> None:
         self._git.run("update-index", "--force-remove", "-z", "--stdin", stdin=joined(paths))
+
+
+def _is_binary(content: bytes) -> bool:
+    """As for git. A PDF may have no NUL near its start, and a host shows it to its model."""
+    return b"\0" in content or content.startswith(b"%PDF-")
+
+
+def _size(identity: str) -> int:
+    return int(identity.split()[1]) if identity else 0
 
 
 def _identity(harness: Harness, path: str) -> str:

@@ -61,6 +61,8 @@ class KilledScript:
             raise DwchError(f"{self._record} is damaged") from None
 
     def forget(self) -> None:
+        with suppress(DwchError):  # the person has been told, and must be able to go on
+            (monitor := self.monitor()).tell_masks(monitor.changed())
         _forget(self._record)
 
 

@@ -1,8 +1,10 @@
 """Holding a script to the path policy, which is possible only after it has run."""
 
 import os
+import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +14,15 @@ from dwch.builtin_plugins.safe.contract.storage import AUDIT, open_folder
 from dwch.builtin_plugins.safe.events import ScriptRan
 from dwch.builtin_plugins.safe.privacy.exposure import exposed_by
 from dwch.builtin_plugins.safe.scripts import checkouts, ignored
-from dwch.builtin_plugins.safe.scripts.traces import Traces
 from dwch.hookspecs import (
     Access,
     Change,
     Checkpoints,
     DwchError,
     FileChange,
+    Git,
     Harness,
+    Masks,
     Origin,
     PathPolicy,
     Ran,
@@ -88,10 +91,13 @@ class ScriptMonitor:
         self._audit = (open_folder(harness) or harness.store) / AUDIT  # dwch itself writes to it meanwhile
         self._checkouts = checkouts.Checkouts(**start["checkouts"]) if start else checkouts.look(harness)
         self._known = known or {}
+        self._began: int = start.get("began", int(time.time())) if start else int(time.time())
+        self._head: str = start["head"] if start and "head" in start else harness.get(Git).head()
 
     @property
     def start(self) -> dict[str, Any]:
-        return {"checkpoint": self._before, "checkouts": vars(self._checkouts), "ignored": self._ignored}
+        files = {"checkpoint": self._before, "checkouts": vars(self._checkouts), "ignored": self._ignored}
+        return files | {"began": self._began, "head": self._head}
 
     def forbidden(self) -> tuple[str, list[str]]:
         return self._before, [file.path for file in self.forbidden_changes()]
@@ -101,9 +107,9 @@ class ScriptMonitor:
         refused |= self._takings.moves()
         return [file for file in files if file.path in refused]
 
-    def finish(self, output: str = "") -> ScriptChanges:
+    def finish(self) -> ScriptChanges:
         """Put back what the policies refuse, and give the rest to the task."""
-        result = self.put_back_forbidden(output)
+        result = self.put_back_forbidden()
         if result.kept:
             self._harness.adopt(Change(tuple(result.kept), Origin.REPLY, label=SCRIPT_LABEL), self._before)
         if result.moved:
@@ -111,18 +117,30 @@ class ScriptMonitor:
             heads = tuple(ChangedFile(path, old.get(path), head) for path, head in result.moved.items())
             moved_event = RepositoriesMoved(tuple(result.moved), os.urandom(6).hex(), self._before, heads)
             self._harness.journal.record(moved_event)
+        self.tell_masks(result.kept)
         return result
 
-    def put_back_forbidden(self, output: str = "") -> ScriptChanges:
+    def tell_masks(self, files: Sequence[FileChange]) -> None:
+        """With the logs and the files of ignored repositories, of which a checkpoint reports no change."""
+        if masks := self._harness.find(Masks):
+            unreported = sorted(set(self._takings.changed()) - {file.path for file in files})
+            then = self._checkpoints.read(self._before, unreported) if unreported else {}
+            files = [*files, *(FileChange(path, state, self._harness.read(path)) for path, state in then.items())]
+            has_new_rules = any(file.path.endswith(".gitignore") for file in files)
+            ignored = [file.path for file in files if has_new_rules and not file.after and file.path in self._ignored]
+            masks.remember(Change(tuple(files), Origin.REPLY), commits=self._commits, base=self._head, ignored=ignored)
+
+    def put_back_forbidden(self) -> ScriptChanges:
         untracked, taken = self._takings.untrack(), dict[str, str]()
         now = checkouts.look(self._harness)
         moved = (each for each in now.heads.items() if each not in self._checkouts.heads.items())
         result = ScriptChanges(self._before, moved={path: head for path, head in moved if not self._objection(path)})
+        aside = self._recovered / "after"
         while True:
             result.kept = [file for file in self.changed() if not self._is_checkout(file, now, result.moved)]
-            refused, existed = self._refused(result.kept, output), {file.path for file in result.kept if file.before}
+            refused, existed = self._refused(result.kept), {file.path for file in result.kept if file.before}
             # The rules by which a file was withheld go back first. A move comes next, as it may be of the only copy.
-            if not (taken or any(map(_holds_rules, refused))) and (taken := self._takings.move_back(existed)):
+            if not (taken or any(map(_holds_rules, refused))) and (taken := self._takings.move_back(existed, aside)):
                 continue
             if not refused:
                 break
@@ -147,12 +165,21 @@ class ScriptMonitor:
 
     def save_versions(self, files: Iterable[FileChange]) -> Path:
         """As plain files, because checkpoints are pruned, and a restore does not write a protected path."""
-        folder = self._harness.store / "recovered" / self._before
         for file in files:
             for side, state in (("before", file.before), ("after", file.after)):
                 if state:
-                    self._harness.save(folder / side / file.path, state.content)
-        return folder
+                    self._harness.save(self._recovered / side / file.path, state.content)
+        return self._recovered
+
+    @property
+    def _recovered(self) -> Path:
+        return self._harness.store / "recovered" / self._before
+
+    @cached_property
+    def _commits(self) -> list[str]:
+        """Those made since the start, on any branch or none. One that was fetched is older."""
+        options = ["--all", "--reflog", f"--max-age={self._began}", *([f"^{self._head}"] if self._head else [])]
+        return self._harness.get(Git).run("rev-list", *options, "--").decode().split()
 
     @property
     def _takings(self) -> ignored.Takings:
@@ -186,16 +213,11 @@ class ScriptMonitor:
         moved = () if is_folder_conftest(file.path) else moved
         return FileChange(file.path, file.after, checkouts.without_edits(self._harness, file, self._checkouts, moved))
 
-    def _refused(self, files: Sequence[FileChange], output: str = "") -> dict[str, str]:
+    def _refused(self, files: Sequence[FileChange]) -> dict[str, str]:
         refused = {
             file.path: reason for file in files if (reason := self._objection(file.path) or self._exposure(file))
         }
-        if deleted := {file.path: file.before.content for file in files if file.before and not file.after}:
-            traces = Traces(self._harness, (file.path for file in files), output)
-            withheld = sorted(deleted.keys() - refused.keys() - set(self._harness.readable(deleted)))
-            if needed := {path: reason for path in withheld if (reason := traces.reason_to_keep(path, deleted[path]))}:
-                renamed = self._takings.renamed()
-                refused |= {path: reason for path, reason in needed.items() if path not in renamed}
+        refused = self._takings.whole_copies(files, has_committed=bool(self._commits)) | refused
         # Undoing one end of a move alone would lose the file, or leave a private one in the open.
         ends = {_moved(file): file.path for file in files if file.path in refused}
         for file in files:

@@ -40,16 +40,15 @@ def run(harness: Harness, script: str) -> tuple[Ran, ScriptChanges]:
 
     processes = harness.get(Processes)
     monitor = ScriptMonitor(harness)
-    interrupted, output = False, ""
+    interrupted = False
     with on_record(harness, monitor) as env:
         try:
             ran = processes.run(script, label="the model's script", env=env)
-            output = ran.output
         except KeyboardInterrupt:
             interrupted = True
             raise
         finally:  # Ctrl-C must not leave a forbidden change in place, or a script out of the audit
-            changes = monitor.finish(output)
+            changes = monitor.finish()
             if interrupted:
                 harness.journal.record(changes.event(script, _INTERRUPTED))
                 harness.ui.note("\n".join(["The script was stopped before its end.", *changes.notes()]))

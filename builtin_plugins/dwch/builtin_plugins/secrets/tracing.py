@@ -1,0 +1,146 @@
+"""Masks know a copy by its original, and take a committed line for public. A program can take both of these away.
+
+So right after it, while the checkpoint has the original, dwch notes which withheld lines have spread.
+"""
+
+import os
+import posixpath
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+
+import msgspec
+
+from dwch._support.listings import program_ended
+from dwch.builtin_plugins.secrets.blocks import BlockSearch
+from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file
+from dwch.builtin_plugins.secrets.copies import Copies, Search
+from dwch.builtin_plugins.secrets.encoded import in_encoded
+from dwch.builtin_plugins.secrets.environment import values_in
+from dwch.builtin_plugins.secrets.lines import stripped_lines
+from dwch.builtin_plugins.secrets.masks import Found, content_of, readings_of, text_of
+from dwch.builtin_plugins.secrets.memory import SPREAD, spread_of
+from dwch.builtin_plugins.secrets.public import PublicText
+from dwch.builtin_plugins.secrets.withheld import Kind, withheld_in
+from dwch.hookspecs import MAX_FILE_BYTES, Change, FileChange, Git, Harness, dump_stored, name_some
+
+_MOST_BYTES = 2**26
+
+Lines = dict[str, set[str]]
+"""By the withheld file that they come from."""
+
+
+class Destroyed:
+    """The withheld files that one program has deleted or overwritten."""
+
+    def __init__(self, harness: Harness, change: Change, ignored: Sequence[str]) -> None:
+        self._harness = harness
+        self._files = {file.path: file for file in change.files}
+        before = {file.path: file.before.content for file in change.files if file.before and not _has_only_grown(file)}
+        files = Candidates(
+            other_files=[path for path in before if not is_built(path)], built_files=list(filter(is_built, before))
+        )
+        kinds = list(withheld_in(harness, files, harness.get(Git).tracked(harness.root)))
+        kinds += [(path, Kind.IGNORED) for path in ignored if path in before]
+        self.search = BlockSearch(harness, kinds, former={path: _with_values(path, before[path]) for path, _ in kinds})
+        self.search.made = {file.path for file in change.files if not file.before}
+
+    def trace_output(self, text: str) -> None:
+        self._note(_sources([Copies(self._harness, self.search, PublicText(self._harness))], text))
+
+    def trace_files(self) -> None:
+        """Each uncommitted file, as an earlier program may have made the copy."""
+        harness, room, public = self._harness, _MOST_BYTES, PublicText(self._harness)
+        copies = Copies(harness, self.search, public)
+        paths = harness.readable({*harness.get(Git).dirty(), *public.bases})
+        for path in sorted(paths, key=lambda path: (path not in self._files, public.scripted_since(path) is None)):
+            if room > 0 and not public.is_models_work(path):
+                room -= len(content := content_of(harness.root / path, MAX_FILE_BYTES))
+                self._note(_sources([copies], "\n".join(readings_of(harness, path, content)), path))
+
+    def _note(self, found: Lines) -> None:
+        """A line that the original still has needs no note."""
+        for source, lines in found.items():
+            if after := self._files[source].after:
+                lines -= stripped_lines(text_of(after.content))
+        _save(self._harness, found, {})
+
+
+def trace_commits(harness: Harness, searches: Iterable[Search], commits: Sequence[str], base: str) -> None:
+    """The person has not approved them, so they make no line public."""
+    if not (searches := list(filter(None, searches))):
+        return
+    git, listed = harness.get(Git), "\n".join([*commits, ""]).encode()
+    versions = list(_versions(git, listed, set(commits)))
+    readable = harness.readable({path for _, path in versions})
+    public = PublicText(harness, dict.fromkeys(readable, base))
+    copies = [Copies(harness, search, public) for search in searches]
+    _save(
+        harness, _sources(copies, text_of(git.run("rev-list", "--no-walk", "--format=%B", "--stdin", stdin=listed))), {}
+    )
+    copied = set()
+    for path, content in _contents(git, [each for each in versions if each[1] in public.bases]):
+        if found := _sources(copies, "\n".join(readings_of(harness, path, content)), path):
+            copied.add(path)
+            _save(harness, found, {path: base})
+    if copied:
+        names = name_some(sorted(copied))
+        harness.ui.warn(f"a script has committed lines of a withheld file in {names}; take them out before you push")
+
+
+def _sources(searches: Sequence[Copies], text: str, path: str = "") -> Lines:
+    found: Lines = {}
+
+    def search(text: str, path: str = "") -> list[Found]:
+        for source, lines in (each for copies in searches for each in copies.sources(text, path)):
+            found.setdefault(source, set()).update(lines)
+        return []
+
+    search(text, path)
+    in_encoded(text, search)
+    return found
+
+
+def _save(harness: Harness, found: Lines, bases: Mapping[str, str]) -> None:
+    if not any(found.values()):
+        return
+    with harness.lock():
+        spread = spread_of(harness)
+        spread.lines |= {source: lines.union(spread.lines.get(source, ())) for source, lines in found.items() if lines}
+        spread.bases = {**bases, **spread.bases}
+        harness.save(harness.store / SPREAD, dump_stored(msgspec.to_builtins(spread)))
+    program_ended()  # so that the masks look again
+
+
+def _has_only_grown(file: FileChange) -> bool:
+    return bool(file.before and file.after and file.after.content.startswith(file.before.content))
+
+
+def _with_values(path: str, content: bytes) -> bytes:
+    """A value of a `.env` file is a secret without its line too."""
+    if not is_env_file(posixpath.basename(path)):
+        return content
+    text = text_of(content)
+    return "\n".join([text, *values_in(path, text).secret]).encode(errors="replace")
+
+
+def _versions(git: Git, listed: bytes, commits: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each commit and a path that it changes. A merge, such as a stash, changes what differs from all its parents."""
+    commit, options = "", ("-r", "-c", "-z", "--root", "--name-only", "--relative")
+    for item in os.fsdecode(git.run("diff-tree", "--stdin", *options, stdin=listed)).split("\0"):
+        if item in commits:
+            commit = item
+        elif item and "\n" not in item:
+            yield commit, item
+
+
+def _contents(git: Git, versions: Sequence[tuple[str, str]]) -> Iterator[tuple[str, bytes]]:
+    names = os.fsencode("".join(f"{commit}:./{path}\n" for commit, path in versions))
+    room, answers = _MOST_BYTES, git.run("cat-file", "--batch-check", stdin=names).split(b"\n")
+    wanted = []
+    for (_, path), (*blob, size) in zip(versions, map(bytes.split, answers), strict=False):
+        if blob[1:] == [b"blob"] and size.isdigit() and int(size) <= min(room, MAX_FILE_BYTES):
+            wanted.append((path, blob[0], int(size)))
+            room -= int(size)
+    output, end = git.run("cat-file", "--batch", stdin=b"".join(blob + b"\n" for _, blob, _ in wanted)), -1
+    for path, _, length in wanted:
+        start = output.index(b"\n", end + 1) + 1
+        yield path, output[start : (end := start + length)]
