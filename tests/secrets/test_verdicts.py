@@ -146,6 +146,25 @@ def test_only_a_folder_with_other_names_is_judged_again(project, monkeypatch):
     assert judged == ["a/c/"]
 
 
+@pytest.mark.parametrize("original, judged_again", [("a/b/plan.txt", []), (UNTRACKED, ["a/c/"])])
+def test_a_new_copy_is_masked_and_alone_causes_no_judging(project, monkeypatch, original, judged_again):
+    project.write({".gitignore": "plan.txt\n", "a/b/plan.txt": ""})
+    assert not is_masked(project)
+    judged, judge = [], verdicts._judge
+    monkeypatch.setattr(verdicts, "_judge", lambda *given: judged.extend(given[1].values()) or judge(*given))
+    project.write({original: PLAN, "a/c/copy.txt": PLAN})
+    assert "dwch-masked" in Agent(project).before("Read", file_path="a/c/copy.txt").end(PLAN).updatedToolOutput
+    assert judged == judged_again
+
+
+def test_a_new_file_that_was_opened_for_one_chat_stays_withheld_from_another(project):
+    project.write({"a/.aiignore": "plan.txt\n"})
+    assert not is_masked(project)
+    project.write({UNTRACKED: PLAN})
+    assert not Agent(project, session="another").before("Read", file_path=UNTRACKED).end(PLAN).updatedToolOutput
+    assert is_masked(project)
+
+
 def test_a_read_of_a_changed_file_loads_no_slow_library_and_stores_no_line(project):
     project.write({".gitignore": "plan.txt\n", UNTRACKED: PLAN})
     (project.root / "a/.aiignore").unlink()

@@ -62,7 +62,8 @@ class _Known:
     def search(self) -> Search:
         from dwch.builtin_plugins.secrets.verdicts import all_withheld
 
-        return search_in(self._harness, all_withheld(self._harness, self._memory, self._files.rule_files))
+        withheld = all_withheld(self._harness, self._memory, self._files.rule_files, self._public.new_files())
+        return search_in(self._harness, withheld)
 
     def is_suspect(self, text: str, path: str, *, deleted: bool) -> bool:
         """Anyone may have put any withheld data in a file, so text that is not committed gets the full search."""

@@ -65,6 +65,10 @@ class PublicText:
             return self._is_new(path)
         return place.stat().st_size != len(committed) or content_of(place, len(committed)) != committed
 
+    def new_files(self) -> list[str]:
+        """Those that it was asked about, and that HEAD lacks."""
+        return [path for path, content in self._in_head.items() if content is None]
+
     def scripted_since(self, path: str) -> float | None:
         """See `Scripted.since`."""
         return self._scripted.since(path, self._committed(path)) if path else None

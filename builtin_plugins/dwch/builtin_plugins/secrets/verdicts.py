@@ -13,6 +13,7 @@ import msgspec
 
 from dwch._support.git_paths import narrowing
 from dwch._support.git_rules import rule_settings, share_rule_settings
+from dwch._support.listing_memory import Entries
 from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
@@ -30,8 +31,8 @@ class _Kept(msgspec.Struct):
     withheld: list[tuple[bytes, Kind]] = []
 
 
-def all_withheld(harness: Harness, memory: Memory, rule_files: list[str]) -> Iterable[tuple[str, Kind]]:
-    """In the order in which they are searched."""
+def all_withheld(harness: Harness, memory: Memory, rule_files: list[str], new: list[str]) -> Iterable[tuple[str, Kind]]:
+    """In the order in which they are searched. The `new` files are about to be shown, so each is judged anyway."""
     present, root = memory.checksums(), memory.root
     if not (memory.folder and present and (rules := rules_digest(harness, rule_files))):
         return withheld_in(harness, find_candidates(harness), harness.get(Git).files() if harness.in_repository else ())
@@ -40,6 +41,12 @@ def all_withheld(harness: Harness, memory: Memory, rule_files: list[str]) -> Ite
         if (stored := msgspec.msgpack.decode(harness.load(file, limit=LARGEST) or b"", type=_Kept)).rules == kept.rules:
             kept = stored
     same = {place: names for place, names in present.items() if kept.checksums.get(place) == names}
+    for folder, slash, name in (path.rpartition("/") for path in harness.readable(new)):
+        # A readable file adds nothing to the list. Its folder keeps the old checksum, so a later search judges it.
+        listing = entries(os.fsdecode(place := root + os.fsencode(folder + slash)))
+        others = checksum(Entries({each: entry for each, entry in listing.items() if each != name}))
+        if (kept.checksums.get(place), present.get(place)) == (others, checksum(listing)):
+            same[place] = others
     withheld = [(path, kind) for path, kind in kept.withheld if root + path[: path.rfind(b"/") + 1] in same]
     if changed := {place: os.fsdecode(place[len(root) :]) for place in present if place not in same}:
         settings = rule_settings(harness.get(Git), harness.project)

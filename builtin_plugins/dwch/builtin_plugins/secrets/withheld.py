@@ -13,7 +13,8 @@ _JUDGED_AT_ONCE = 20_000
 _LIBRARIES = frozenset({"node_modules", "site-packages", "dist-packages", "vendor"})
 # The prompts, and each task's replies and reports, that dwch has saved. They repeat the model's files and the output.
 _SAVED = lazy_regex(
-    r"steps/prompts/|.+/prompts/[0-9a-f]{8}\.md$|(?:.+/){3}(?:(?:commit-)?message\.txt|report-\d+\.txt|apply\.log)$"
+    r"steps/(?:prompts/|\.gitignore$)|.+/prompts/[0-9a-f]{8}\.md$"
+    r"|(?:.+/){3}(?:(?:commit-)?message\.txt|report-\d+\.txt|apply\.log)$"
 )
 # They hold no text, and a folder of them must not fill the list.
 _MEDIA = (".jpg", ".jpeg", ".png", ".gif", ".webp", ".wav", ".mp3", ".flac", ".mp4", ".npy", ".o", ".class", ".pyc")
