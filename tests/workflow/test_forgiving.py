@@ -80,6 +80,34 @@ def test_the_first_commands_in_a_new_project(dwch_project):
     assert not (project.root / ".harness").exists()
 
 
+def test_files_added_before_a_goal_wait_for_it(dwch_project):
+    project = dwch_project({"a.txt": "first words\n", "docs/b.txt": "second words\n"})
+    project.run("context").expect(2, "no prompt yet")
+    project.run("add", "a.txt", "b.txt").expect(0, "the next goal gets a.txt, docs/b.txt")
+    project.run("drop", "a.txt").expect(0, "the next goal gets docs/b.txt")
+    project.run("drop", "a.txt").expect(2, "give the goal first")
+    for options in (["--question"], []):
+        project.run("ask", "Tidy", "--only", *options).expect(0)
+        assert "second words" in project.clipboard and "first words" not in project.clipboard
+        project.run("tokens").expect(0, "docs/b.txt")
+    project.run("cancel", "--yes").expect(0)
+    project.run("prompt").expect(0, "second words")
+    project.run("ask", "Tidy more", "--only").expect(0)
+    assert "second words" not in project.clipboard
+
+
+def test_undo_after_the_commit_offers_a_rollback(dwch_project):
+    project = dwch_project(FILES)
+    project.run("ask", "Mend it").expect(0)
+    project.apply(file("a.txt", "two\n")).expect(0)
+    project.run("done", answers=[]).expect(0)
+    project.run("undo").expect(2, "dwch rollback")
+    project.run("undo", answers=["n"]).expect(1)
+    assert project.read("a.txt") == "two\n"
+    project.run("undo", answers=["y"]).expect(0, "Revert")
+    assert project.read("a.txt") == "one\n"
+
+
 def test_a_new_goal_at_a_terminal_while_a_task_is_open(dwch_project):
     project = dwch_project(FILES)
     project.run("ask", "First").expect(0)
@@ -113,7 +141,7 @@ def test_a_plan_and_a_rule_with_their_words(dwch_project):
     project.run("init").expect(0)
     project.run("plan", "show").expect(2, "no plan yet")
     project.run("plan", "Count the words").expect(0, "(planning)")
-    project.run("rule", "Always", "add", "a", "note").expect(0, "1. Always add a note")
+    project.run("rule", "Always", "add", "a", "note").expect(0, "1. Always add a note", "with --keep")
     project.run("rule", "delete", "1", "2").expect(2, "No such command")
     project.run("ls").expect(0, "a.txt")
 

@@ -66,6 +66,8 @@ class Steering(Protocol):
 
     Their outcome has a paste if there is something to send: the whole prompt again if it has no answer yet, and
     otherwise what is new. `contents` shows the result once that paste has been sent.
+
+    With no open task, `contents` shows the project's chat, and added files wait for the next goal.
     """
 
     def contents(self) -> PromptContents: ...

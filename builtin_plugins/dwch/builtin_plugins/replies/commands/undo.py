@@ -7,7 +7,7 @@ import typer
 
 from dwch.builtin_plugins.replies.undoing.reversal import Reversal
 from dwch.builtin_plugins.replies.undoing.stack import UndoStack, only
-from dwch.hookspecs import Checkpoints, DwchError, Harness, Outcome, Places, name_some
+from dwch.hookspecs import Checkpoints, DwchError, Harness, Outcome, Places, Workflow, name_some
 
 _NEXT = 'tell the chat with `dwch say "WHY"`; dwch undo goes back further, and dwch redo takes this back'
 
@@ -26,6 +26,9 @@ def undo(
     if reversal:
         return replace(reversal.undo(whole=not paths), next=_NEXT)
     if stack.any_committed:
+        workflow = harness.find(Workflow)
+        if harness.ui.interactive and not paths and not harness.yes and workflow and not workflow.next_step().task:
+            return workflow.roll_back()  # it asks first
         raise DwchError("there is nothing to undo: the last apply is committed", hint="dwch rollback")
     raise DwchError("there is nothing to undo", hint="dwch status")
 

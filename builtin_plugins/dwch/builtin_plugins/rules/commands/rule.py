@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from dwch.builtin_plugins.rules.store import Rulebook, Rules
-from dwch.hookspecs import DwchError, Harness, Outcome
+from dwch.hookspecs import Actor, DwchError, Harness, Outcome
 
 _ADD = 'dwch rule add "TEXT"'
 
@@ -17,7 +17,10 @@ def add(
 ) -> Outcome:
     if not (text := " ".join(words).strip()):
         raise DwchError("the rule is empty", hint=_ADD)
-    return _listing(Rulebook(harness).add(text, keep=keep), "dwch status")
+    book = Rulebook(harness).add(text, keep=keep)
+    if text not in book.kept and harness.actor is Actor.PERSON:
+        harness.ui.note("this rule ends with the task or the plan; add it with --keep, and it stays")
+    return _listing(book, "dwch status")
 
 
 def show(harness: Harness) -> Outcome:

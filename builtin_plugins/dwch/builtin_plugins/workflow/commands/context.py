@@ -10,7 +10,7 @@ import typer
 
 from dwch._support.arguments import as_goal, is_split_sentence
 from dwch._support.contents import table
-from dwch.builtin_plugins.workflow.steering import choices
+from dwch.builtin_plugins.workflow.steering import choices, next_goal
 from dwch.hookspecs import DwchError, Harness, Outcome, Place, Places, Steering, did_you_mean, name_some
 
 
@@ -70,6 +70,7 @@ def _show(harness: Harness, *, text: bool) -> Outcome:
     lines += [f"dropped: {name_some(contents.dropped, 10)}"] if contents.dropped else []
     size = f"{contents.tokens:,}" + (f" of {contents.budget:,}" if contents.budget else "")
     lines.append(f"the latest prompt has {size} tokens, and {'is answered' if contents.answered else 'no answer yet'}")
+    lines += filter(None, [next_goal.describe(harness)])
     return Outcome("\n".join(lines), data=asdict(contents), next="dwch context add PATH, or dwch context drop PATH")
 
 

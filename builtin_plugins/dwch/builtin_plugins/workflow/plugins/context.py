@@ -13,6 +13,7 @@ def dwch_commands() -> list[Command]:
         "drop": "context drop",
         "context list": "context",
         "context show": "context",
+        "prompt": "context --text",
     }
     aliases |= {"context rm": "context drop", "context remove": "context drop", "tokens": "context"}
     return [Command("context", summary, target, panel="Everyday", order=8, pastes=True, aliases=aliases)]

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from dwch._support.contents import sort_out
 from dwch.builtin_plugins.workflow.prompts.bootstrap import bootstrap, paste_step
-from dwch.builtin_plugins.workflow.state.workspace import Workspace
-from dwch.builtin_plugins.workflow.steering import choices
+from dwch.builtin_plugins.workflow.state.workspace import Workspace, exists
+from dwch.builtin_plugins.workflow.steering import choices, next_goal
 from dwch.builtin_plugins.workflow.steering.chat_state import ChatState, begins_a_chat
 from dwch.builtin_plugins.workflow.steering.choices import Choices
 from dwch.hookspecs import (
@@ -31,20 +31,27 @@ class TaskSteering(Steering):
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
 
+    @property
+    def _has_task(self) -> bool:
+        return exists(self._harness.project) and Workspace(self._harness).open
+
     def contents(self) -> PromptContents:
-        view = _View(self._harness)
-        if not view.latest:
+        view = _View(self._harness) if self._has_task else None
+        chat = view.chat if view else ChatState(self._harness)
+        if view and not view.latest:
             raise DwchError(f"{view.task.label} has no prompt yet", hint="dwch next")
-        sections = (section for message in view.chat.messages for section in message.sections)
-        files, other = sort_out(((_section(each), each.tokens) for each in sections), view.latest.omitted)
+        if not chat.messages:
+            raise DwchError("there is no prompt yet", hint='dwch ask "GOAL"')
+        sections, latest = (section for message in chat.messages for section in message.sections), chat.messages[-1]
+        files, other = sort_out(((_section(each), each.tokens) for each in sections), latest.omitted)
         return PromptContents(
             files=files,
             other=other,
-            dropped=view.choices.dropped,
-            answered=not view.chat.unanswered,
-            text=view.latest.text,
-            tokens=view.latest.tokens,
-            budget=view.latest.budget,
+            dropped=view.choices.dropped if view else (),
+            answered=not chat.unanswered,
+            text=latest.text,
+            tokens=latest.tokens,
+            budget=latest.budget,
         )
 
     def chosen(self) -> list[Place]:
@@ -53,6 +60,8 @@ class TaskSteering(Steering):
         return list(dict.fromkeys([*planned, *(replace(each, named=False) for each in view.choices.latest.places)]))
 
     def add(self, paths: Sequence[str]) -> Outcome:
+        if not self._has_task:
+            return next_goal.add(self._harness, _find(self._harness, paths))
         view, places = _View(self._harness), _find(self._harness, paths)
         view.choices.add(places)
         if not view.latest or view.chat.unanswered:
@@ -73,6 +82,8 @@ class TaskSteering(Steering):
         return _View(self._harness).rebuilt()
 
     def drop(self, paths: Sequence[str]) -> Outcome:
+        if not self._has_task:
+            return next_goal.drop(self._harness, _find(self._harness, paths))
         view, places = _View(self._harness), _find(self._harness, paths)
         view.choices.drop(places)
         rebuilds = not view.latest or bool(view.chat.unanswered)

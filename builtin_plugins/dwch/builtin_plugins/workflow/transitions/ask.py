@@ -5,7 +5,7 @@ from dataclasses import replace
 from dwch.builtin_plugins.workflow.prompts.bootstrap import IN_THEIR_LANGUAGE, bootstrap, paste_step
 from dwch.builtin_plugins.workflow.state import scaffold
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
-from dwch.builtin_plugins.workflow.steering import choices
+from dwch.builtin_plugins.workflow.steering import choices, next_goal
 from dwch.builtin_plugins.workflow.steering.chat_state import ChatState
 from dwch.builtin_plugins.workflow.steering.events import ContextChosen
 from dwch.builtin_plugins.workflow.transitions import phases
@@ -31,7 +31,7 @@ _ONLY_A_QUESTION = "This is only a question: answer in prose. Use no block but C
 
 def ask(harness: Harness, request: AskRequest) -> Outcome:
     phases.require_goal(request.goal)
-    places, folder = choices.find(harness, request.paths), harness.relative(".")
+    places, folder = next_goal.along_with(harness, request.paths), harness.relative(".")
     harness = scaffold.ensure(harness)
     choices.require_room(harness, request.goal)
     if harness.ui.interactive:
@@ -50,6 +50,7 @@ def ask(harness: Harness, request: AskRequest) -> Outcome:
     pieces = tuple(place for place in places if not place.whole)
     chosen.record(ContextChosen(phase, pieces, (), request.only, request.budget, folder))
     chosen.attach(request.attachments)
+    next_goal.forget(harness)
     if request.review:
         harness.derive(task=task.id).journal.record(ReviewWanted())
     prompt = replace(bootstrap(workspace, task, new_chat=not stays), listings=listings)
@@ -67,7 +68,7 @@ def question(harness: Harness, request: AskRequest) -> Outcome:
     """
     text = request.goal
     phases.require_goal(text)
-    places, folder = choices.find(harness, request.paths), harness.relative(".")
+    places, folder = next_goal.along_with(harness, request.paths), harness.relative(".")
     harness = scaffold.ensure(harness)
     choices.require_room(harness, text)
     aside = Workspace(harness).open or any(each.named and harness.judge(each.path, Access.READ) for each in places)
