@@ -7,8 +7,10 @@ import sys
 import pytest
 
 from dwch.hookspecs import Actor
-from hosts.agent import ACCEPT, SECRET, Agent, changed_paths
+from hosts.agent import ACCEPT, SECRET, Agent, changed_paths, recorded
 from systems import needs_symlinks, wine_lacks
+
+LARGE = bytes(range(256)) * 2**13
 
 
 def test_a_forbidden_change_is_put_back_and_the_rest_is_kept(project, agent, start):
@@ -111,6 +113,42 @@ def test_a_shell_in_the_background_is_watched_until_the_model_stops(project, age
     (project.root / "docs/d.txt").unlink()
     assert "put back" in agent.stop().reason and project.read("docs/d.txt") == "old\n"
     assert agent.stop(again=True).data == {}
+
+
+@pytest.fixture
+def large(project):
+    """An ignored file that is too large to copy, so only a hard link can save it."""
+    project.run("config", "set", "--user", "checkpoints.max_untracked_mib", "1").expect(0)
+    project.write({".gitignore": ".env\n/data/\n", "data/large.bin": LARGE, "data/spared.bin": LARGE[::-1]})
+    return project.root / "data/large.bin"
+
+
+@pytest.mark.parametrize("in_background", [False, True])
+def test_a_large_file_is_saved_until_the_last_shell_ends(project, agent, large, in_background):
+    slow = agent.before("Bash", command="./slow", run_in_background=in_background)
+    slow.end() if in_background else agent.shell()
+    large.unlink()
+    answer = agent.stop() if in_background else slow.end()
+    assert "no checkpoint holds" not in answer.systemMessage
+    assert large.with_name("spared.bin").stat().st_nlink == 1
+    project.run("undo").expect(0)
+    assert large.read_bytes() == LARGE
+
+
+@wine_lacks("the call by which psutil names another process")
+def test_a_large_file_is_saved_from_a_program_that_outlives_its_shell(project, agent, large):
+    call = agent.before("Bash", command="./server &")
+    script = "import os; print(flush=True); input(); os.remove('data/large.bin')"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], cwd=project.root, **pipes) as program:
+        program.stdout.readline()
+        call.end()
+        program.communicate(b"\n")
+    assert "no checkpoint holds" not in agent.prompt().systemMessage
+    assert large.with_name("spared.bin").stat().st_nlink == 1
+    checkpoint = next(each["id"] for each in recorded(project, "checkpoint") if each["label"] == "before-run")
+    project.run("checkpoint", "restore", checkpoint, "--yes").expect(0)
+    assert large.read_bytes() == LARGE
 
 
 @wine_lacks("the call by which psutil names another process")

@@ -137,9 +137,10 @@ class CheckpointService(Checkpoints):
             _recent_reads[key] = states
         return dict(states)
 
-    def since(self, checkpoint: str, *, only_ignored: bool = False) -> Change:
+    def since(self, checkpoint: str, *, only_ignored: bool = False, goes_on: bool = False) -> Change:
         with self._harness.lock():
-            files = Comparison(self._harness, self.index.find(checkpoint)).to_report(only_ignored=only_ignored)
+            comparison = Comparison(self._harness, self.index.find(checkpoint))
+            files = comparison.to_report(only_ignored=only_ignored, goes_on=goes_on)
         return Change(tuple(files), Origin.REPLY)
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:

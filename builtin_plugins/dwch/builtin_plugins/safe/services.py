@@ -55,9 +55,15 @@ class ScriptService(Scripts):
         return self._monitor(None, {}).start
 
     def finish(
-        self, start: Mapping[str, Any], script: str, ran: Ran | None, *, known: Mapping[str, str | None]
+        self,
+        start: Mapping[str, Any],
+        script: str,
+        ran: Ran | None,
+        *,
+        known: Mapping[str, str | None],
+        goes_on: bool = False,
     ) -> Outcome:
-        changes = self._monitor(start, known).finish()
+        changes = self._monitor(start, known, goes_on=goes_on).finish()
         if ran:
             self._harness.journal.record(changes.event(script, ran))
         return Outcome("\n".join(changes.notes()), code=1 if changes.refused else 0)
@@ -70,7 +76,9 @@ class ScriptService(Scripts):
 
         require_recovery(self._harness)
 
-    def _monitor(self, start: Mapping[str, Any] | None, known: Mapping[str, str | None]) -> ScriptMonitor:
+    def _monitor(
+        self, start: Mapping[str, Any] | None, known: Mapping[str, str | None], *, goes_on: bool = False
+    ) -> ScriptMonitor:
         from dwch.builtin_plugins.safe.scripts.monitor import ScriptMonitor
 
-        return ScriptMonitor(self._harness, start, known)
+        return ScriptMonitor(self._harness, start, known, goes_on=goes_on)

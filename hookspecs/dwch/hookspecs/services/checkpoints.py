@@ -74,10 +74,11 @@ class Checkpoints(Protocol):
     def read(self, checkpoint: str, paths: Sequence[str]) -> Mapping[str, FileState]:
         """Those of the paths that existed then."""
 
-    def since(self, checkpoint: str, *, only_ignored: bool = False) -> Change:
+    def since(self, checkpoint: str, *, only_ignored: bool = False, goes_on: bool = False) -> Change:
         """What has changed in the working root since then, even behind new lines of a `.gitignore`.
 
         If git has shown that no other file changed, `only_ignored` spares a look at each of them.
+        Say if the program `goes_on`. Otherwise the links that save large files from it are freed.
         """
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:

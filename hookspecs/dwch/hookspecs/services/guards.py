@@ -102,11 +102,17 @@ class Scripts(Protocol):
         """Take a checkpoint. The result is plain JSON data, so another process can finish the work."""
 
     def finish(
-        self, start: Mapping[str, Any], script: str, ran: Ran | None, *, known: Mapping[str, str | None]
+        self,
+        start: Mapping[str, Any],
+        script: str,
+        ran: Ran | None,
+        *,
+        known: Mapping[str, str | None],
+        goes_on: bool = False,
     ) -> Outcome:
         """Put back what the path policies refuse, adopt the rest, and record the run if there was one.
 
-        The outcome has code 1 if anything was refused. It can be called again for the same start.
+        The outcome has code 1 if anything was refused. While a program `goes_on`, call it again for the same start.
         """
 
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:

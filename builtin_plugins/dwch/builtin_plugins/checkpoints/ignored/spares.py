@@ -98,10 +98,10 @@ class Spares:
                 room -= size
         return found
 
-    def after_program(self, checkpoint: str) -> list[str]:
+    def after_program(self, checkpoint: str, *, goes_on: bool) -> list[str]:
         """Tell of what no undo can put back, and return the paths that one can.
 
-        The other links go, or a file that the person deletes later would keep its disk space.
+        Unless it `goes_on`, the other links go, or a file that the person deletes later would keep its disk space.
         """
         harness, found = self._harness, self.changes()
         folder = harness.store / "recovered" / checkpoint / "before"
@@ -112,7 +112,7 @@ class Spares:
             names = name_some(found.too_large)
             harness.ui.warn(f"deleted or replaced, and too large for `dwch undo`: {names}; move it back from {folder}")
         self._set_aside(found.foreign, folder)
-        for path in self.manifest.linked.keys() - found.restorable:
+        for path in () if goes_on else self.manifest.linked.keys() - found.restorable:
             drop_link(self._link(path))
         if self.manifest.links:
             with suppress(OSError):

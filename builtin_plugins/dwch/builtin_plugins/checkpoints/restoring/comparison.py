@@ -57,9 +57,9 @@ class Comparison:
         held = {*self._point.paths, *self._spares.manifest.copied}
         return self._differing({path for path in paths if path in held or self._covers(path)})
 
-    def to_report(self, *, only_ignored: bool) -> list[FileChange]:
+    def to_report(self, *, only_ignored: bool, goes_on: bool) -> list[FileChange]:
         """With the files that new ignore rules hide, which a restore never removes."""
-        spared = self._spares.after_program(self._point.id)
+        spared = self._spares.after_program(self._point.id, goes_on=goes_on)
         if lost := [path for path in self._large_and_changed() if path not in self._spares.manifest.linked]:
             self._harness.ui.warn(f"no checkpoint holds these large files, which have changed: {name_some(lost)}")
         paths = set(self._point.paths) if only_ignored else self._candidates[0].union(self._newly_ignored())

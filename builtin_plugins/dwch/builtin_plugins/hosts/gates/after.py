@@ -79,8 +79,9 @@ def _finish(session: Session, call: Call, *, ran: bool, failed: bool) -> list[st
         if call.kind is ToolKind.SHELL:
             from dwch.builtin_plugins.hosts.gates import shells
 
-            notes = shells.examine(harness, call.subject, _result(session, failed=failed) if ran else None)
-            if ran and session.event.goes_on:  # it stays watched until the turn ends
+            result, goes_on = _result(session, failed=failed) if ran else None, ran and session.event.goes_on
+            notes = shells.examine(harness, call.subject, result, ended="" if goes_on else session.call_name)
+            if goes_on:  # it stays watched until the turn ends
                 call.question = ""
                 session.shelf.write(session.call_name, call)
                 return notes

@@ -53,15 +53,19 @@ def begin(session: Session) -> str:
     return question
 
 
-def examine(harness: Harness, script: str = "", ran: Ran | None = None) -> list[str]:
-    """Put back what is forbidden, give the rest to the task, and say what was wrong. Call it with the lock held."""
+def examine(harness: Harness, script: str = "", ran: Ran | None = None, *, ended: str = "") -> list[str]:
+    """Put back what is forbidden, give the rest to the task, and say what was wrong. Call it with the lock held.
+
+    `ended` names a call that is over, although its record is still there.
+    """
     shelf = Shelf(harness)
     if not (watch := shelf.read(WATCH, Watch)):
         return []
     HomeVault(harness).repair()
     notes = take_reports(harness)
+    goes_on = _running(shelf, ended) or bool(leftovers.still_running(harness.project, watch))
     try:
-        outcome = harness.get(Scripts).finish(watch.start, script, ran, known=_known(harness, watch))
+        outcome = harness.get(Scripts).finish(watch.start, script, ran, known=_known(harness, watch), goes_on=goes_on)
         notes += [outcome.text] if outcome.code else []
     except (DwchError, OSError) as error:
         watch.fault = f"dwch cannot tell what a shell has changed: {error}"
@@ -134,8 +138,8 @@ def _known(harness: Harness, watch: Watch) -> dict[str, str | None]:
     return accounted(harness) | settings_files.changed_by_host(harness, watch)
 
 
-def _running(shelf: Shelf) -> bool:
-    return any(call.kind is ToolKind.SHELL for call in shelf.all(CALLS, Call).values())
+def _running(shelf: Shelf, ended: str = "") -> bool:
+    return any(call.kind is ToolKind.SHELL and name != ended for name, call in shelf.all(CALLS, Call).items())
 
 
 def _review(harness: Harness, script: str) -> list[str]:

@@ -78,10 +78,15 @@ class ScriptChanges:
 
 
 class ScriptMonitor:
-    """Made before a script runs, and finished after. For `start` and `known`, see the `Scripts` service."""
+    """Made before a script runs, and finished after. For the other arguments, see the `Scripts` service."""
 
     def __init__(
-        self, harness: Harness, start: Mapping[str, Any] | None = None, known: Mapping[str, str | None] | None = None
+        self,
+        harness: Harness,
+        start: Mapping[str, Any] | None = None,
+        known: Mapping[str, str | None] | None = None,
+        *,
+        goes_on: bool = False,
     ) -> None:
         self._harness = harness
         self._checkpoints = harness.get(Checkpoints)
@@ -91,6 +96,7 @@ class ScriptMonitor:
         self._audit = (open_folder(harness) or harness.store) / AUDIT  # dwch itself writes to it meanwhile
         self._checkouts = checkouts.Checkouts(**start["checkouts"]) if start else checkouts.look(harness)
         self._known = known or {}
+        self._goes_on = goes_on
         self._began: int = start.get("began", int(time.time())) if start else int(time.time())
         self._head: str = start["head"] if start and "head" in start else harness.get(Git).head()
 
@@ -160,7 +166,7 @@ class ScriptMonitor:
         def is_known(file: FileChange) -> bool:
             return file.path in self._known and self._known[file.path] == (file.after and digest(file.after.content))
 
-        files = self._checkpoints.since(self._before).files
+        files = self._checkpoints.since(self._before, goes_on=self._goes_on).files
         return [file for file in files if self._harness.root / file.path != self._audit and not is_known(file)]
 
     def save_versions(self, files: Iterable[FileChange]) -> Path:
