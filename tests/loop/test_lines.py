@@ -41,6 +41,7 @@ def test_typed_lines(dwch_project):
         'dwch ask "Do it" --watch': Invoke(("ask", "Do it")),
         "/start Split the bill's total": Invoke(("start", "Split the bill's total")),
         "/rule add 'Use tabs'": Invoke(("rule", "add", "Use tabs")),
+        "/rule Don't touch the user's files": Invoke(("rule", "Don't", "touch", "the", "user's", "files")),
         "dwch --help": Local("help"),
         "/undo --help": None,
         "git stash": Say("git stash"),

@@ -6,13 +6,14 @@ import inspect
 import shlex
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby, islice, takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperGroup
 
+from dwch._support.arguments import is_split_sentence
 from dwch.core.plugins.registry import load_target
 from dwch.core.program.calls import Call
 from dwch.hookspecs import Actor, Command, DwchError, Harness
@@ -126,6 +127,15 @@ class _Group(TyperGroup):
 
 class _Parser(TyperCommand):
     """Notes which parameters were set. Their values cannot tell, as `--limit 0` or `--no-check` sets a false one."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """If the command takes a single argument, a sentence needs no quotes."""
+        words = list(takewhile(lambda word: not word.startswith("-"), args))
+        if [each.nargs for each in self.params if each.param_type_name == "argument"] == [1] and is_split_sentence(
+            words
+        ):
+            args = [" ".join(words), *args[len(words) :]]
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Call:
         call: Call = super().invoke(ctx)

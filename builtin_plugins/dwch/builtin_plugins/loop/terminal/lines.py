@@ -214,6 +214,8 @@ class LineReader:
 def _split(text: str) -> list[str]:
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
+    if not re.search(r"(^|[\s=])'", text):  # an apostrophe, as in "don't", opens no quotation
+        lexer.quotes = '"'
     lexer.escape = "" if sys.platform == "win32" else lexer.escape
     try:
         return list(lexer)
