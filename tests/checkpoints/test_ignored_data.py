@@ -1,6 +1,8 @@
 """What a check or a script does to data that git ignores can be undone, or is named."""
 
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from random import Random
 
@@ -180,3 +182,18 @@ def test_old_versions_are_freed_but_not_those_that_undo_needs(make):
         project.harness().get(Checkpoints).before_program("before-prompt")
     assert sum(path.stat().st_size for path in store(project).rglob("*")) < 11 * MIB
     project.run("undo").expect(0, "restored data/labels.csv")
+
+
+def test_a_database_that_is_in_use_is_not_restored_unasked(make):
+    with closing(sqlite3.connect(":memory:")) as empty:
+        empty.execute("create table people (name)")
+        content = empty.serialize()
+    project = make(
+        "import sqlite3; sqlite3.connect('db.sqlite3').execute('drop table people')", {"db.sqlite3": content}
+    )
+    project.run("verify").expect(0)
+    with closing(sqlite3.connect(project.root / "db.sqlite3")) as server:
+        server.executescript("pragma journal_mode = wal; create table orders (price)")
+        project.run("checkpoint", "restore", "before-checks", answers=["y", "n"]).expect(1, "db.sqlite3-wal shows")
+    project.run("checkpoint", "restore", "before-checks", answers=["y"]).expect(0)
+    assert (project.root / "db.sqlite3").read_bytes() == content

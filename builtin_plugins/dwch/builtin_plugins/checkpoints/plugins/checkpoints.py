@@ -1,17 +1,21 @@
 """The `Checkpoints` service, its settings, its probe and `dwch checkpoint`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND, KEEP_AUTOMATIC, MAX_UNTRACKED
 from dwch.hookspecs import (
     Category,
+    Change,
+    ChangeReview,
     Checkpoints,
     Command,
     GuardFile,
     Harness,
+    Origin,
     Preparation,
     Probe,
+    Question,
     Service,
     Setting,
     did_you_mean,
@@ -27,6 +31,16 @@ def dwch_settings() -> list[Setting[Any]]:
 @hookimpl
 def dwch_services() -> list[Service]:
     return [Service(Checkpoints, "dwch.builtin_plugins.checkpoints.service:CheckpointService")]
+
+
+@hookimpl
+def dwch_change_reviews(harness: Harness) -> list[ChangeReview]:
+    def judge(change: Change) -> Iterable[Question]:
+        from dwch.builtin_plugins.checkpoints.restoring.databases import review
+
+        return review(harness, change)
+
+    return [ChangeReview("open-databases", judge, origins=frozenset({Origin.RESTORE}))]
 
 
 @hookimpl
