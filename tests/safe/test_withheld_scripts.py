@@ -131,6 +131,13 @@ def test_a_copy_stays_masked_wherever_the_original_was(project, monkeypatch, pla
     assert "Kqzv" not in project.clipboard + shown(project, "read doc.txt")
 
 
+@pytest.mark.parametrize("padding", [0, 2**20])
+def test_a_log_that_grows_during_a_script_keeps_its_old_lines_masked(project, padding):
+    project.write({"lib/server.log": "\n" * padding + "2026-01-02 10:11:12 Kqzv signed in\n"})
+    run(project, "echo 'error: the port is taken' >> lib/server.log; tail -2 lib/server.log").expect(0)
+    assert "Kqzv" not in project.clipboard and "error: the port is taken" in project.clipboard
+
+
 def test_work_in_an_ignored_repository_is_set_aside(project):
     project.write({"lib/inner/plan.txt": "uncommitted\n"})
     project.git("init", "-q", "lib/inner")

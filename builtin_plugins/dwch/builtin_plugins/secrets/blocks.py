@@ -29,6 +29,7 @@ _SNIFFED = 2**12
 _FEW_BYTES = 2**14  # to index so little takes no longer than to sift it
 _MOST_SAMPLES = 20
 _LONGEST_RUN_SECONDS = 3600
+_LARGEST_OWN_LOG = 2**20  # of a larger one, no checkpoint can tell the old lines
 _LINE_BREAKS = {"\ufeff".encode(name): "\n".encode(name) for name in ("utf-32le", "utf-32be", "utf-16le", "utf-16be")}
 
 
@@ -157,6 +158,7 @@ class BlockSearch(Search):
         with suppress(OSError):
             status = os.stat(self._harness.project / path)
             is_recent = kind is Kind.LOG and status.st_mtime > time.time() - _LONGEST_RUN_SECONDS
+            is_recent = is_recent and status.st_size <= _LARGEST_OWN_LOG
             return 0 if is_recent and status.st_mtime >= self._latest_start else status.st_size
         return 0
 

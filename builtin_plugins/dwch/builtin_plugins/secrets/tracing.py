@@ -11,7 +11,7 @@ import msgspec
 
 from dwch._support.listings import program_ended
 from dwch.builtin_plugins.secrets.blocks import BlockSearch
-from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file
+from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file, is_log
 from dwch.builtin_plugins.secrets.copies import Copies, Search
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import values_in
@@ -29,12 +29,12 @@ Lines = dict[str, set[str]]
 
 
 class Destroyed:
-    """The withheld files that one program has deleted or overwritten."""
+    """The withheld files that one program has deleted or overwritten, and the logs that have grown meanwhile."""
 
     def __init__(self, harness: Harness, change: Change, ignored: Sequence[str]) -> None:
         self._harness = harness
         self._files = {file.path: file for file in change.files}
-        before = {file.path: file.before.content for file in change.files if file.before and not _has_only_grown(file)}
+        before = {file.path: file.before.content for file in change.files if file.before and _may_be_lost(file)}
         files = Candidates(
             other_files=[path for path in before if not is_built(path)], built_files=list(filter(is_built, before))
         )
@@ -59,7 +59,7 @@ class Destroyed:
     def _note(self, found: Lines) -> None:
         """A line that the original still has needs no note."""
         for source, lines in found.items():
-            if after := self._files[source].after:
+            if (after := self._files[source].after) and not _has_only_grown(self._files[source]):
                 lines -= stripped_lines(text_of(after.content))
         _save(self._harness, found, {})
 
@@ -108,6 +108,11 @@ def _save(harness: Harness, found: Lines, bases: Mapping[str, str]) -> None:
         spread.bases = {**bases, **spread.bases}
         harness.save(harness.store / SPREAD, dump_stored(msgspec.to_builtins(spread)))
     program_ended()  # so that the masks look again
+
+
+def _may_be_lost(file: FileChange) -> bool:
+    """So may the old lines of a log that has grown, as the masks take a new log for the program's own output."""
+    return is_log(file.path) or not _has_only_grown(file)
 
 
 def _has_only_grown(file: FileChange) -> bool:
