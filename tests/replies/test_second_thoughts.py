@@ -74,6 +74,12 @@ def test_nothing_is_replaced_unasked(answered, answers):
     assert contents(answered, "a.py", "extra.py") == [X2, X1]
 
 
+def test_only_a_reply_that_needs_the_first_is_added_unasked(answered):
+    answered.apply(answered.ticket + file("other.py", X3)).expect(1, "--no-replace")
+    answered.apply(answered.ticket + edit("a.py", X2, X3)).expect(0)
+    assert contents(answered, "a.py", "extra.py", "other.py") == [X3, X1, None]
+
+
 @pytest.mark.parametrize(
     ("text", "flag"),
     [(edit("a.py", X2, X3), "--yes"), (file("b.py", X3), "--yes"), (file("a.py", X3), "--no-replace")],

@@ -60,7 +60,7 @@ class SecondReply:
         rival = not paths_in(self._blocks).isdisjoint(paths) and not self._builds_on_the_first()
         if harness.ui.interactive and not harness.yes:
             return self._ask(rival=rival)
-        if not rival:
+        if not rival and (harness.yes or self._builds_on_the_first()):  # a regenerated reply may name other files
             harness.ui.warn(f"this is a second reply to one prompt, and is added to the first ({name_some(paths)})")
             return False
         if harness.yes:
