@@ -1,6 +1,9 @@
 """Commands as people type them, who have not read the manual."""
 
+import pytest
+
 from support import block, develop, file
+from systems import python_script
 
 FILES = {"a.txt": "one\n", "docs/b.txt": "one\n"}
 
@@ -24,6 +27,10 @@ def test_other_names_for_commands(dwch_project):
     project.run("diff", "--stat").expect(0, "a.txt +1 -1")
     project.run("help", "ask").expect(0)
     project.run("config").expect(0)
+    project.run("-V").expect(0)
+    project.run("doctor").expect(0, "python")
+    project.run("tasks").expect(2, "no plan yet")
+    project.run("reset").expect(2, "dwch rollback")
     project.run("ask", "mend", "c.txt").expect(2, "no such file")
 
 
@@ -40,6 +47,17 @@ def test_a_command_that_its_arguments_imply(dwch_project):
     project.run("config", "commit.mode=never").expect(0)
     assert '"never"' in project.run("config", "commit.mode", "--json").expect(0).stdout
     project.run("config", "set", "commit.mode").expect(2, "is missing")
+    project.run("config", "chat.profile", "64k").expect(2, "chat.max_tokens 64k")
+    project.run("config", "chat.max_tokens", "64k").expect(0, "= 64000")
+
+
+@pytest.mark.parametrize("options", [[], ["--user"]])
+def test_the_settings_open_in_an_editor(dwch_project, tmp_path, options):
+    project, editor = dwch_project(FILES), tmp_path / "editor"
+    python_script(editor, r"""write(sys.argv[1], '[commit]\nmode = "review"\n')""")
+    project.env["GIT_EDITOR"] = editor.as_posix()
+    project.run("config", "edit", *options).expect(0)
+    project.run("config", "commit.mode").expect(0, "review")
 
 
 def test_a_name_without_its_path(dwch_project):

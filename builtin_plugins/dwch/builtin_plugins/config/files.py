@@ -49,11 +49,15 @@ class Place:
     def value_in(self, content: bytes, parts: Sequence[str]) -> Any:
         return found_at(parse_toml(content, str(self.path)), (*self.prefix, *parts))
 
-    def save(self, content: bytes) -> None:
+    @property
+    def real_path(self) -> Path:
         """The user's file may be a symlink into their dotfiles. The project's must not be one."""
         if self.committed and self.path.is_symlink():
             raise DwchError(f"{CONFIG_FILE} is a symlink", hint="put a real file in its place")
-        path = self.path if self.committed else Path(os.path.realpath(self.path))
+        return self.path if self.committed else Path(os.path.realpath(self.path))
+
+    def save(self, content: bytes) -> None:
+        path = self.real_path
         mode = stat.S_IMODE(path.stat().st_mode) if path.exists() else None
         self.harness.save(path, content, shared=self.committed)
         if mode is not None:

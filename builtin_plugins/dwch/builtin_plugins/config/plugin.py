@@ -16,6 +16,7 @@ def dwch_commands() -> list[Command]:
             "config get", "Show the value of a setting.", f"{module}:get", implied_by=partial(_is_a_key, valued=False)
         ),
         command("config set", "Change a setting.", f"{module}:set_value", implied_by=partial(_is_a_key, valued=True)),
+        command("config edit", "Open the settings in your editor.", f"{module}:edit"),
         command("config unset", "Take a setting out of its file.", f"{module}:unset"),
         command("config list", "List the settings that are set, and where.", f"{module}:list_settings"),
     ]

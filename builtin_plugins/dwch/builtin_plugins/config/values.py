@@ -1,5 +1,6 @@
 """Keys and values as a person types and reads them."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -49,7 +50,7 @@ def _parts(name: str) -> tuple[str, ...]:
 
 
 def readings(words: Sequence[str]) -> Iterator[Any]:
-    """What the words can mean, likeliest first: a TOML value, a text with no quotes, or the items of a list."""
+    """What the words can mean, likeliest first: a TOML value, a text with no quotes, a size, or the items of a list."""
     if any(word.encode(errors="replace").decode() != word for word in words):
         raise DwchError("the value is not valid text")
     if len(words) == 1:
@@ -59,6 +60,8 @@ def readings(words: Sequence[str]) -> Iterator[Any]:
             if len(parsed) == 1 and len(parsed["value"]) == 2:
                 yield parsed["value"][0]
         yield words[0]
+        if size := re.fullmatch(r"([0-9]{1,9})([km])", words[0].lower()):  # as the names of the chat's profiles
+            yield int(size[1]) * (1_000 if size[2] == "k" else 1_000_000)
     yield list(words)
 
 

@@ -58,7 +58,8 @@ def _spelled_out(harness: Harness, argv: list[str]) -> list[str]:
     commands = harness.records(Command)
     if argv[:1] == ["help"] and all(command.name != "help" for command in commands):
         return [*argv[1:], "--help"]
-    aliases = {"version": "--version"} | {alias: line for each in commands for alias, line in each.aliases.items()}
+    aliases = dict.fromkeys(("version", "-v", "-V"), "--version")
+    aliases |= {alias: line for each in commands for alias, line in each.aliases.items()}
     for length in (2, 1):
         if (words := " ".join(argv[:length])) in aliases and all(command.name != words for command in commands):
             return [*aliases[words].split(), *argv[length:]]

@@ -7,10 +7,11 @@ from typing import Annotated, Any
 import typer
 from msgspec import to_builtins
 
+from dwch._support.editor import open_editor
 from dwch.builtin_plugins.config import files, values
 from dwch.builtin_plugins.config.files import Place
 from dwch.builtin_plugins.config.values import Key
-from dwch.hookspecs import ChatProfile, Chats, DwchError, Harness, Outcome, Setting, Workflow
+from dwch.hookspecs import ChatProfile, Chats, DwchError, Git, Harness, Outcome, Setting, Workflow
 
 Name = Annotated[str, typer.Argument(metavar="KEY", help="Such as commit.mode.")]
 User = Annotated[bool, typer.Option("--user", help="In your own file, for all your projects.")]
@@ -50,7 +51,8 @@ def set_value(
     if str(key) == "chat.profile":  # plugins offer the profiles, so the setting cannot judge its own value
         profiles = [profile.name for profile in harness.records(ChatProfile)]
         if words[0].strip("'\"") not in profiles:
-            raise DwchError(f"there is no profile '{words[0]}'", hint=f"choose one of: {', '.join(profiles)}")
+            hint = f"choose one of: {', '.join(profiles)}; or give any size: dwch config set chat.max_tokens 64k"
+            raise DwchError(f"there is no profile '{words[0]}'", hint=hint)
     place = _chosen(harness, user=user, local=local) or _usual_place(harness, key, words)
     if place.committed and not place.path.exists():
         _reading(place, key, words)  # a faulty value must leave no workspace behind
@@ -61,6 +63,16 @@ def set_value(
     _warn_if_overridden(harness, key, place)
     data = {"key": str(key), "value": value, "file": str(place.path)}
     return Outcome(f"{key} = {values.shown(value)} in {place.description}", data=data)
+
+
+def edit(harness: Harness, user: Annotated[bool, typer.Option("--user", help="Your own file.")] = False) -> Outcome:
+    """Open the project's settings in your editor, which is the one that git uses."""
+    place = files.of_user(harness) if user else files.of_project(harness)
+    if place.committed and not place.path.exists():
+        harness.get(Workflow).ensure_workspace()
+    harness.make_folder(place.real_path.parent)
+    open_editor(harness.get(Git).program, place.real_path, harness.env, harness.cwd)
+    return Outcome(data={"file": str(place.path)}, next="dwch health checks the settings")
 
 
 def unset(harness: Harness, name: Name, user: User = False, local: Local = False) -> Outcome:

@@ -2,13 +2,14 @@
 
 from rich.text import Text
 
+from dwch._support.editor import open_editor
 from dwch.builtin_plugins.loop.terminal.completion import ProjectCompleter
 from dwch.builtin_plugins.loop.terminal.diff_display import show_diff
 from dwch.builtin_plugins.loop.terminal.editor import LineEditor, Signal
 from dwch.builtin_plugins.loop.terminal.keyboard import Keyboard
 from dwch.builtin_plugins.loop.terminal.lines import LineReader, Local
-from dwch.builtin_plugins.loop.terminal.review import HunkReview, open_editor
-from dwch.hookspecs import DwchError, Harness
+from dwch.builtin_plugins.loop.terminal.review import HunkReview
+from dwch.hookspecs import DwchError, Git, Harness
 from dwch.hookspecs.front_end import Approval, Control, Decision, Goal, Input, LoopState, Pasted, Say, View
 
 _KEYS = {"c": Control.COPY_AGAIN, "n": Control.NEXT_PART, "v": Control.VERIFY, "q": Control.QUIT}
@@ -212,10 +213,11 @@ class Controls:
     def _edit(self) -> Input | None:
         self.release()
         paths, self._to_edit = self._to_edit, []
+        git, root = self._harness.get(Git).program, self._harness.root
         before = [self._harness.read(path) for path in paths]
         for path, state in zip(paths, before, strict=True):
             if state and not state.symlink:
-                open_editor(self._harness, path)
+                open_editor(git, root / path, self._harness.env, root)
         if before != [self._harness.read(path) for path in paths]:
             return Control.VERIFY
         self._ui.note("nothing was edited")

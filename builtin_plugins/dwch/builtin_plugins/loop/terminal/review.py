@@ -1,13 +1,12 @@
 """Going through a task's work hunk by hunk."""
 
-import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from rich.text import Text
 
 from dwch.builtin_plugins.loop.terminal.diff_display import file_heading, hunk_text
-from dwch.hookspecs import Git, Harness, Ticks
+from dwch.hookspecs import Harness, Ticks
 from dwch.hookspecs.front_end import FileDiff, Hunk, Parts, Remark, Review, TaskDiff
 
 _LEGEND = "y keep · n drop · a keep file · d drop file · m remark · e edit · b back · Enter finish · q cancel"
@@ -78,12 +77,6 @@ class HunkReview:
         for hunk in [piece.hunk] if piece.hunk else piece.file.hunks:
             self._console.print(hunk_text(hunk), soft_wrap=True)
         self._console.print(Text(_LEGEND, "dim"))
-
-
-def open_editor(harness: Harness, path: str) -> None:
-    """Git knows the person's editor, and how to start it on each system. With `--edit` it reads no file itself."""
-    argv = [harness.get(Git).program, "config", "--file", str(harness.root / path), "--edit"]
-    subprocess.run(argv, cwd=harness.root, env=harness.env, check=False)
 
 
 def _pieces(diff: TaskDiff, unticked: Parts) -> Iterator[_Piece]:

@@ -7,7 +7,7 @@ from dwch.hookspecs import Command, Harness, Probe, hookimpl
 def dwch_commands() -> list[Command]:
     summary = "Check the installation and the workspace."
     target = "dwch.builtin_plugins.probes.commands.health:health"
-    return [Command("health", summary, target, panel="Setup", order=102, tolerant=True)]
+    return [Command("health", summary, target, panel="Setup", order=102, tolerant=True, aliases={"doctor": "health"})]
 
 
 @hookimpl

@@ -7,7 +7,7 @@ from dwch.hookspecs import Applier, Command, Service, hookimpl
 def dwch_commands() -> list[Command]:
     summary = "Apply the reply on the clipboard, either all of it or none of it."
     target = "dwch.builtin_plugins.replies.commands.apply:apply"
-    return [Command("apply", summary, target, panel="Everyday", order=3, pastes=True)]
+    return [Command("apply", summary, target, panel="Everyday", order=3, pastes=True, aliases={"paste": "apply"})]
 
 
 @hookimpl

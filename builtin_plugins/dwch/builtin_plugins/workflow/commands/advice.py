@@ -10,7 +10,7 @@ from dwch.hookspecs import DwchError, Git, Harness, Outcome, PhaseKind, Workflow
 from dwch.hookspecs.events import Committed
 
 
-def advice(harness: Harness, words: Annotated[list[str], typer.Argument(metavar="skip|amend|squash")]) -> Outcome:
+def advice(harness: Harness, words: Annotated[list[str], typer.Argument(metavar="skip|reset|amend|squash")]) -> Outcome:
     if words[0] in _JOBS:
         raise _JOBS[words[0]](harness)
     raise DwchError(f"No such command '{one_line(words[0])}'.", hint=f"if that is a goal: {as_goal(words)}")
@@ -24,6 +24,14 @@ def _skip(harness: Harness) -> DwchError:
         return DwchError(reason, hint=f'dwch replan "Leave out the task {task.id}"')
     hint = "dwch pause sets it aside with its changes; or dwch abandon gives it up, and leaves the files as they are"
     return DwchError(f"no task comes after {task.label}", hint=hint)
+
+
+def _reset(harness: Harness) -> DwchError:
+    if harness.get(Workflow).next_step().task:
+        hint = "dwch undo takes back the last reply; dwch next starts a new chat; dwch abandon gives up the task"
+    else:
+        hint = 'dwch rollback reverts the last task; dwch ask "GOAL" starts a new chat'
+    return DwchError("`reset` can mean several things", hint=hint)
 
 
 def _amend(harness: Harness) -> DwchError:
@@ -49,4 +57,4 @@ def _squash(harness: Harness) -> DwchError:
     return DwchError(reason, hint=f"git rebase -i {base}, and write squash before each commit but the first")
 
 
-_JOBS: dict[str, Callable[[Harness], DwchError]] = {"skip": _skip, "amend": _amend, "squash": _squash}
+_JOBS: dict[str, Callable[[Harness], DwchError]] = {"skip": _skip, "reset": _reset, "amend": _amend, "squash": _squash}

@@ -28,12 +28,12 @@ def dwch_commands(harness: Harness) -> list[Command]:
         ),
         Command(
             "advice",
-            "Name the commands that skip a task, or amend or squash commits.",
+            "Name the commands that skip a task, reset it, or amend or squash commits.",
             "dwch.builtin_plugins.workflow.commands.advice:advice",
             panel="Going back",
             order=69,
             any_options=True,
-            aliases={job: f"advice {job}" for job in ("amend", "skip", "squash")},
+            aliases={job: f"advice {job}" for job in ("amend", "reset", "skip", "squash")},
             implied_by=are_words,
         ),
     ]
