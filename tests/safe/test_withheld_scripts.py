@@ -7,7 +7,7 @@ import pytest
 from dwch.builtin_plugins.checkpoints.ignored import choice
 from dwch.hookspecs import Scripts
 from hosts.agent import Agent
-from support import block, file
+from support import block, develop, file
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="the scripts are for a POSIX shell")
 
@@ -136,6 +136,14 @@ def test_a_log_that_grows_during_a_script_keeps_its_old_lines_masked(project, pa
     project.write({"lib/server.log": "\n" * padding + "2026-01-02 10:11:12 Kqzv signed in\n"})
     run(project, "echo 'error: the port is taken' >> lib/server.log; tail -2 lib/server.log").expect(0)
     assert "Kqzv" not in project.clipboard and "error: the port is taken" in project.clipboard
+
+
+def test_an_abandoned_task_commits_no_copy(dwch_project):
+    project = develop(dwch_project({".gitignore": "private/\n"}), "a")
+    project.write({"private/notes.txt": NOTES})
+    run(project, "cp private/notes.txt doc.txt; echo 'x = 1' > a.py").expect(0)
+    project.run("abandon", "--yes").expect(0)
+    assert project.git("status", "--porcelain") == "?? doc.txt\n"
 
 
 def test_work_in_an_ignored_repository_is_set_aside(project):

@@ -12,7 +12,7 @@ from dwch.builtin_plugins.workflow.state.workspace import Workspace
 from dwch.builtin_plugins.workflow.tasks.changes import TaskChanges
 from dwch.builtin_plugins.workflow.tasks.unticked import unticked_files
 from dwch.builtin_plugins.workflow.transitions import phases
-from dwch.hookspecs import DwchError, Harness, Outcome
+from dwch.hookspecs import DwchError, Harness, Masks, Outcome
 
 
 def abandon(workspace: Workspace) -> Outcome:
@@ -42,6 +42,9 @@ def _unfinished(workspace: Workspace) -> list[str]:
         if workspace.state.phase.kind == "ask":
             return sorted(work.paths)
         theirs = {*work.predating(), *work.uncommitted, *work.rewritten(), *suspects(workspace, work.change)}
+        if masks := workspace.harness.find(Masks):  # a commit would make a copy of a withheld file public
+            shown = masks.change(work.change).files
+            theirs |= {file.path for file in shown if file.after and b":withheld-line]" in file.after.content}
         return sorted(path for path in work.paths if path not in theirs and not owned.is_foreign(workspace, path))
     return []
 
