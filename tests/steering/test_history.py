@@ -62,7 +62,7 @@ def call(project, line):
         ("git diff", "+z = 3", "+y = 2"),
         ("git diff --cached", "no differences", "z = 3"),
         ("git diff HEAD~2 .", "+y = 2\n+z = 3", "plans.txt\n+++"),
-        ("git diff HEAD~2...HEAD~1 --stat", "changed a.py", "gone.txt"),
+        ("git diff HEAD~2...HEAD~1 --stat", "changed a.py +1 -1", "gone.txt"),
         ("git blame -L 2,3 a.py", "Add y\n     2 y = 2\nnot committed\n     3 z = 3", "x = 1"),
         ("git blame HEAD~2 -- a.py", "2 key = '[dwch-masked:", "y = 2"),
     ],

@@ -25,6 +25,7 @@ def test_other_names_for_commands(dwch_project):
     project.run("history", "-1").expect(0, "Say two")
     project.run("diff").expect(0, "+two")
     project.run("diff", "--stat").expect(0, "a.txt +1 -1")
+    project.run("diff", "HEAD~1").expect(2, "dwch git diff")
     project.run("help", "ask").expect(0)
     project.run("config").expect(0)
     project.run("-V").expect(0)
@@ -199,6 +200,10 @@ def test_a_sentence_with_no_quotes_and_no_ask(dwch_project):
     project.run("rulle", "add", "x").expect(2, "Did you mean")
     project.run("make", "the", "docs", "shorter").expect(0)
     assert "make the docs shorter" in project.clipboard
+    for goal in ("添加 dot.case 转换，参考 b.txt", "Allow 1.5 (or 2) and/or more in b.txt"):
+        project.run("ask", *goal.split(), "--only", answers=[]).expect(0, "docs/b.txt")
+        assert goal in project.clipboard
+    project.run("ask", "mend", "the", "docs/d", answers=[]).expect(2, "no such file")
 
 
 def test_apply_and_verify_and_the_commands_of_git(dwch_project):

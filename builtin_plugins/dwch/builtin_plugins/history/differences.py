@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from dwch._support.conventions import ProjectConventions
+from dwch._support.line_counts import line_counts
 from dwch._support.notebooks import shown_change
 from dwch.builtin_plugins.history.repository import LARGEST_BLOB, Difference, Repository
 from dwch.builtin_plugins.history.visibility import visible
@@ -30,7 +31,8 @@ class Comparison:
         return "".join([*pieces, *(f"[{note}]\n" for note in self.notes)])
 
     def summary(self) -> str:
-        return "\n".join(filter(None, [self.change.summary(), *(f"[{note}]" for note in self.notes)]))
+        lines = [f"{replace(self.change, files=(file,)).summary()} {line_counts(file)}" for file in self.change.files]
+        return "\n".join([*lines, *(f"[{note}]" for note in self.notes)])
 
 
 def compare(harness: Harness, differences: Sequence[Difference], under: Sequence[str] = ()) -> Comparison:

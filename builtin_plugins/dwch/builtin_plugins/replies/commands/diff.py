@@ -1,14 +1,19 @@
 """`dwch diff`: the task's changes so far."""
 
+import shlex
+from contextlib import suppress
 from dataclasses import replace
 from typing import Annotated
 
 import typer
 
+from dwch._support.line_counts import line_counts
 from dwch._support.notebooks import shown_change
+from dwch._support.paths import exists_locally
 from dwch.hookspecs import (
     Actor,
     Change,
+    DwchError,
     FileChange,
     FileState,
     Git,
@@ -29,6 +34,8 @@ def diff(
     stat: Annotated[bool, typer.Option("--stat", help="Only count the changed lines of each file.")] = False,
 ) -> Outcome:
     workflow = harness.get(Workflow)
+    if paths and _is_a_revision(harness, paths[0]):
+        raise DwchError("`diff` takes only files of the task", hint=shlex.join(["dwch", "git", "diff", *paths]))
     committed = _last_commit(harness) if harness.actor is Actor.PERSON and not workflow.next_step().task else None
     change = committed or workflow.changes(workflow.current())
     changed = harness.readable(file.path for file in change.files)
@@ -47,8 +54,16 @@ def diff(
     data = {"changed": [file.path for file in change.files], "diff": text}
     step = "" if committed else "dwch verify" if changed else "dwch apply"
     if stat:
-        return Outcome("\n".join(map(_counted, change.files)), data=data, next=step)
+        return Outcome("\n".join(f"{file.path} {line_counts(file)}" for file in change.files), data=data, next=step)
     return Outcome(text, data=data, style="diff", next=step)
+
+
+def _is_a_revision(harness: Harness, word: str) -> bool:
+    if word.startswith("-") or exists_locally(harness.cwd, word):
+        return False
+    with suppress(DwchError):
+        return bool(harness.get(Git).run("rev-parse", "--revs-only", word))
+    return False
 
 
 def _last_commit(harness: Harness) -> Change | None:
@@ -68,9 +83,3 @@ def _last_commit(harness: Harness) -> Change | None:
         for path, file in last.files.items()
     )
     return Change(tuple(file for file in files if file.before != file.after), Origin.REPLY)
-
-
-def _counted(file: FileChange) -> str:
-    hunks = Change((file,), Origin.REPLY).diff().partition("\n@@")[2]
-    added, removed = hunks.count("\n+"), hunks.count("\n-")
-    return f"{file.path} +{added} -{removed}"

@@ -9,11 +9,12 @@ from typing import Annotated, TextIO
 
 import typer
 
-from dwch.hookspecs import Attachment, Attachments, DwchError, Harness, decode
+from dwch._support.paths import exists_locally
+from dwch.hookspecs import Attachment, Attachments, DwchError, Git, Harness, decode
 from dwch.hookspecs.constants import MAX_ATTACHMENT_BYTES
 
 _STDIN = "-"
-_WORD = re.compile(r"\w[\w' -]*[.,:;!?]?")
+_WORD = re.compile(r"\w[\w' ，。；：！？、-]*[.,:;!?]?")
 
 Paths = Annotated[
     list[str] | None,
@@ -63,13 +64,22 @@ def gather(
 
 
 def _without_quotes(harness: Harness, words: str, arguments: Sequence[str]) -> tuple[str, Sequence[str]]:
-    """The shell has split a sentence that had no quotes. A mistyped path, with its dot or slash, is still an error."""
+    """The shell has split a sentence that had no quotes. A mistyped path is still an error."""
     plain = [each for each in arguments if _WORD.fullmatch(each) and not os.path.lexists(harness.cwd / each)]
     if not plain or words == _STDIN or len(words.split()) != 1:
         return words, arguments
     # In a sentence, `docs` or `tests` is a word although such a folder exists.
-    paths = [each for each in arguments if not _WORD.fullmatch(each)]
+    paths = [each for each in arguments if not _WORD.fullmatch(each) and _looks_like_a_path(harness, each)]
     return " ".join([words, *(each for each in arguments if each != _STDIN)]), paths
+
+
+def _looks_like_a_path(harness: Harness, word: str) -> bool:
+    """`1.5`, `and/or` and `dot.case` are words, as the project has no such folder and no such kind of file."""
+    name = word.partition(":")[0]
+    folder, suffix = os.path.dirname(name), os.path.splitext(name)[1]
+    if word == _STDIN or word.startswith("set:") or any(exists_locally(harness.cwd, it) for it in (name, folder) if it):
+        return True
+    return bool(suffix) and any(path.endswith(suffix) for path in harness.get(Git).files())
 
 
 def _is_in_a_typed_pipeline(harness: Harness) -> bool:

@@ -17,8 +17,8 @@ _LONGEST_GOAL = 200
 
 def status(harness: Harness) -> Outcome:
     if harness.in_repository and not exists(harness.project):
-        data = {"task": None, "pending": False, "paused": []}
-        return Outcome("No task is open. This project has no work of dwch yet.", data=data, next='dwch ask "GOAL"')
+        text = "No task is open. dwch has done no work in this project yet."
+        return Outcome(text, data={"task": None, "pending": False, "paused": []}, next='dwch ask "GOAL"')
     workspace = Workspace(harness)
     state, waiting = workspace.state, paused.waiting(harness)
     task, planned = None, []
