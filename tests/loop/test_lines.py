@@ -42,6 +42,7 @@ def test_typed_lines(dwch_project):
         "/start Split the bill's total": Invoke(("start", "Split the bill's total")),
         "/rule add 'Use tabs'": Invoke(("rule", "add", "Use tabs")),
         "/rule Don't touch the user's files": Invoke(("rule", "Don't", "touch", "the", "user's", "files")),
+        "/continue": Invoke(("status",)),
         "dwch --help": Local("help"),
         "/undo --help": None,
         "git stash": Say("git stash"),

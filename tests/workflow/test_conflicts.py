@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import pytest
 
+from checks.helpers import module, suite
 from support import block, develop, edit, file
 from workflow.helpers import STATE, status, subjects
 
@@ -36,6 +37,7 @@ def test_both_sides_are_shown_and_the_result_is_staged(dwch_project, finish, com
     project.run("status").expect(0, "resolves the conflicts in a.txt")
     project.run("pause").expect(2, "cannot be set aside")
     finish(project, edit("a.txt", project.read("a.txt"), "both\n")).expect(0, f"git {command} --continue")
+    project.run("done").expect(2, f"git {command} --continue")
     project.run("say", "Louder").expect(0)
     finish(project, file("a.txt", "BOTH\n"))
     assert (project.git("rev-parse", "HEAD"), project.read(STATE)) == (head, state)
@@ -46,6 +48,16 @@ def test_both_sides_are_shown_and_the_result_is_staged(dwch_project, finish, com
     project.run("ask", "More", "a.txt").expect(0)
     finish(project, file("a.txt", "more\n"))
     assert subjects(project)[0] == "More"
+
+
+def test_a_resolution_removes_no_test_unasked(dwch_project):
+    files = {"m.py": "X = 0\n", "test_m.py": module(small="assert m.X < 5", number="assert m.X > -1")} | suite()
+    project = diverge(dwch_project(files), {"m.py": "X = 1\n"}, {"m.py": "X = 9\n"}, "merge")
+    project.run("ask", "Resolve", "test_m.py").expect(0)
+    project.apply(file("m.py", "X = 9\n") + file("test_m.py", module(number="assert m.X > -1"))).expect(0)
+    project.run("verify").expect(0)
+    project.run("done", answers=["n"]).expect(1, "test_m.py")
+    assert project.git("ls-files", "--unmerged")
 
 
 def test_no_marker_gets_staged(dwch_project):

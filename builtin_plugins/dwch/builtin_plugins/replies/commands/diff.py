@@ -35,7 +35,8 @@ def diff(
 ) -> Outcome:
     workflow = harness.get(Workflow)
     if paths and _is_a_revision(harness, paths[0]):
-        raise DwchError("`diff` takes only files of the task", hint=shlex.join(["dwch", "git", "diff", *paths]))
+        hint = f"dwch git show {shlex.join(paths)}; or dwch git diff {shlex.join(paths)}"
+        raise DwchError("`diff` takes only files of the task, and no commit", hint=hint)
     committed = _last_commit(harness) if harness.actor is Actor.PERSON and not workflow.next_step().task else None
     change = committed or workflow.changes(workflow.current())
     changed = harness.readable(file.path for file in change.files)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from dwch.builtin_plugins.workflow.settings import DEVIATIONS, MODE, PLAN, SPARE_STEPS, STEPS
 from dwch.builtin_plugins.workflow.state import migration, paused, tables
-from dwch.builtin_plugins.workflow.state.operations import Operation, under_way
+from dwch.builtin_plugins.workflow.state.operations import Operation, under_way, visible_operation
 from dwch.builtin_plugins.workflow.state.plan import Plan
 from dwch.builtin_plugins.workflow.state.tables import FOLLOW_UP, State
 from dwch.hookspecs import (
@@ -69,7 +69,9 @@ def _no_phase(harness: Harness, fault: str, hint: str) -> DwchError:
     if isinstance(phase, PhaseOpened) and phase.branch and phase.branch != harness.get(Git).branch():
         fault += f" on this branch; {phase.name} was opened on '{phase.branch}'"
         hint = f"git switch {phase.branch}; or, for new work here, {hint}"
-    if waiting := paused.waiting(harness):
+    if harness.in_repository and (operation := visible_operation(harness)):
+        hint = f'git {operation.name} --continue; or, if conflicts are left, dwch ask "Resolve the conflicts"'
+    elif waiting := paused.waiting(harness):
         hint = f"dwch resume goes on with {waiting[-1].label}; or {hint}"
     return DwchError(fault, hint=hint)
 

@@ -78,6 +78,7 @@ class TaskCommitter:
         if faults := leftovers(workspace, suspects(workspace, work.change)):  # nothing can excuse these
             raise RefusedError("\n".join(faults), hint="remove the markers, then: dwch verify")
         if workspace.state.phase.resolving:
+            self._approve_questions(work)
             self._approve_rewrites(work)
             with all_kept(work):
                 return stage(work, work.outcome(self.accept))
