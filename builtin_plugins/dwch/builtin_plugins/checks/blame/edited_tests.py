@@ -50,9 +50,9 @@ def _in_their_earlier_text(
     failed = [test for test in before.tests.failed if test not in run.tests.failed and not _is_gate(before, test)]
     if not (before.ok or before.tests.failed) and run.ok:
         failed = paths
-    error = _error_line(ctx, before.tests.failed.get(failed[0], before.output)) if failed else ""
+    shown = _error_line(ctx, before.tests.failed.get(failed[0], before.output)) if failed else ""
     found = about_tests("tests that pass only as the task has edited them", failed, paths)
-    return [replace(question, reason=question.reason + error) for question in found]
+    return [replace(question, reason=question.reason + shown) for question in found]
 
 
 def _error_line(ctx: CheckContext, output: str) -> str:
