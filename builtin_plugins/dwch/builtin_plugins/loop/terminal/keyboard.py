@@ -1,10 +1,10 @@
 """Single keys from the person's terminal, and text that is pasted into it."""
 
-import asyncio
 import os
+import select
 import signal
 import sys
-import weakref
+import time
 from contextlib import ExitStack
 
 from prompt_toolkit.input import create_input
@@ -31,9 +31,6 @@ class Keyboard:
         if isinstance(self.output, Vt100_Output):  # a late report of the cursor's position would pass for keys
             self.output.enable_cpr = False
         self._modes: ExitStack | None = None
-        # On Windows each new event loop opens a connection to itself, which is too costly for every look.
-        self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-        weakref.finalize(self, self._loop.close)
 
     def listen(self, on: bool) -> None:
         """While it listens, keys are not echoed, and the terminal marks a paste so that it is not taken for keys."""
@@ -52,8 +49,8 @@ class Keyboard:
 
         Keys that arrive together are a text: a paste that the terminal did not mark, or a word from an input method.
         """
-        presses = self._loop.run(self._presses(seconds))
-        while len(presses) > 1 and (more := self._loop.run(self._presses(_QUIET_SECONDS))):
+        presses = self._presses(seconds)
+        while len(presses) > 1 and (more := self._presses(_QUIET_SECONDS)):
             presses += more
         keys = [press.key for press in presses]
         if Keys.ControlC in keys or self.input.closed:  # in raw mode the terminal sends no signals
@@ -80,19 +77,20 @@ class Keyboard:
         while self.read(_QUIET_SECONDS) is not None:
             pass
 
-    async def _presses(self, seconds: float) -> list[KeyPress]:
+    def _presses(self, seconds: float) -> list[KeyPress]:
         if presses := get_typeahead(self.input):  # what the editor has read beyond its line
             return presses
-        arrived = asyncio.Event()
+        end = time.monotonic() + seconds
+        while self._has_input(max(end - time.monotonic(), 0)):
+            if (presses := self.input.read_keys()) or self.input.closed:
+                return presses
+        self.input.flush_keys()  # a lone Escape would otherwise join the next key
+        return []
 
-        def collect() -> None:
-            presses.extend(self.input.read_keys())
-            if presses or self.input.closed:
-                arrived.set()
+    def _has_input(self, seconds: float) -> bool:
+        """A waiting loop asks many times a second, so an event loop would cost too much."""
+        if sys.platform == "win32":
+            from prompt_toolkit.eventloop.win32 import wait_for_handles
 
-        with self.input.attach(collect):
-            try:
-                await asyncio.wait_for(arrived.wait(), seconds)
-            except TimeoutError:
-                self.input.flush_keys()  # a lone Escape would otherwise join the next key
-        return presses
+            return wait_for_handles([self.input.handle], int(seconds * 1000)) is not None  # type: ignore[attr-defined]
+        return bool(select.select([self.input.fileno()], [], [], seconds)[0])
