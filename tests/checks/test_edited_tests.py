@@ -95,6 +95,21 @@ def test_an_addition_or_a_new_layout_does_not(path, old, new):
     assert asked(edit(path, old, new)) == []
 
 
+@pytest.mark.parametrize("text", ["@parametrize('a, b', ^)\ndef test_a(a, b):\n    assert a < b", "CASES = ^"])
+def test_a_table_of_cases_may_grow_in_any_layout(text):
+    def asks(new):
+        states = (FileState(text.replace("^", cases).encode()) for cases in ("[(1, 2), (3, [4])]", new))
+        return bool(asked(FileChange("tests/test_a.py", *states)))
+
+    assert not asks("[(1, 2), (3, [4]), (5, 6)]") and not asks("[\n    (0, 1),\n    (1, 2),\n    (3, [4]),\n]")
+    assert asks("[(1, 2), (5, 6)]") and asks("[(1, 2), (3, [4, 5])]") and asks("[(1, 2), (3, [4])][:1]")
+
+
+def test_the_marker_of_a_conflict_is_no_doctest():
+    states = (FileState(text) for text in (b"<<<<<<< a\nx = 1\n=======\nx = 2\n>>>>>>> b\ny = 1\n", b"x = 2\ny = 1\n"))
+    assert not existing_tests.changes_examples(FileChange("a.py", *states), "")
+
+
 def with_limit(text, old, new):
     return FileChange("tests/a.py", *(FileState(f"{text.replace('@', limit)}\n".encode()) for limit in (old, new)))
 

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import pairwise
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.checks.definitions.statements import Statement, parse, text_of
+from dwch.builtin_plugins.checks.definitions.statements import Statement, only_gains_entries, parse, text_of
 from dwch.builtin_plugins.checks.paths import CODE, SUPPORT, TEST_PATH, is_test
 from dwch.hookspecs import Change, FileChange, FileState, Question, one_line
 from dwch.hookspecs.lines import matching_lines
@@ -36,7 +36,7 @@ _ENTRY = lazy_regex(r"(?!\w+ ?[:=])")
 _USUAL_IN_A_NEW_FILE = ("sys.path.", "if __name__", "if TYPE_CHECKING")
 # The tokens that say what an assertion demands. The others are its values, and the names of what it tests.
 _DEMAND = lazy_regex(r"or|not|in|is|if|any|approx|raises|warns|ok|True|true|false|(?i:.*(?:assert|equal).*)|to[A-Z]\w+")
-_EXAMPLE = lazy_regex(r"""//[/!] *assert.*|>>> .*(?:\n[ \t]*+(?!>>>|\"{3}|'{3}|`{3})\S.*)+""")
+_EXAMPLE = lazy_regex(r"""//[/!] *assert.*|(?<!>)>>> .*(?:\n[ \t]*+(?!>>>|\"{3}|'{3}|`{3})\S.*)+""")
 _LARGEST = 2**20
 _MOST_CANDIDATES = 200
 _WIDEST_HEAD = 500
@@ -153,7 +153,7 @@ class _Comparison:
             old_start, new_start = old_end + length, new_end + length
 
     def _succeeds(self, old: Statement, new: Statement) -> bool:
-        if self._is_asked_for(old.tokens, new.tokens) or _imports_more(old, new):
+        if self._is_asked_for(old.tokens, new.tokens) or _imports_more(old, new) or _has_more_cases(old, new):
             return True
         return bool(old.inner) and not _ASSERTION.match(old.text) and self._is_asked_for(old.head, new.head)
 
@@ -162,6 +162,8 @@ class _Comparison:
             yield Edit.NEW_TEST, new.text
         elif self._is_asked_for(old.tokens, new.tokens):
             yield Edit.ASKED_FOR, new.text
+        elif _has_more_cases(old, new):
+            yield Edit.ADDITION, new.text
         else:
             yield Edit.NEW_TEST if old.head == new.head else Edit.ASKED_FOR, new.text
             yield from self.inside(old, new)
@@ -211,6 +213,12 @@ def _only_asserts(statement: Statement) -> bool:
         return True
     inner = [each for each in statement.inner if not each.goes_on]
     return statement.head[0] in ("if", "for") and bool(inner) and all(map(_only_asserts, inner))
+
+
+def _has_more_cases(old: Statement, new: Statement) -> bool:
+    """Only in a table of cases. In a test's body, a longer list may be one more result that an assertion allows."""
+    is_table = old.is_decorator or (old.indent == 0 and old.head[1:2] == ("=",))
+    return is_table and only_gains_entries(old, new)
 
 
 def _imports_more(old: Statement, new: Statement) -> bool:

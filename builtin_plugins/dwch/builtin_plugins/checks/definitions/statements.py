@@ -1,6 +1,6 @@
 """A text in any language as a tree of statements, by its indentation. Comments and layout are left out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -14,6 +14,7 @@ _TOKEN = rf"{STRING}|\d+\.\d+|\w+|[=!<>:]=+|=>|\|\||&&|\S|\n"
 _WITH_HASHES = lazy_regex(rf"(?P<comment>(?<!\S)#.*)|{_TOKEN}")
 _WITH_SLASHES = lazy_regex(rf"(?P<comment>(?<![\\:])//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z))|{_TOKEN}")
 _DATA = lazy_regex(r"\d+\.\d+|\w+|\S|\n")
+_OPENERS = ("(", "[", "{")
 _CLOSERS = (")", "]", "}")
 _DEEPEST = 40
 
@@ -48,6 +49,33 @@ class Statement:
             yield from each._all_tokens()
         if self.head[-1] == ":":  # only indentation ends such a block
             yield "\n"
+
+
+def only_gains_entries(old: Statement, new: Statement) -> bool:
+    """Whether they differ only by further entries in their lists, however the lines are broken."""
+    (old_rest, old_entries), (new_rest, new_entries) = _lists(old.tokens), _lists(new.tokens)
+    remaining = iter(new_entries)
+    return old_rest == new_rest and all(entry in remaining for entry in old_entries)
+
+
+def _lists(tokens: Sequence[str]) -> tuple[list[str], list[list[str | int]]]:
+    """The tokens outside the outermost lists, and each entry of those lists after the place of its list."""
+    rest: list[str] = []
+    entries: list[list[str | int]] = []
+    depth = 0
+    for token in tokens:
+        if depth:
+            depth += (token in _OPENERS) - (token in _CLOSERS)
+        if depth == 1 and token == ",":
+            entries.append([len(rest)])
+        elif depth:
+            entries[-1].append(token)
+        else:
+            if token == "[" and rest[-1:] and rest[-1] in ("=", ",", "(", "in"):  # any other begins an index
+                depth = 1
+                entries.append([len(rest) + 1])
+            rest.append(token)
+    return rest, entries
 
 
 def text_of(state: FileState | None) -> str:
