@@ -51,6 +51,7 @@ def test_typed_lines(dwch_project):
         "exit": Control.QUIT,
     }
     assert {line: reader.read(line, as_goal=False) for line in others} == others
+    assert reader.read("/run git --version", as_goal=True) is None and "git version" in reader.attachments[0].text
     with pytest.raises(DwchError, match="no closing quotation"):
         reader.read("/undo 'a", as_goal=True)
 

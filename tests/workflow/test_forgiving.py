@@ -115,6 +115,19 @@ def test_files_added_before_a_goal_wait_for_it(dwch_project):
     assert "second words" not in project.clipboard
 
 
+def test_an_attachment_needs_no_words_and_a_question_no_option(dwch_project):
+    project = dwch_project(FILES)
+    project.run("?Why is it so").expect(0)
+    assert "## Question\n\nWhy is it so" in project.clipboard
+    project.run("ask", "Mend it").expect(0)
+    project.run("say").expect(2)
+    project.run("attach", "docs/b.txt").expect(0)
+    assert "Take the attachment into account" in project.clipboard
+    project.run("check").expect(2, "dwch verify")
+    project.run("context", "clear").expect(0)
+    project.run("cat", "a.txt").expect(0, "one")
+
+
 def test_undo_after_the_commit_offers_a_rollback(dwch_project):
     project = dwch_project(FILES)
     project.run("ask", "Mend it").expect(0)

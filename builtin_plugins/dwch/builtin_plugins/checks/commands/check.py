@@ -22,12 +22,14 @@ from dwch.hookspecs import (
 
 def check(
     harness: Harness,
-    name: Annotated[str, typer.Argument(metavar="NAME", help="The check, as `dwch plugins` lists it.")],
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The check, as `dwch plugins` lists it.")] = "",
     paths: Annotated[
         list[str] | None, typer.Argument(metavar="[PATH]...", help="Files or folders; by default the whole project.")
     ] = None,
 ) -> Outcome:
     """Try one check, as if a task had just written the files. It needs no task, and counts for none."""
+    if not name:
+        raise DwchError("`check` needs the name of one check", hint="dwch verify runs all checks on the open task")
     files = tuple(FileChange(path, None, state) for path in _expand(harness, paths) if (state := harness.read(path)))
     verdict = harness.get(Verifier).run(None, Change(files, Origin.REPLY, label=TRIAL_LABEL), only=name)
     lines = []

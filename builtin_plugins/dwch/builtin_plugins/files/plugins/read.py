@@ -18,6 +18,7 @@ def dwch_commands() -> list[Command]:
             "dwch.builtin_plugins.files.commands.read:read",
             Category.REQUEST,
             usage="PATH[:FROM-TO|::SYMBOL]...",
+            aliases={"cat": "read"},
             panel="Looking",
             order=43,
             pastes=True,

@@ -100,6 +100,9 @@ class LineReader:
         if name == "git" and rest[:1].isalpha() and rest.split()[0] not in _GIT_AS_A_MODEL_SEES_IT:
             self._git(rest)
             return None
+        if name == "run" and rest[:1] not in ("", "-"):  # `run` itself takes only options
+            self._run(rest)
+            return None
         if not rest and name in ("watch", "continue"):  # this is that loop
             return Invoke(("status",))
         if not rest and name in _CONTROLS:

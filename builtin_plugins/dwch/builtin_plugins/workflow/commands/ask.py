@@ -25,6 +25,8 @@ def ask(
     attach: inputs.Attach = None,
 ) -> Outcome:
     workflow = harness.get(Workflow)
+    if goal.startswith(("?", "？")):  # as in `watch`
+        question = True
     plain = not (paths or question or same_chat or only or budget or diff or since or run or attach)
     if not goal and plain and harness.ui.interactive:
         return harness.get(Turns).work(harness.connect(), Limits(), review=review, goals=True)
@@ -34,7 +36,7 @@ def ask(
         Workspace(harness).require_none_open()  # say so before a slow command, and not after it
     given = inputs.gather(harness, goal, paths, diff=diff, since=since, run=run, attach=attach)
     request = AskRequest(
-        given.words,
+        given.words.lstrip("?？ ") if question else given.words,
         given.paths,
         only=only,
         budget=budget or 0,

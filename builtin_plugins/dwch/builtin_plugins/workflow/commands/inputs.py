@@ -48,6 +48,8 @@ def gather(
 ) -> Inputs:
     """Commands run last, so that a mistake in another argument costs no waiting."""
     words, arguments = _without_quotes(harness, words, arguments or ())
+    if not words and _is_in_a_typed_pipeline(harness):  # there is nothing else that the person could mean
+        words = _STDIN
     if [words, *arguments].count(_STDIN) > 1:
         raise DwchError("stdin can be read only once, so give - only once")
     if _STDIN not in [words, *arguments] and _is_in_a_typed_pipeline(harness):

@@ -13,6 +13,8 @@ def dwch_commands() -> list[Command]:
         "drop": "context drop",
         "context list": "context",
         "context show": "context",
+        "context clear": "context drop .",
+        "files": "context",
         "prompt": "context --text",
     }
     aliases |= {"context rm": "context drop", "context remove": "context drop", "tokens": "context"}

@@ -18,6 +18,6 @@ def dwch_commands() -> list[Command]:
             panel="Everyday",
             order=4,
             pastes=True,
-            aliases={"retry": "verify"},
+            aliases={"retry": "verify", "lint": "verify"},
         )
     ]
