@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperGroup
 
-from dwch._support.arguments import is_split_sentence
 from dwch.core.plugins.registry import load_target
 from dwch.core.program.calls import Call
 from dwch.hookspecs import Actor, Command, DwchError, Harness
@@ -132,9 +131,7 @@ class _Parser(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         """If the command takes a single argument, a sentence needs no quotes."""
         words = list(takewhile(lambda word: not word.startswith("-"), args))
-        if [each.nargs for each in self.params if each.param_type_name == "argument"] == [1] and is_split_sentence(
-            words
-        ):
+        if len(words) > 2 and [each.nargs for each in self.params if each.param_type_name == "argument"] == [1]:
             args = [" ".join(words), *args[len(words) :]]
         return super().parse_args(ctx, args)
 
