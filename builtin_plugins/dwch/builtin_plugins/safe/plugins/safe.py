@@ -39,7 +39,7 @@ def dwch_commands() -> list[Command]:
             "Hold the work to a contract: paths, approval and evidence.",
             panel="Safety",
             order=70,
-            aliases={"safe stop": "safe close"},
+            aliases={"safe stop": "safe close", "safe allow": "safe widen"},
         ),
         Command(
             "safe start",
