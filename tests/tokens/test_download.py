@@ -11,7 +11,8 @@ DEFAULT = "/deepseek-ai/DeepSeek-V3/resolve/main/tokenizer.json"
 
 class Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.send_response(self.server.status)
+        self.server.keys.add(key := self.headers["Authorization"])
+        self.send_response(self.server.status if key else self.server.without_key or self.server.status)
         self.send_header("Content-Length", str(len(self.server.body)))
         self.end_headers()
 
@@ -28,6 +29,7 @@ class Handler(BaseHTTPRequestHandler):
 def hub(tokenizer_json):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.status, server.body, server.asked = 200, tokenizer_json.encode(), []
+        server.without_key, server.keys = None, set()
         server.url = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
@@ -59,7 +61,7 @@ def test_a_repository_can_be_chosen(project, hub):
     assert "exact" in project.harness().get(Tokens).fetch("some/model")
     project.write({".harness/config.toml": '[tokenizer]\nsource = "some/model"'})
     assert project.run("count", "a.txt", "--json").json["exact"]
-    assert hub.asked == [("/some/model/resolve/main/tokenizer.json", "Bearer key")]
+    assert hub.asked == [("/some/model/resolve/main/tokenizer.json", None)]
 
 
 def test_a_configured_url_is_used_and_gets_no_key(project, hub):
@@ -69,12 +71,34 @@ def test_a_configured_url_is_used_and_gets_no_key(project, hub):
     assert hub.asked == [("/mirror.json", None)]
 
 
-@pytest.mark.parametrize(("disabled", "header"), [("", "Bearer saved"), ("1", None)])
-def test_the_token_of_hf_auth_login_is_used(project, hub, tmp_path, disabled, header):
+@pytest.mark.parametrize("variable", ["", "key"])
+def test_a_public_tokenizer_is_fetched_with_no_key(project, hub, tmp_path, variable):
     (tmp_path / "token").write_text("saved\n")
-    project.env["HF_HUB_DISABLE_IMPLICIT_TOKEN"] = disabled
-    assert "exact" in project.harness().get(Tokens).fetch("gated/model")
-    assert hub.asked == [("/gated/model/resolve/main/tokenizer.json", header)]
+    project.env["HF_TOKEN"] = variable
+    assert "exact" in project.harness().get(Tokens).fetch()
+    assert hub.keys == {None}
+
+
+@pytest.mark.parametrize("status", [401, 403])
+@pytest.mark.parametrize(
+    ("is_mirror", "env", "header"),
+    [
+        (False, {}, "Bearer saved"),
+        (False, {"HF_HUB_DISABLE_IMPLICIT_TOKEN": "1"}, None),
+        (True, {}, None),
+        (True, {"HF_TOKEN": "key"}, "Bearer key"),
+    ],
+)
+def test_a_key_follows_a_refusal_and_the_saved_one_goes_to_no_mirror(
+    project, hub, tmp_path, monkeypatch, status, is_mirror, env, header
+):
+    if not is_mirror:
+        monkeypatch.setattr("dwch.builtin_plugins.tokens.sources.HUB", hub.url)
+    (tmp_path / "token").write_text("saved\n")
+    project.env |= env
+    hub.without_key = status
+    assert ("exact" if header else f"answered {status}") in project.harness().get(Tokens).fetch("gated/model")
+    assert [key for _, key in hub.asked] == ([None, header] if header else [None])
 
 
 @pytest.mark.parametrize("key", ["url", "source"])

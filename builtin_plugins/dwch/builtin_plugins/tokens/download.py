@@ -17,7 +17,14 @@ T = TypeVar("T")
 CONNECT_SECONDS = 3
 _STALL_SECONDS = 30
 _DOWNLOAD_SECONDS = 600
-_LOG_IN = "if the repository is gated, run `hf auth login` and then `dwch init`; or set HF_ENDPOINT to a mirror"
+_LOG_IN = (
+    "if the repository is gated, run `hf auth login` (for a mirror, set HF_TOKEN) and then `dwch init`; "
+    "or set HF_ENDPOINT to a mirror"
+)
+
+
+class _DeniedError(DwchError):
+    """The server may want a key."""
 
 
 def download(ui: Terminal, url: str, find_token: Callable[[], str]) -> bytes:
@@ -26,8 +33,7 @@ def download(ui: Terminal, url: str, find_token: Callable[[], str]) -> bytes:
     `hf_hub_download` is avoided: it takes its time limits from the environment, and retries past them.
     """
     try:
-        token = _within(CONNECT_SECONDS, find_token)  # the library may ask the hub to renew it
-        content = _fetch(ui, url, {"Authorization": f"Bearer {token}"} if token else {})
+        content = _fetch_with_key_if_asked(ui, url, find_token)
     except DwchError:
         raise
     except Exception as error:  # the hub's HTTP library, and so the kinds of error, vary with its version
@@ -39,6 +45,15 @@ def download(ui: Terminal, url: str, find_token: Callable[[], str]) -> bytes:
     return content
 
 
+def _fetch_with_key_if_asked(ui: Terminal, url: str, find_token: Callable[[], str]) -> bytes:
+    try:
+        return _fetch(ui, url, {})
+    except _DeniedError:
+        if not (token := _within(CONNECT_SECONDS, find_token)):  # the library may ask the hub to renew it
+            raise
+    return _fetch(ui, url, {"Authorization": f"Bearer {token}"})
+
+
 def _fetch(ui: Terminal, url: str, headers: dict[str, str]) -> bytes:
     session = get_session()
     _within(CONNECT_SECONDS, lambda: session.head(url, headers=headers, follow_redirects=False))
@@ -46,8 +61,8 @@ def _fetch(ui: Terminal, url: str, headers: dict[str, str]) -> bytes:
     deadline = time.monotonic() + _DOWNLOAD_SECONDS
     with session.stream("GET", url, headers=headers, timeout=_STALL_SECONDS, follow_redirects=True) as response:
         if response.status_code != 200:
-            hint = _LOG_IN if response.status_code in (401, 403) else ""
-            raise DwchError(f"the server answered {response.status_code} {response.reason_phrase}", hint=hint)
+            cause = f"the server answered {response.status_code} {response.reason_phrase}"
+            raise _DeniedError(cause, hint=_LOG_IN) if response.status_code in (401, 403) else DwchError(cause)
         with ui.progress("downloading the tokenizer", int(response.headers.get("content-length", 0))) as advance:
             for chunk in response.iter_bytes():
                 content += chunk

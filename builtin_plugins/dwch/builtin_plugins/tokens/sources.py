@@ -71,7 +71,7 @@ def obtain(harness: Harness, place: Place, *, insist: bool = False) -> None:
     from dwch.builtin_plugins.tokens.download import download
 
     try:
-        harness.save(place.path, download(harness.ui, url, partial(_token, harness, place)))
+        harness.save(place.path, download(harness.ui, url, partial(_token, harness, place, url)))
     except (DwchError, OSError) as error:
         with suppress(OSError):
             harness.save(failure, b"")
@@ -87,13 +87,15 @@ def _check(place: Place) -> None:
         raise DwchError(f"{place.path} is over the limit of {MAX_TOKENIZER_BYTES >> 20} MiB", hint="replace it")
 
 
-def _token(harness: Harness, place: Place) -> str:
-    """The person's key to the hub, from HF_TOKEN or from `hf auth login`. No other address gets it."""
+def _token(harness: Harness, place: Place, url: str) -> str:
+    """The person's key. HF_TOKEN is for the hub or its mirror, and the key of `hf auth login` for the hub alone."""
     from huggingface_hub import get_token
 
     if not place.url.startswith(HUB + "/") or harness.env.get("HF_HUB_DISABLE_IMPLICIT_TOKEN", "").upper() in _TRUE:
         return ""
-    return harness.env.get("HF_TOKEN", "").strip() or get_token() or ""
+    if named := harness.env.get("HF_TOKEN", "").strip():
+        return named
+    return (get_token() or "") if url.startswith(HUB + "/") else ""
 
 
 def _local(path: Path) -> Place:
