@@ -294,6 +294,8 @@ def repeating(kept, figures, *, obeys=True):
         (lambda texts: [texts[0][:100], "".join(texts)[-6_000:]], [100], True),
         (lambda texts: [texts[0], texts[-1]], [100, 400], False),
         (lambda texts: [texts[0], texts[-1]], [30, 30], True),
+        (lambda texts: texts[:2] + texts[2:][-1:], [30, 30, 30], True),
+        (lambda texts: texts[:3] + texts[4:], [30, 30, 30], False),
     ],
     ids=[
         "the end",
@@ -302,6 +304,8 @@ def repeating(kept, figures, *, obeys=True):
         "the first tokens and the end",
         "both ends",
         "both of a short chat",
+        "the first turn and the end",
+        "all but a later reply",
     ],
 )
 def test_with_no_count_the_model_must_repeat_the_start(project, server, figures, kept, lengths, obeys):
@@ -325,17 +329,66 @@ def test_a_model_that_forgets_to_repeat_the_start_is_asked_for_it(project, serve
     assert len(server.requests) == 4
 
 
-@pytest.mark.parametrize(("lines", "is_taken"), [(100, True), (400, False)])
-def test_a_model_that_ignores_the_request_twice_is_believed_only_in_a_short_chat(project, server, lines, is_taken):
+def test_numbers_that_a_model_missed_can_come_in_its_second_answer(project, server):
+    def answer(request):
+        numbers = re.findall("number: ([0-9]+)", request.conversation)
+        return f"fine\ndwch-control: {numbers[:1] if 'Do none of this' in request.prompt else numbers[1:]}"
+
+    server.script("coder", answer)
+    chat(project, 30, 30, 30)
+
+
+def test_a_model_that_shows_nothing_is_not_believed_in_a_short_chat(project, server):
     server.script("coder", "fine")
+    with pytest.raises(UnavailableError, match="could not repeat") as raised:
+        chat(project, 100)
+    assert "refuses_long_chats" in raised.value.hint
+
+
+def with_only_the_ticket(kept, reply="fine"):
+    """A server with no count, whose model ignores the control numbers but keeps to the form of a reply."""
+
+    def answer(request):
+        read = "".join(kept([message["content"] for message in request.body["messages"]]))
+        return "\n".join([*re.findall(r"<<<REPLY:\w+>>>", read)[-1:], reply])
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("kept", "lengths", "is_taken"),
+    [
+        (lambda texts: texts, [30, 30, 30], True),
+        (lambda texts: texts, [400], False),
+        (lambda texts: ["".join(texts)[-4_000:]], [100], False),
+        (lambda texts: [texts[0][:100], "".join(texts)[-4_000:]], [100], False),
+        (lambda texts: texts[:2] + texts[2:][-1:], [30, 30, 30], False),
+    ],
+    ids=["whole", "too long to try", "the end", "the first tokens and the end", "the first turn and the end"],
+)
+def test_a_model_that_ignores_the_numbers_must_find_the_ticket_in_each_message(
+    project, server, kept, lengths, is_taken
+):
+    server.script("coder", with_only_the_ticket(kept))
+    chat(project, *lengths[:-1])
     with nullcontext() if is_taken else pytest.raises(UnavailableError, match="could not repeat"):
-        chat(project, lines)
-    assert len(server.requests) == 2
+        chat(project, lengths[-1])
+
+
+def test_the_answer_to_a_short_cut_prompt_never_lands(project, server):
+    change = block("FILE:a.txt", "two\n")
+    project.run("ask", "Say two", "--only", "a.txt").expect(0)
+    server.script("coder", with_only_the_ticket(lambda texts: [texts[-1][-1_000:]], change))
+    project.run(*RUN).expect(2, "discarded")
+    assert project.read("a.txt") == "one\n"
+    server.script("coder", with_only_the_ticket(lambda texts: texts, change))
+    project.run(*RUN).expect(0)
+    assert project.read("a.txt") == "two\n"
 
 
 def test_a_line_of_a_file_is_never_taken_for_the_repeated_numbers(project, server):
     reply = block("FILE:a.txt", "dwch-control: 123456\n")
-    server.script("coder", reply, "fine")
+    server.script("coder", reply, repeating(lambda texts: texts, {}))
     assert ask(project.harness(), LINE * 100).text == reply
 
 

@@ -1,8 +1,9 @@
-"""Proof for a server that gives no count: the model repeats numbers that stand at the start of the chat."""
+"""Proof for a server that gives no count: the model repeats numbers that stand at the start of each message."""
 
 import random
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from dwch.builtin_plugins.models.protocol.endpoint import ChatMessage
 
@@ -16,14 +17,16 @@ WITH_THE_REPLY = f"\n\nAfter all the rest of your answer, write one last line: {
 INSTEAD_OF_THE_REPLY = f"\n\nDo none of this now. Answer with only one line: {_LINE}"
 _REPEATED = re.compile(r"^[*`]*dwch-control:(.*)\n?(?=\s*(?:```+\s*)?\Z)", re.MULTILINE)
 _ATTEMPT = re.compile(r"dwch-control|\bNONE\b|\b\d{6}\b")
+_TICKET = re.compile(r"<<<REPLY:\w+>>>")
+_MOVED = "(the REPLY line that follows one of the control numbers)"
 
 
 class ControlNumbers:
     def __init__(self, chat_id: str, chat: Sequence[ChatMessage]) -> None:
         self._chat = chat
         source = random.Random(chat_id)  # the same numbers in each turn, so that the server's cache stays valid
-        # The server may keep the first message and drop the next, so each of the two gets a number.
-        self._numbers = [str(source.randrange(10**5, 10**6)) for _ in chat[:2]]
+        # A server may drop any message. No number comes twice, or one could stand in for another.
+        self._numbers = [str(number) for number in source.sample(range(10**5, 10**6), len(chat))]
 
     def marked(self, request: str) -> list[ChatMessage]:
         texts = [message.content for message in self._chat]
@@ -32,6 +35,14 @@ class ControlNumbers:
         texts[0] = _PREFACE + texts[0]
         texts[-1] += request
         return [ChatMessage(message.role, text) for message, text in zip(self._chat, texts, strict=True)]
+
+    def with_ticket_in(self, place: int) -> tuple[list[ChatMessage], str]:
+        """The chat with only one ticket, a new one at the start of that message, and that ticket."""
+        ticket = f"<<<REPLY:{random.randrange(16**6):06x}>>>"
+        chat = [ChatMessage(each.role, _TICKET.sub(_MOVED, each.content)) for each in self.marked(WITH_THE_REPLY)]
+        number = self._numbers[place]
+        chat[place] = replace(chat[place], content=chat[place].content.replace(number, f"{number}\n{ticket}", 1))
+        return chat, ticket
 
     def are_in(self, text: str) -> bool:
         return all(number in text for number in self._numbers)

@@ -12,7 +12,8 @@ from dwch.builtin_plugins.models.truncation import control, counts
 from dwch.hookspecs import Answer, Harness, Tokens, UnavailableError
 
 _SMALLEST_CONTEXT = 256  # no model's is smaller, so a server that never counts higher is not really counting
-_SMALLEST_USUAL_CONTEXT = 4096  # Ollama's default
+_SHORT_CHAT = 4096  # up to this size, it is affordable to send a chat again for each of its messages
+_NO_PROOF = f"{LARGER_CONTEXT}; if it never cuts a chat, set its refuses_long_chats"
 _RECENT = timedelta(days=1)
 
 
@@ -44,12 +45,18 @@ class Prover:
             self.harness.journal.record(counts.nothing_read(self.model, read.overhead) if is_marked else read)
         elif not numbers.are_in(repeated or ""):
             self.harness.ui.note(f"checking that {self.model} read the whole chat")
-            again = self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text
-            # A cut leaves the request for the numbers, so a model that twice ignores it shows nothing either way.
-            is_doubtful = control.is_attempt((repeated or "") + again) or size > _SMALLEST_USUAL_CONTEXT
-            if is_doubtful and not numbers.are_in(again):
-                raise self._discarded(f"could not repeat the start of a chat of about {size:,} tokens")
+            if not self._shows_each_message(numbers, repeated or "", len(chat), size):
+                cause = f"could not repeat the start of each message in a chat of about {size:,} tokens"
+                raise self._discarded(cause, _NO_PROOF)
         return replace(answer, text=text)
+
+    def _shows_each_message(self, numbers: control.ControlNumbers, repeated: str, messages: int, size: int) -> bool:
+        given = f"{repeated}\n{self.ask(numbers.marked(control.INSTEAD_OF_THE_REPLY))[0].text}"
+        if control.is_attempt(given) or size > _SHORT_CHAT:
+            return numbers.are_in(given)
+        # A model that twice ignores the request has shown nothing. It may still begin each reply with the ticket.
+        trials = map(numbers.with_ticket_in, range(messages))
+        return all(ticket in self.ask(chat)[0].text for chat, ticket in trials)
 
     def _counted(
         self, chat: Sequence[ChatMessage], known: PromptRead | None, reported: int, written: int
@@ -62,7 +69,7 @@ class Prover:
             if counts.is_short_of(reported, expected):
                 raise self._discarded(f"read only {reported:,} tokens of a chat of at least {expected:,}")
             cause = f"had no room to spare for a reply of {written:,} tokens after {reported:,}"
-            raise self._discarded(cause, f"{LARGER_CONTEXT}; if it never cuts a chat, set its refuses_long_chats")
+            raise self._discarded(cause, _NO_PROOF)
         return PromptRead(model=self.model, tokens=whole, characters=len(counts.joined(chat)), overhead=known.overhead)
 
     def _known(self) -> PromptRead | None:
