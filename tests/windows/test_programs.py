@@ -170,7 +170,8 @@ def test_a_script_keeps_the_text_of_a_file(dwch_project):
 
 
 def test_powershell_5_reads_the_runner_alike_in_every_code_page():
-    assert (files("dwch.builtin_plugins.processes.windows") / "run_script.ps1").read_bytes().isascii()
+    scripts = [each for each in files("dwch.builtin_plugins.processes.windows").iterdir() if each.name.endswith(".ps1")]
+    assert scripts and all(each.read_bytes().isascii() for each in scripts)
 
 
 @windows
