@@ -9,6 +9,7 @@ import re
 from collections.abc import Mapping
 
 from dwch.builtin_plugins.workflow.events import WorkRewritten
+from dwch.builtin_plugins.workflow.tasks import nesting
 from dwch.hookspecs import FileState, Harness, digest
 
 Files = Mapping[str, FileState | None]
@@ -24,19 +25,27 @@ def digest_without_layout(file: FileState | None) -> str:
 
 
 def beyond_tidying(harness: Harness, before: Files) -> list[str]:
-    return [path for path, file in before.items() if not _is_tidying(file, harness.read(path))]
+    return [path for path, file in before.items() if not _is_tidying(path, file, harness.read(path))]
 
 
 def record(harness: Harness, task_id: str, before: Files) -> None:
     """Note such changes in the journal, so that a later run asks too."""
     if paths := beyond_tidying(harness, before):
-        files = {path: digest_without_layout(before[path]) for path in paths}
+        files = {path: _digest_to_return_to(before[path], harness.read(path)) for path in paths}
         typed = [path for path in paths if _words(harness.read(path)) - _words(before[path])]
         harness.derive(task=task_id).journal.record(WorkRewritten(files, tuple(typed)))
 
 
-def _is_tidying(before: FileState | None, after: FileState | None) -> bool:
+def _digest_to_return_to(before: FileState | None, after: FileState | None) -> str:
+    """A file that has this digest again needs no approval. If only indentation changed, none may match."""
+    old = digest_without_layout(before)
+    return "reindented" if old == digest_without_layout(after) else old
+
+
+def _is_tidying(path: str, before: FileState | None, after: FileState | None) -> bool:
     """Whether only the layout differs, or imports were sorted or dropped too."""
+    if before and after and nesting.has_moved(path, before.content, after.content):
+        return False
     if digest_without_layout(before) == digest_without_layout(after):
         return True
     if not before or not after or _words(after) - _words(before):
