@@ -128,6 +128,22 @@ def test_an_attachment_needs_no_words_and_a_question_no_option(dwch_project):
     project.run("cat", "a.txt").expect(0, "one")
 
 
+def test_all_work_of_a_task_can_be_discarded_and_brought_back(dwch_project):
+    project = dwch_project(FILES)
+    project.run("ask", "Mend it").expect(0)
+    project.run("discard").expect(2, "nothing to undo")
+    project.apply(file("a.txt", "two\n") + file("c.txt", "new\n")).expect(0)
+    project.apply(file("a.txt", "three\n")).expect(0)
+    project.run("discard").expect(0, "restored a.txt", "removed c.txt")
+    assert not project.git("status", "--porcelain")
+    project.run("redo").expect(0)
+    assert (project.read("a.txt"), project.read("c.txt")) == ("three\n", "new\n")
+    project.run("undo", "--all", "a.txt").expect(0)
+    assert (project.read("a.txt"), project.read("c.txt")) == ("one\n", "new\n")
+    project.write({"c.txt": "mine\n"})
+    project.run("discard").expect(1, "would lose the edit")
+
+
 def test_undo_after_the_commit_offers_a_rollback(dwch_project):
     project = dwch_project(FILES)
     project.run("ask", "Mend it").expect(0)

@@ -28,7 +28,7 @@ def _skip(harness: Harness) -> DwchError:
 
 def _reset(harness: Harness) -> DwchError:
     if harness.get(Workflow).next_step().task:
-        hint = "dwch undo takes back the last reply; dwch next starts a new chat; dwch abandon gives up the task"
+        hint = "dwch undo --all takes back its changes; dwch next starts a new chat; dwch abandon gives up the task"
     else:
         hint = 'dwch rollback reverts the last task; dwch ask "GOAL" starts a new chat'
     return DwchError("`reset` can mean several things", hint=hint)
