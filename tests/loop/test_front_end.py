@@ -50,6 +50,19 @@ def test_to_verify_again_is_no_try_of_the_chats(workspace, page):
     work(project, page, person(), "--goal", "Set x").expect(0, "finished")
 
 
+def test_a_task_follows_to_a_branch_that_was_made_while_it_waited(workspace, page):
+    project = workspace(plugins=[page])
+
+    def person():
+        project.git("switch", "-qc", "other")
+        yield page.reply(solution("a"))
+        assert "on 'other'" in page.view.approval.question
+        yield page.decide(True)
+
+    work(project, page, person(), "--goal", "Set x").expect(0, "finished")
+    assert project.git("log", "--format=%s", "main..other").strip() == "Set x"
+
+
 def test_a_whole_plan_in_which_a_stale_answer_approves_nothing(workspace, page):
     project = workspace(plugins=[page])
     project.run("start", "Build it").expect(0)

@@ -169,6 +169,16 @@ def test_a_task_remembers_its_branch(asked, command):
     asked.run("done").expect(0)
 
 
+@pytest.mark.parametrize("command", [["apply"], ["done"], ["say", "More"]])
+def test_at_a_terminal_a_task_can_follow_to_a_new_branch(asked, command):
+    asked.run("verify").expect(0)
+    asked.git("switch", "-qc", "other")
+    asked.clipboard = file("b.py", "")
+    asked.run(*command, answers=["n"]).expect(2, "git switch main")
+    asked.run(*command, "--yes", answers=[]).expect(2, "git switch main")
+    asked.run(*command, answers=["y"]).expect(0, "Carry on with it here, on 'other'?")
+
+
 def test_a_detached_head_and_a_merge_are_named(asked):
     asked.run("verify").expect(0)
     asked.write({".git/MERGE_HEAD": asked.git("rev-parse", "HEAD")})

@@ -209,6 +209,8 @@ class WorkLoop:
         if (isinstance(given, Say | Invoke) or given is Control.VERIFY) and self._steps.overview.is_overtaken:
             self._publisher.fail("The work has moved on since you looked, so nothing was done.")
             given = Control.STATE_CHANGED
+        if isinstance(given, Answer | Decision) or given is Control.VERIFY:
+            self._steps.workflow.offer_this_branch()
         if given is Control.STATE_CHANGED:
             self._steps.overview.refresh()
             # Work that a command has begun is that command's, such as a team's, until it makes a prompt.

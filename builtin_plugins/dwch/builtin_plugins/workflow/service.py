@@ -10,7 +10,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dwch.builtin_plugins.workflow.commits.branch import require_branch, require_place
+from dwch.builtin_plugins.workflow.commits.branch import move_to_this_branch, offer_this_branch, require_place
 from dwch.builtin_plugins.workflow.settings import DEVIATIONS, MODE, PLAN
 from dwch.builtin_plugins.workflow.state.steps import IDLE, next_step
 from dwch.builtin_plugins.workflow.state.workspace import Workspace, exists
@@ -119,10 +119,11 @@ class FileWorkflow(Workflow):
         return approve(Workspace(self._harness), task)
 
     def move_to_branch(self) -> None:
-        workspace = Workspace(self._harness)
-        branch = require_branch(workspace, remembered=False)
-        with workspace.editing() as state:
-            state.phase.branch = branch
+        move_to_this_branch(Workspace(self._harness))
+
+    def offer_this_branch(self) -> None:
+        if exists(self._harness.project):
+            offer_this_branch(Workspace(self._harness))
 
     def ensure_workspace(self) -> Harness:
         from dwch.builtin_plugins.workflow.state.scaffold import ensure

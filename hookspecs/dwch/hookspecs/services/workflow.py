@@ -211,6 +211,9 @@ class Workflow(Protocol):
     def move_to_branch(self) -> None:
         """Let the open phase continue on git's current branch."""
 
+    def offer_this_branch(self) -> None:
+        """If the person has changed to another branch and can be asked, offer that move."""
+
     def verify(self, task: Task) -> Verification:
         """Run the checks and record the result for that task. It raises `NothingApplied` if there is no work."""
 

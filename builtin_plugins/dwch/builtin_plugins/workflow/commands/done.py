@@ -18,6 +18,7 @@ def done(
     workflow = harness.get(Workflow)
     if workflow.next_step().kind is StepKind.FINISH:
         return workflow.finish()
+    workflow.offer_this_branch()
     task = workflow.current()
     try:
         return workflow.commit(task, subject=message, accept=accept_failing or ())

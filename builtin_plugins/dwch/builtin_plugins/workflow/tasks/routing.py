@@ -1,6 +1,6 @@
 """Which task, or which question, a reply belongs to."""
 
-from dwch.builtin_plugins.workflow.commits.branch import require_place
+from dwch.builtin_plugins.workflow.commits.branch import offer_this_branch, require_place
 from dwch.builtin_plugins.workflow.state.workspace import Workspace, exists
 from dwch.hookspecs import BlockKind, Category, Command, Harness, Record, Reply
 from dwch.hookspecs.events import QuestionAsked, Sent
@@ -15,6 +15,7 @@ def route(harness: Harness, reply: Reply) -> Harness:
         return harness
     workspace = Workspace(harness)
     current = workspace.current()
+    offer_this_branch(workspace)
     require_place(workspace)
     return harness.derive(task=_task_asked_about(workspace, reply.ticket) or current.id)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from dwch.builtin_plugins.workflow.commits.branch import require_place
+from dwch.builtin_plugins.workflow.commits.branch import offer_this_branch, require_place
 from dwch.builtin_plugins.workflow.prompts.bootstrap import PASTE_IN_SAME_CHAT, bootstrap, failure_text
 from dwch.builtin_plugins.workflow.state import paused
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
@@ -24,6 +24,7 @@ def say(
     just_paused = not workspace.open and any(each.at > phase.opened_at for each in paused.waiting(workspace.harness))
     if phase.status in ("abandoned", "paused") or phase.kind == "unset" or just_paused:
         workspace.require_open()
+    offer_this_branch(workspace)
     branch, places = require_place(workspace), choices.find(workspace.harness, paths)
     choices.require_room(workspace.harness, text)
     task = _named(workspace, task_id) if task_id else _meant(workspace)
