@@ -193,7 +193,8 @@ def test_a_plan_and_a_rule_with_their_words(dwch_project):
         project.run("cancel", "--yes").expect(0)
         project.run(command, "Count", "long", "lines").expect(0, "count-long-lines (planning)")
     project.run("rule", "Always", "add", "a", "note").expect(0, "1. Always add a note", "with --keep")
-    project.run("rule", "delete", "1", "2").expect(2, "No such command")
+    project.run("rule", "erase", "1", "2").expect(2, "No such command")
+    project.run("rule", "rm", "1").expect(0, "Cleared")
     project.run("ls").expect(0, "a.txt")
 
 

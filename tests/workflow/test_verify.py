@@ -40,7 +40,8 @@ def test_a_refused_reply_is_not_verified(dwch_project):
 def test_verify_does_not_run_past_the_last_task(dwch_project, finish):
     project = develop(dwch_project(), "a")
     finish(project, file("a.py", ""))
-    project.run("verify").expect(2, "no phase is open")
+    project.run("verify").expect(2, "no phase is open", "dwch test")
+    project.run("done").expect(2, "no phase is open", "git commit")
 
 
 @pytest.fixture

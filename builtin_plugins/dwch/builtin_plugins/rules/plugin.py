@@ -5,13 +5,15 @@ from functools import partial
 from dwch._support.arguments import starts_with_prose
 from dwch.hookspecs import Category, Command, Entry, GuardFile, Harness, Layer, hookimpl
 
+_ALIASES = {"rules": "rule", "rule list": "rule show", "rule rm": "rule remove", "rule delete": "rule remove"}
+
 
 @hookimpl
 def dwch_commands() -> list[Command]:
     command = partial(Command, panel="Memory", order=80)
     add = "dwch.builtin_plugins.rules.commands.rule:add"
     return [
-        command("rule", "Keep hard rules in every prompt.", aliases={"rules": "rule", "rule list": "rule show"}),
+        command("rule", "Keep hard rules in every prompt.", aliases=_ALIASES),
         command(
             "rule add",
             "Add a rule.",

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from dwch.builtin_plugins.workflow.state.workspace import Workspace
 from dwch.builtin_plugins.workflow.transitions.commit import UnverifiedError
 from dwch.hookspecs import Actor, Harness, Outcome, StepKind, Workflow
 
@@ -18,6 +19,7 @@ def done(
     workflow = harness.get(Workflow)
     if workflow.next_step().kind is StepKind.FINISH:
         return workflow.finish()
+    Workspace(harness).require_open('git commit commits changes of your own; or dwch ask "GOAL"')
     workflow.offer_this_branch()
     task = workflow.current()
     try:

@@ -23,6 +23,7 @@ def verify(
     if baseline:
         return _record_baseline(harness.get(Workflow).ensure_workspace())
     workspace = Workspace(harness)
+    workspace.require_open('dwch test runs the tests with no task; or dwch ask "GOAL"')
     task = workspace.current()
     if only:
         return _run_one(TaskChanges(workspace, task), only)

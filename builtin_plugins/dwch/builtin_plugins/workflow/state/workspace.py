@@ -174,9 +174,8 @@ class Workspace:
         self.state.phase.status, self.state.phase.stop = "closed", operation.stop
         self.harness.get(Vault).save(self.harness.store / STATE_DURING_STOP, tables.dump(self.state))
 
-    def require_open(self) -> None:
+    def require_open(self, hint: str = 'dwch ask "GOAL" for a small change, or dwch start "GOAL"') -> None:
         if not self.open:
-            hint = 'dwch ask "GOAL" for a small change, or dwch start "GOAL"'
             raise _no_phase(self.harness, "no phase is open", hint)
 
     def current(self) -> Task:
