@@ -17,6 +17,8 @@ _OTHER_LANGUAGES = ("package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gr
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test)\.py$|^(?:tests?/)?conftest\.py$")
 _TEST_PATHS = re.compile(r"^testpaths *=(.*(?:\n[ \t]+.*)*)", re.MULTILINE)
 _NAME = re.compile(r"""^\s*name *= *["']?([\w.-]+)""", re.MULTILINE)
+_COMPUTED_NAME = re.compile(r"\bname *= *\w")
+_NAME_IN_SETUP = re.compile(r"""\bname *= *["']([\w.-]+)["']""")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,15 @@ def is_configured(survey: Survey, folder: str) -> bool:
     """Whether a folder has settings for pytest."""
     has_table = any(table in survey.text(posixpath.join(folder, name)) for name, table in PYTEST_TABLES.items())
     return has_table or any(posixpath.join(folder, name) in survey.files for name in _PYTEST_FILES)
+
+
+def may_build(survey: Survey, folder: str, distribution: str) -> bool:
+    """Whether a folder's package can have that name when it is installed. A `setup.py` may compute its name."""
+    *tables, script = (
+        survey.text(posixpath.join(folder, name)) for name in ("pyproject.toml", "setup.cfg", "setup.py")
+    )
+    names = [*_NAME.findall("\n".join(tables)), *_NAME_IN_SETUP.findall(script)]
+    return _normal(distribution) in map(_normal, names) or bool(script and (not names or _COMPUTED_NAME.search(script)))
 
 
 def _runs_tests_of(survey: Survey, outer: str, folder: str) -> bool:
