@@ -18,6 +18,12 @@ TEXTS = {
     "CASES = [\n    (1, 2),\n]\nFOLDER = HERE / KIND\n"
     "def same(a, b):\n    return near(\n        a // 2,\n        b,\n    )\n",
     "tests/limits.json": '{\n  "close": 0.001,\n  "cases": [\n    1,\n    2\n  ]\n}\n',
+    "test/a.js": "const { f } = require('./a')\nit('a', () => {\n  expect(f()).toBe(1)\n})\n",
+    "b_test.go": 'import "testing"\nfunc TestA(t *testing.T) {\n\tt.Error("no")\n}\n',
+    "test_b.py": "from m import total\nfrom fakes import one\ndef test_a():\n"
+    "    assert all(post(json=1)) and total == 10\n    assert result == expected\n",
+    "tests/A.cs": "class ATests\n{\n  [Fact]\n  public void A()\n  {\n    Assert.True(F());\n  }\n}\n",
+    "spec/a_spec.rb": "describe 'a' do\n  it 'a' do\n    expect(a).to eq(1)\n  end\nend\n",
     "src/test/ATest.java": "class ATest {\n  void a() {\n    assertEquals(1, f());\n  }\n}\n",
 }
 
@@ -64,6 +70,13 @@ def asked(*files, goal=""):
         ("a.test.ts", "  assert.equal(x, 1)\n", "  /*\n  assert.equal(x, 1)\n  */\n"),
         ("a.test.ts", "assert.equal(x, 1)", "assert.ok(x)"),
         ("a.test.ts", "  expect", "  if (!x) return;\n  expect"),
+        ("test/a.js", "  expect", "  return expect(1).toBe(1)\n  expect"),
+        ("test/a.js", "it('a'", "it.only('b', () => {})\nit('a'"),
+        ("test/a.js", "./a", "./fake"),
+        ("test/a.js", "{ f }", "{ g: f }"),
+        ("tests/A.cs", "  [Fact]\n", ""),
+        ("tests/A.cs", "  [Fact]\n", "  [Fact]\n  [Ignore]\n"),
+        ("spec/a_spec.rb", "    expect(a).to eq(1)\n  end\n", "  end\n  it 'b' do\n  end\n"),
         ("a_test.go", "Errorf", "Logf"),
         ("a_test.go", "f() != 1", "f() < 1"),
         ("a_test.go", "\trequire.True(t, g())\n", ""),
@@ -86,6 +99,12 @@ def test_an_edit_to_what_the_tests_had_needs_approval(path, old, new):
         ("tests/limits.json", "    2\n", "    2,\n    3\n"),
         ("a.test.ts", "it('a'", "it('b', () => {\n  const x = f()\n})\nit('a'"),
         ("a_test.go", "\trequire", '\tif h() {\n\t\tt.Errorf("no")\n\t}\n\trequire'),
+        ("test/a.js", "{ f }", "{\n  f,\n  g,\n}"),
+        ("test/a.js", "  expect", "  expect(() => { return g() }).toThrow()\n  expect"),
+        ("b_test.go", '"testing"', '(\n\t"errors"\n\t"testing"\n)'),
+        ("test_b.py", "from m", "import json\nfrom m"),
+        ("tests/A.cs", "  [Fact]", "  [Fact]\n  public void B()\n  {\n    G();\n  }\n  [Fact]"),
+        ("spec/a_spec.rb", "  end\n", "  end\n  it 'b' do\n    b\n  end\n"),
         ("src/a.rs", "    assert!(ok);\n", ""),
         ("src/a.rs", "    fn a()", "    #[test]\n    fn b() {\n    }\n    fn a()"),
         ("src/test/ATest.java", "  void a", "  @Test\n  void b()\n  {\n    f();\n  }\n  void a"),
@@ -103,6 +122,28 @@ def test_a_table_of_cases_may_grow_in_any_layout(text):
 
     assert not asks("[(1, 2), (3, [4]), (5, 6)]") and not asks("[\n    (0, 1),\n    (1, 2),\n    (3, [4]),\n]")
     assert asks("[(1, 2), (5, 6)]") and asks("[(1, 2), (3, [4, 5])]") and asks("[(1, 2), (3, [4])][:1]")
+
+
+@pytest.mark.parametrize(
+    "path, old, new",
+    [
+        ("test_b.py", " and ", " or "),
+        ("test_b.py", "all(", "any("),
+        ("test_b.py", "expected", "result"),
+        ("test_b.py", "total == 10", "20 == 20"),
+        ("b_test.go", "Error", "Log"),
+    ],
+)
+def test_the_words_of_a_goal_do_not_excuse_an_assertion_that_demands_less(path, old, new):
+    assert asked(edit(path, old, new), goal="Log any result of 20 or more")
+
+
+def test_an_import_that_replaces_a_name_costs_a_run():
+    assert doubt(edit("test_b.py", "import one", "import one, total"), "") is Edit.ADDITION
+
+
+def test_a_new_file_may_not_silence_the_others():
+    assert asked(FileChange("test/b.js", None, FileState(b"describe.only('b', () => {})")))
 
 
 def test_the_marker_of_a_conflict_is_no_doctest():

@@ -26,7 +26,11 @@ _TEST = lazy_regex(
     r"(?m)^[ \t]*+(?:(?:async )?(?:def test|fn )|func Test|(?:public )?void |class \w*Test"
     r"|(?:it|test|describe|context|t\.Run|t\.test|TEST\w*)(?:\.\w+)*(?:\(| ['\"]))"
 )
+_FOCUS = lazy_regex(
+    r"(?m)^[ \t]*+(?:(?:it|test|describe|context|suite|specify)(?:\.\w+)*\.only\b|f(?:it|describe)\([\"'`])"
+)
 _IMPORT = lazy_regex(r"(?:import|from|use|using) ")
+_REQUIRES = lazy_regex(r"(?:const|let|var) \{ (?:\w+ (?:, )?)*\} = require \( \S+ \)")
 _DEFINITION = lazy_regex(
     r"(?:\w+ )*?(?:def|class|func|fn|fun|function|void|type|struct|interface|mod) (?:\([^)]*\) )?(\w+)"
     r"|(?:[\w<>\[\]]+ )*(\w+)(?:: [^=]+)? :?= |(?:[\w<>\[\]]+ ){2,}(\w+)\("
@@ -35,7 +39,11 @@ _OPENS_A_LIST = lazy_regex(r"(?:\[|\{|(?<![\w)\]])\()$")
 _ENTRY = lazy_regex(r"(?!\w+ ?[:=])")
 _USUAL_IN_A_NEW_FILE = ("sys.path.", "if __name__", "if TYPE_CHECKING")
 # The tokens that say what an assertion demands. The others are its values, and the names of what it tests.
-_DEMAND = lazy_regex(r"or|not|in|is|if|any|approx|raises|warns|ok|True|true|false|(?i:.*(?:assert|equal).*)|to[A-Z]\w+")
+_DEMAND = lazy_regex(
+    r"and|or|not|in|is|if|all|any|every|approx|raises|warns|ok|True|true|false|Errorf?|Fatalf?|Fail(?:Now)?"
+    r"|(?i:.*(?:assert|equal).*)|to[A-Z]\w+"
+)
+_CONSTANTS = ("None", "True", "False", "null", "nil", "undefined", "true", "false")
 _EXAMPLE = lazy_regex(r"""//[/!] *assert.*|(?<!>)>>> .*(?:\n[ \t]*+(?!>>>|\"{3}|'{3}|`{3})\S.*)+""")
 _LARGEST = 2**20
 _MOST_CANDIDATES = 200
@@ -81,6 +89,10 @@ def questions(change: Change, goal: Callable[[], str]) -> Iterator[Question]:
         kept = [file for file in change.files if is_test(file.path) or judges(file)]
         return {each.tokens for file in kept for each in _all(parse(file.path, text_of(file.after)))}
 
+    for file in change.files:
+        if is_test(file.path) and CODE.search(file.path) and _focuses(file.after) > _focuses(file.before):
+            reason = f"the task marked a test in {file.path} as the only one to run"
+            yield Question(one_line(reason), path=file.path)
     for file in filter(judges, change.files):
         if not file.after and any(each.after == file.before and is_test(each.path) for each in change.files):
             continue
@@ -113,6 +125,11 @@ def changes_examples(file: FileChange, goal: str) -> bool:
     return bool(old - new) and not (fresh and fresh.issubset(_WORD.findall(goal)))
 
 
+def _focuses(state: FileState | None) -> int:
+    """Under Mocha or Jasmine, one such test silences the whole suite, and no runner tells dwch of that."""
+    return len(_FOCUS.findall(text_of(state)))
+
+
 def _holds_tests(path: str, state: FileState) -> bool:
     return bool(CODE.search(path) and (_TEST.search(text := text_of(state)) or _ASSERTION.search(text)))
 
@@ -135,7 +152,7 @@ class _Comparison:
     def inside(self, old: Statement, new: Statement) -> _Edits:
         """Each old statement needs a successor, in the same order."""
         were, are = old.inner, new.inner
-        used = {token for before, token in pairwise(("", *old.tokens)) if before != "."}
+        used = _bare_words(old.tokens)
         old_start = new_start = 0
         runs = matching_lines([each.tokens for each in were], [each.tokens for each in are])
         for old_end, new_end, length in [*runs, (len(were), len(are), 0)]:
@@ -147,7 +164,7 @@ class _Comparison:
                     yield Edit.ADDITION if has_moved else Edit.OTHER, each.text
                     continue
                 yield from self._added(rest[:place], old, used, is_last=False)
-                yield from self._changed(each, rest[place])
+                yield from self._changed(each, rest[place], used)
                 rest = rest[place + 1 :]
             yield from self._added(rest, old, used, is_last=all(each.goes_on for each in were[old_end:]))
             old_start, new_start = old_end + length, new_end + length
@@ -157,9 +174,11 @@ class _Comparison:
             return True
         return bool(old.inner) and not _ASSERTION.match(old.text) and self._is_asked_for(old.head, new.head)
 
-    def _changed(self, old: Statement, new: Statement) -> _Edits:
+    def _changed(self, old: Statement, new: Statement, used: set[str]) -> _Edits:
         if _imports_more(old, new):
-            yield Edit.NEW_TEST, new.text
+            # A further name may take the place of one that the tests use.
+            gained = filter(str.isidentifier, set(new.tokens).difference(old.tokens))
+            yield Edit.NEW_TEST if self._is_code and used.isdisjoint(gained) else Edit.ADDITION, new.text
         elif self._is_asked_for(old.tokens, new.tokens):
             yield Edit.ASKED_FOR, new.text
         elif _has_more_cases(old, new):
@@ -170,6 +189,8 @@ class _Comparison:
 
     def _is_asked_for(self, old: Sequence[str], new: Sequence[str]) -> bool:
         def is_named(was: str, now: str) -> bool:
+            if (_is_name(now) and now in old) or (_is_name(was) and not _is_name(now)):
+                return False  # either could compare a thing with itself
             fresh = set(_WORD.findall(now)).difference(_WORD.findall(was))
             return bool(fresh) and fresh <= self._goal and bool(_WORD.search(was)) and not _DEMAND.fullmatch(was)
 
@@ -191,6 +212,16 @@ class _Comparison:
             yield edit, each.text
 
 
+def _is_name(token: str) -> bool:
+    return token.isidentifier() and token.isascii() and token not in _CONSTANTS
+
+
+def _bare_words(tokens: Sequence[str]) -> set[str]:
+    """All but attributes and the names of arguments, as `json` is in `post(json=1).json()`."""
+    triples = zip(("", *tokens), tokens, (*tokens[1:], ""), strict=False)
+    return {token for before, token, after in triples if before != "." and not (before in ("(", ",") and after == "=")}
+
+
 def _is_entry(statement: Statement, around: Statement) -> bool:
     """Of a list, such as a table of cases. An argument or a field with a name is none."""
     is_one = (statement.inner or [statement])[-1].head[-1] == "," or statement.head[0][0] in '"([{'
@@ -210,7 +241,7 @@ def _names(statement: Statement) -> list[str]:
 
 def _only_asserts(statement: Statement) -> bool:
     if _ASSERTION.match(statement.text):
-        return True
+        return statement.head[0] != "return"  # that would also end the test
     inner = [each for each in statement.inner if not each.goes_on]
     return statement.head[0] in ("if", "for") and bool(inner) and all(map(_only_asserts, inner))
 
@@ -223,10 +254,10 @@ def _has_more_cases(old: Statement, new: Statement) -> bool:
 
 def _imports_more(old: Statement, new: Statement) -> bool:
     """Whether an import only takes further names from the same module, as a new test often needs."""
-    if not _IMPORT.match(old.text):
+    if not (_IMPORT.match(old.text) or all(_REQUIRES.fullmatch(" ".join(each.tokens)) for each in (old, new))):
         return False
     before, after = ({token for token in each.tokens if token not in "(){},"} for each in (old, new))
-    is_of_go = old.head == ("import", "(")
+    is_of_go = new.head == ("import", "(")
     are_names = is_of_go or all(token.isidentifier() and token != "as" for token in after - before)
     is_same_module = old.head[0] != "from" or old.text.partition(" import")[0] == new.text.partition(" import")[0]
     return before <= after and are_names and is_same_module

@@ -27,15 +27,17 @@ class Statement:
     head: tuple[str, ...]
     indent: int
     inner: list["Statement"] = field(default_factory=list)
+    is_attribute: bool = False
+    """Of C#, as `[Fact]` is."""
 
     @property
     def is_decorator(self) -> bool:
-        return self.text.startswith(("@", "#["))
+        return self.text.startswith(("@", "#[")) or self.is_attribute
 
     @property
     def goes_on(self) -> bool:
         """Whether it belongs to the statement above, although it is not indented."""
-        return self.head[0] in _CLOSERS or self.head == ("{",)
+        return self.head[0] in _CLOSERS or self.head in (("{",), ("end",))
 
     @cached_property
     def tokens(self) -> tuple[str, ...]:
@@ -109,7 +111,8 @@ def _lines(path: str, text: str) -> Iterator[Statement]:
         if match[0] == "\n":
             is_docstring = previous == ":" and len(tokens) == 1 and tokens[0].startswith('"""')
             if tokens and not is_docstring:
-                yield Statement(text[first:last], tuple(tokens), first - start)
+                is_attribute = path.endswith(".cs") and (tokens[0], tokens[-1]) == ("[", "]")
+                yield Statement(text[first:last], tuple(tokens), first - start, is_attribute=is_attribute)
             tokens, start, previous = [], match.end(), tokens[-1] if tokens else previous
         elif match.lastgroup != "comment" and match[0] != ";":
             first, last = first if tokens else match.start(), match.end()
