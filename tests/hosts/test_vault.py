@@ -240,6 +240,24 @@ def test_an_entry_that_reached_only_the_copy_outlasts_a_disconnect(project, monk
     assert recorded(project, "note") == [{"text": "mine"}]
 
 
+def test_a_new_chat_has_no_old_one_read_but_another_folder_has(project, monkeypatch):
+    harness, read, present = project.harness(), [], journal_copy._present
+    folder, copy, old = harness.store / "journal", project.home / "copy", {"1.jsonl", "2.jsonl"}
+    project.write({f".git/dwch/{place}/{name}": f"{place}\n" for name in old for place in ("journal", "forged")})
+    for _ in range(2):
+        journal_copy.reconcile(harness, copy)
+    monkeypatch.setattr(journal_copy, "_is_untouched", lambda path, since: bool(since) and path.name in old)
+    monkeypatch.setattr(journal_copy, "_present", lambda harness, path: read.append(path) or present(harness, path))
+    for place in (folder, copy):
+        (place / "3.jsonl").touch()
+    journal_copy.reconcile(harness, copy)
+    assert folder / "3.jsonl" in read and folder / "1.jsonl" not in read
+    folder.rename(folder.with_name("aside"))
+    folder.with_name("forged").rename(folder)
+    journal_copy.reconcile(harness, copy)
+    assert (folder / "1.jsonl").read_text() == "journal\n"
+
+
 def test_git_ignores_the_copies_in_the_persons_folder(project, agent):
     agent.prompt()
     project.git("-C", str(project.home), "init", "--quiet")

@@ -25,8 +25,9 @@ def reconcile(harness: Harness, copy: Path) -> None:
         delete(folder)
         harness.make_folder(folder)
     # A history can be large, so only the files that were touched since the last comparison are read.
-    since = compared.stat().st_mtime if compared.exists() else 0
-    since = since if _is_untouched(folder, since) else 0
+    # A file that is moved in counts as touched, but the files of a folder that is moved in do not.
+    identity = str(folder.stat().st_ino).encode()
+    since = compared.stat().st_mtime if compared.exists() and compared.read_bytes() == identity else 0
     altered: dict[Path, bytes | None] = {}
     for name in sorted({*os.listdir(copy), *os.listdir(folder)}):
         # A kill between the two writes of an entry touches only the copy.
@@ -35,7 +36,7 @@ def reconcile(harness: Harness, copy: Path) -> None:
             if wanted != present:
                 put(harness, path, wanted)
                 altered[folder if present is None else path] = present  # one report covers all that were deleted
-    compared.touch()
+    compared.write_bytes(identity)
     for path, present in altered.items():
         report(harness, path, present)
 
