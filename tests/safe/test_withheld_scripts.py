@@ -1,6 +1,7 @@
 """A script cannot make a withheld file public. Every value here is made up."""
 
 import os
+import tracemalloc
 
 import pytest
 
@@ -136,6 +137,22 @@ def test_a_log_that_grows_during_a_script_keeps_its_old_lines_masked(project, pa
     project.write({"lib/server.log": "\n" * padding + "2026-01-02 10:11:12 Kqzv signed in\n"})
     run(project, "echo 'error: the port is taken' >> lib/server.log; tail -2 lib/server.log").expect(0)
     assert "Kqzv" not in project.clipboard and "error: the port is taken" in project.clipboard
+
+
+def test_a_log_that_has_become_huge_is_not_read_and_its_old_lines_stay_masked(project):
+    project.write({"lib/server.log": "2026-01-02 10:11:12 Kqzv signed in\n"})
+    scripts = project.harness().get(Scripts)
+    start = scripts.watch()
+    project.write({"doc.txt": project.read("lib/server.log")})
+    os.truncate(project.root / "lib/server.log", size := 2**29)
+    tracemalloc.start()
+    try:
+        scripts.finish(start, "", None, known={})
+        assert tracemalloc.get_traced_memory()[1] < size / 2
+    finally:
+        tracemalloc.stop()
+    (project.root / "lib/server.log").unlink()
+    assert "Kqzv" not in shown(project, "read doc.txt")
 
 
 def test_an_abandoned_task_commits_no_copy(dwch_project):

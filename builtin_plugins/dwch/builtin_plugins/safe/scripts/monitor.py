@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from dwch._support.listings import shared_listings
+from dwch._support.project_files import NotTextError, load_bytes
 from dwch.builtin_plugins.safe.contract.path_policy import POLICY_NAME, is_only_outside
 from dwch.builtin_plugins.safe.contract.storage import AUDIT, open_folder
 from dwch.builtin_plugins.safe.events import ScriptRan
@@ -20,6 +21,7 @@ from dwch.hookspecs import (
     Checkpoints,
     DwchError,
     FileChange,
+    FileState,
     Git,
     Harness,
     Masks,
@@ -131,10 +133,17 @@ class ScriptMonitor:
         if masks := self._harness.find(Masks):
             unreported = sorted(set(self._takings.changed()) - {file.path for file in files})
             then = self._checkpoints.read(self._before, unreported) if unreported else {}
-            files = [*files, *(FileChange(path, state, self._harness.read(path)) for path, state in then.items())]
+            files = [*files, *(FileChange(path, state, self._present(path)) for path, state in then.items())]
             has_new_rules = any(file.path.endswith(".gitignore") for file in files)
             ignored = [file.path for file in files if has_new_rules and not file.after and file.path in self._ignored]
             masks.remember(Change(tuple(files), Origin.REPLY), commits=self._commits, base=self._head, ignored=ignored)
+
+    def _present(self, path: str) -> FileState | None:
+        """A log may be huge by now, or locked by its server. The masks lose nothing if they take it for deleted."""
+        try:
+            return FileState(load_bytes(self._harness.root, path))
+        except NotTextError:
+            return None
 
     def put_back_forbidden(self) -> ScriptChanges:
         untracked, taken = self._takings.untrack(), dict[str, str]()
