@@ -271,10 +271,11 @@ def test_dwch_may_write_its_records_while_a_check_runs_and_obeys_no_other_change
     project.run("checkpoint", "create", "old").expect(0)
     records = Records(project.harness())
     project.run("rule", "add", "Be brief").expect(0)
-    project.run("checkpoint", "prune", "--keep", "0", "--yes").expect(0)
+    project.run("checkpoint", "prune", "--keep", "0", "--confirm").expect(0)
     project.run("checkpoint", "create", "mine").expect(0)
     records.finish()
-    assert "mine" in project.run("checkpoint", "list").stdout
+    listed = project.run("checkpoint", "list").stdout
+    assert "mine" in listed and "old" not in listed.split()
 
     records = Records(project.harness())
     (project.root / ".git/dwch/rules.json").unlink()
