@@ -42,6 +42,7 @@ def test_typed_lines(dwch_project):
         "/start Split the bill's total": Invoke(("start", "Split the bill's total")),
         "/rule add 'Use tabs'": Invoke(("rule", "add", "Use tabs")),
         "/rule Don't touch the user's files": Invoke(("rule", "Don't", "touch", "the", "user's", "files")),
+        "/done -m'two words'": Invoke(("done", "-mtwo words")),
         "/continue": Invoke(("status",)),
         "dwch --help": Local("help"),
         "/undo --help": None,
@@ -52,6 +53,15 @@ def test_typed_lines(dwch_project):
     }
     assert {line: reader.read(line, as_goal=False) for line in others} == others
     assert reader.read("/run git --version", as_goal=True) is None and "git version" in reader.attachments[0].text
+    for pasted in (
+        "dwch run git rm -q src/cart.py",
+        "/run git --version\ngit rm -q src/cart.py",
+        "!x\ngit rm -q src/cart.py",
+    ):
+        reader.read(pasted, as_goal=True)
+        assert (project.root / "src/cart.py").exists() and len(reader.attachments) == 1
+    with pytest.raises(DwchError, match="no question"):
+        reader.read("y", as_goal=True)
     with pytest.raises(DwchError, match="no closing quotation"):
         reader.read("/undo 'a", as_goal=True)
 

@@ -97,11 +97,20 @@ def test_the_first_commands_in_a_new_project(dwch_project):
     assert "rollback" not in alone and "rollback" in project.run("--help").expect(0).stdout
     project.run("status").expect(0, "No task is open", "dwch ask")
     assert not (project.root / ".harness").exists()
+    project.git("switch", "-qc", "work")
+    project.run("init").expect(0)
+    project.commit()
+    project.run("ask", "Mend it").expect(0)
+    project.run("pause").expect(0)
+    project.git("switch", "-qf", "main")
+    project.run("status").expect(2, "dwch resume")
 
 
 def test_files_added_before_a_goal_wait_for_it(dwch_project):
     project = dwch_project({"a.txt": "first words\n", "docs/b.txt": "second words\n"})
     project.run("context").expect(2, "no prompt yet")
+    project.run("add", "a.txt").expect(0)
+    project.run("context", "clear").expect(0, "no file waits")
     project.run("add", "a.txt", "b.txt").expect(0, "the next goal gets a.txt, docs/b.txt")
     project.run("drop", "a.txt").expect(0, "the next goal gets docs/b.txt")
     project.run("drop", "a.txt").expect(2, "give the goal first")
@@ -121,7 +130,7 @@ def test_an_attachment_needs_no_words_and_a_question_no_option(dwch_project):
     assert "## Question\n\nWhy is it so" in project.clipboard
     project.run("ask", "Mend it").expect(0)
     project.run("say").expect(2)
-    project.run("attach", "docs/b.txt").expect(0)
+    project.run("attach", "docs/b.txt", "a.txt").expect(0, "attached: the file b.txt", "attached: the file a.txt")
     assert "Take the attachment into account" in project.clipboard
     project.run("check").expect(2, "dwch verify")
     project.run("context", "clear").expect(0)

@@ -38,6 +38,8 @@ _NEVER_WORDS = {"q", "quit", "exit", "help", "status", "diff", "log", "context",
 _GIT_AS_A_MODEL_SEES_IT = ("log", "blame", "show", "diff")
 _SHOWN_LINES = 30
 _COMMAND = re.compile(r"(?P<mark>/|dwch +)(?P<name>[a-z][a-z-]*)(?:\s+(?P<rest>.*))?", re.DOTALL)
+_FOR_THE_SHELL = re.compile(r"(?:!|/run +(?=[^\s-]))(?P<command>.*)")
+"""One line only, as a longer text was pasted. dwch's own `run` takes only options."""
 _QUOTE_OR_OPTION = re.compile(r"""^["']|^\w+ ["']|(^| )--?[a-z]""")
 _PLAIN_GIT = re.compile(r"""git [a-z-]+(?: +(?:--?[a-z][\w=-]*|-\d+|"[^"\n]*"|'[^'\n]*'))*""")
 """It has only options and quoted texts. With any other word, the line may be a goal about git."""
@@ -75,12 +77,14 @@ class LineReader:
         if _PLAIN_GIT.fullmatch(line) and (as_goal or line.split()[1] in _NEVER_WORDS):
             self._git(line.removeprefix("git"))
             return None
+        if shell := _FOR_THE_SHELL.fullmatch(line):
+            self._run(shell["command"].strip())
+            return None
         command = _COMMAND.fullmatch(line)
         if command and (command["mark"] == "/" or self._is_known(command["name"])):
             return self._command(command["name"], command["rest"] or "")
-        if line.startswith("!") and "\n" not in line:
-            self._run(line[1:].strip())
-            return None
+        if as_goal and line.lower() in ("y", "n", "yes", "no"):
+            raise DwchError("no question is waiting for that answer")
         if line.startswith(tuple(_QUESTION_MARKS)):
             question = line[1:].strip()
             return self._goal(question, question=True) if question else Local("help")
@@ -99,9 +103,6 @@ class LineReader:
             return self._goal(rest) if rest else Local("new")
         if name == "git" and rest[:1].isalpha() and rest.split()[0] not in _GIT_AS_A_MODEL_SEES_IT:
             self._git(rest)
-            return None
-        if name == "run" and rest[:1] not in ("", "-"):  # `run` itself takes only options
-            self._run(rest)
             return None
         if not rest and name in ("watch", "continue"):  # this is that loop
             return Invoke(("status",))
@@ -219,7 +220,7 @@ class LineReader:
 def _split(text: str) -> list[str]:
     lexer = shlex.shlex(text, posix=True)
     lexer.whitespace_split, lexer.commenters = True, ""
-    if not re.search(r"(^|[\s=])'", text):  # an apostrophe, as in "don't", opens no quotation
+    if not re.search(r"(^|[\s=])(-\w)?'", text):  # an apostrophe, as in "don't", opens no quotation
         lexer.quotes = '"'
     lexer.escape = "" if sys.platform == "win32" else lexer.escape
     try:

@@ -25,3 +25,8 @@ def say(
     words = given.words or (_ONLY_ATTACHED if given.attachments else "")
     said = harness.get(Workflow).say(words, task, paths=given.paths, attachments=given.attachments)
     return harness.get(Turns).work(harness.connect(), Limits(), first=said.paste) if watch else said
+
+
+def attach_files(harness: Harness, files: Annotated[list[str], typer.Argument(metavar="FILE...")]) -> Outcome:
+    """The same as `say --attach FILE`, for each file."""
+    return say(harness, attach=files)

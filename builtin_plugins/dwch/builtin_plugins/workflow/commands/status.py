@@ -16,7 +16,7 @@ _LONGEST_GOAL = 200
 
 
 def status(harness: Harness) -> Outcome:
-    if harness.in_repository and not exists(harness.project):
+    if harness.in_repository and not exists(harness.project) and not _has_work_elsewhere(harness):
         text = "No task is open. dwch has done no work in this project yet."
         return Outcome(text, data={"task": None, "pending": False, "paused": []}, next='dwch ask "GOAL"')
     workspace = Workspace(harness)
@@ -42,6 +42,13 @@ def status(harness: Harness) -> Outcome:
         "paused": [{"phase": each.phase.name, "goal": each.phase.goal, "paths": each.paths} for each in waiting],
     }
     return Outcome("\n".join([*lines, *map(_paused, waiting)]), data=data, next=advice)
+
+
+def _has_work_elsewhere(harness: Harness) -> bool:
+    """A committed workspace belongs to its branch. The error for a missing one then names the way to that work."""
+    from dwch.hookspecs.events import PhaseOpened
+
+    return bool(harness.journal.read(PhaseOpened) or visible_operation(harness))
 
 
 def _phase(workspace: Workspace) -> Iterator[str]:

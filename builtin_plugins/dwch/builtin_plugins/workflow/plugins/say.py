@@ -1,12 +1,16 @@
 """`dwch say`."""
 
+from functools import partial
+
 from dwch.hookspecs import Command, hookimpl
 
 
 @hookimpl
 def dwch_commands() -> list[Command]:
     summary = "Send the model a remark about the current or the last committed task."
-    target = "dwch.builtin_plugins.workflow.commands.say:say"
+    module = "dwch.builtin_plugins.workflow.commands.say"
+    command = partial(Command, panel="Planned work", order=13, pastes=True)
     return [
-        Command("say", summary, target, panel="Planned work", order=13, pastes=True, aliases={"attach": "say --attach"})
+        command("say", summary, f"{module}:say"),
+        command("attach", "Send the model texts or images from anywhere.", f"{module}:attach_files"),
     ]

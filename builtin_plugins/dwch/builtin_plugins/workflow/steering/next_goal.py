@@ -14,8 +14,8 @@ def add(harness: Harness, places: Sequence[Place]) -> Outcome:
 
 def drop(harness: Harness, places: Sequence[Place]) -> Outcome:
     paths = {place.path for place in places}
-    if unknown := paths.difference(place.path for place in _waiting(harness)):
-        fault = f"no task is open, and you have not added {name_some(sorted(unknown))} for the next goal"
+    if paths.isdisjoint(place.path for place in _waiting(harness)):
+        fault = f"no task is open, and you have not added {name_some(sorted(paths))} for the next goal"
         raise DwchError(fault, hint="give the goal first, and then drop the file")
     return _keep(harness, [place for place in _waiting(harness) if place.path not in paths])
 
