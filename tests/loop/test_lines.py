@@ -60,6 +60,8 @@ def test_typed_lines(dwch_project):
     ):
         reader.read(pasted, as_goal=True)
         assert (project.root / "src/cart.py").exists() and len(reader.attachments) == 1
+    assert reader.read("git switch -c more-cases", as_goal=True) is None
+    assert project.git("branch", "--show-current") == "more-cases\n"
     with pytest.raises(DwchError, match="no question"):
         reader.read("y", as_goal=True)
     with pytest.raises(DwchError, match="no closing quotation"):

@@ -43,6 +43,10 @@ _FOR_THE_SHELL = re.compile(r"(?:!|/run +(?=[^\s-]))(?P<command>.*)")
 _QUOTE_OR_OPTION = re.compile(r"""^["']|^\w+ ["']|(^| )--?[a-z]""")
 _PLAIN_GIT = re.compile(r"""git [a-z-]+(?: +(?:--?[a-z][\w=-]*|-\d+|"[^"\n]*"|'[^'\n]*'))*""")
 """It has only options and quoted texts. With any other word, the line may be a goal about git."""
+_GIT_WITH_NAMES = re.compile(
+    r"git (?:add|checkout|diff|log|merge|pull|push|rebase|show|switch)(?: +-[\w=-]+)*(?: +[\w./~^-]+){1,2}", re.ASCII
+)
+"""If such a line was a goal, as "git push fails" is, git knows no such name and does nothing."""
 _MENTION = re.compile(r'(?<![A-Za-z0-9_.])@(?:"(?P<quoted>[^"\n]+)"|(?P<bare>[^\s@，。；：！？、]+))')
 _SUFFIX = re.compile(r"::.*|:[0-9]+(-[0-9]*)?$")
 _PUNCTUATION = ".,;:!?)'\"`，。；：！？）、"
@@ -74,7 +78,8 @@ class LineReader:
             line = f"/{line}"
         if line in ("dwch", "dwch --help", "dwch -h", "/"):
             return Local("help")
-        if _PLAIN_GIT.fullmatch(line) and (as_goal or line.split()[1] in _NEVER_WORDS):
+        is_git = _PLAIN_GIT.fullmatch(line) or _GIT_WITH_NAMES.fullmatch(line)
+        if is_git and (as_goal or line.split()[1] in _NEVER_WORDS):
             self._git(line.removeprefix("git"))
             return None
         if shell := _FOR_THE_SHELL.fullmatch(line):
