@@ -48,7 +48,7 @@ def test_a_given_file_brings_what_it_uses_and_nothing_unrelated(dwch_project):
 def test_a_goal_that_matches_nothing_gets_a_map_and_no_guesses(dwch_project):
     project = dwch_project(SHOP)
     project.run("ask", "会话过期时间不对").expect(0, "the model is asked to search first")
-    assert "First find the code" in project.clipboard and "def apply_discount(price)" in project.clipboard
+    assert "first find it with CALL" in project.clipboard and "def apply_discount(price)" in project.clipboard
     assert "return round_cents" not in project.clipboard and "return first" not in project.clipboard
 
 

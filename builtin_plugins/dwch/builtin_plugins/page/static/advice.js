@@ -50,6 +50,7 @@ const SENTENCES = [
   [/^This prompt already has a reply/, () => "这个提示词已经有回复了。"],
   [/^This reply changes files, and no task/, () => "这个回复会修改文件，但现在没有任务。要新建一个吗？"],
   [/^Abandon the phase (.+)\?/, (it) => `放弃阶段 ${it} 吗？`],
+  [/^Carry on with it here, on '(.+)'\?/, (it) => `在当前分支 ${it} 上继续这个任务吗？`],
   [/^Pause (.+) first\?/, (it) => `先暂停 ${task(it)} 吗？`],
   [/^Revert (.+)\?/, (it) => `回滚 ${task(it)} 吗？`],
   [/^Restore the checkpoint (.+)\?/, (it) => `还原检查点 ${it} 吗？`],
