@@ -97,10 +97,12 @@ def restrict(folder: Path) -> None:
 
 def _first_link(path: Path, project: Path) -> Path | None:
     """The outermost symlink or junction on the way to a path. Git checks out nothing at or below a `.git`."""
-    if not path.is_relative_to(project):
+    try:
+        names = list(takewhile(lambda name: name != ".git", path.relative_to(project).parts))
+    except ValueError:
         return None
-    place = Path(os.path.realpath(project))
-    for name in takewhile(lambda name: name != ".git", path.relative_to(project).parts):
+    place = Path(os.path.realpath(project)) if names else project
+    for name in names:
         place = Path(os.path.normpath(place / name))
         if is_link(place):
             return place

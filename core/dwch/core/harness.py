@@ -46,6 +46,7 @@ class HarnessImpl(Harness):
         self._cancellations: tuple[Event, ...] = (Event(),)
         self._started_in = cwd
         self._locks: dict[Path, AbstractContextManager[object]] = {}
+        self._last_checked: dict[Loader, Settings] = {}  # a turn derives some thirty harnesses, which share this
         self._start_afresh(KERNEL_SETTINGS, [])
 
     def _start_afresh(self, added: Sequence[Record], hidden: Sequence[Callable[[Record], bool]]) -> None:
@@ -127,12 +128,13 @@ class HarnessImpl(Harness):
         if self._settings is None:
             try:
                 settings = Settings(self.project, self.home)
-                for warning in settings.check(self.records(Setting), complete=self.loader.complete):
-                    self.ui.warn(warning)
+                if settings != self._last_checked.get(self.loader):
+                    for warning in settings.check(self.records(Setting), complete=self.loader.complete):
+                        self.ui.warn(warning)
             except DwchError as error:
                 hint = error.hint or "correct that file, then run the command again"
                 raise DwchError(str(error), hint=hint) from None
-            self._settings = settings
+            self._settings = self._last_checked[self.loader] = settings
         return self._settings
 
     def derive(

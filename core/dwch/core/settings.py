@@ -99,7 +99,10 @@ def _names_folder(key: str, folder: Path) -> bool:
     return "\0" not in key and Path(os.path.realpath(os.path.expanduser(key))) == folder
 
 
+@dataclass(init=False)
 class Settings:
+    _layers: list[_Layer]
+
     def __init__(self, project: Path, home: Path, *, committed: bool = True) -> None:
         """Without `committed`, the project's file is not even read, so it cannot be in the way."""
         name = str(home / "config.toml")

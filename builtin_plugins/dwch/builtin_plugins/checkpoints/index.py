@@ -110,7 +110,7 @@ class CheckpointIndex:
             view = harness.store / "checkpoints.md"
             if present != known or not seen or not view.exists():
                 stored = {"seen": max(seen, self._read_until), "checkpoints": msgspec.to_builtins(present)}
-                harness.save(view, _markdown(present).encode())
+                harness.save(view, _markdown(present).encode(), synced=False)  # dwch never reads it
                 self._vault.save(self._file, dump_stored(stored, FORMAT))
         return present
 

@@ -22,7 +22,7 @@ class CheckRunner(Verifier):
         own = {file.path for file in change.files}
         drop_bytecode(self._harness.root, own)
         with shared_listings() as listings:
-            self._harness.get(Git).dirty()  # git can work on that while dwch lists the folders, which both need
+            self._harness.get(Git).look_ahead()
             jobs = applicable(self._harness, task, change, only)
         verdict, stale = self._round(jobs, own, accept, listings)
         if stale and not only and not _blocked(verdict.reports, accept):

@@ -15,6 +15,8 @@ from dwch.builtin_plugins.git.git_folder import GitFolder
 from dwch.hookspecs import Credentials, DwchError, Git, Harness, Inventory, read_text
 
 if TYPE_CHECKING:  # a host's read needs no scan
+    from concurrent.futures import Future
+
     from dwch.builtin_plugins.git.scan import Scan
 
 _PATHS_A_CALL = 100  # a command line on Windows holds 32,767 characters
@@ -103,13 +105,24 @@ class Repository(Git):
         """If a scan costs little or serves others too, git only examines the tracked files, at the same time."""
         if not reuses_listings(self._harness.root):
             return self._status("all", ".")
-        from concurrent.futures import ThreadPoolExecutor
+        changed = self._tracked_changes()
+        untracked = {path.removesuffix("/"): "??" for path in self._scan().untracked}
+        return changed.result() | untracked
 
-        _ = self._environment  # it asks for a service, which only this thread should do
-        with ThreadPoolExecutor(1) as pool:
+    def look_ahead(self) -> None:
+        self._tracked_changes()
+
+    def _tracked_changes(self) -> "Future[dict[str, str]]":
+        def start() -> "Future[dict[str, str]]":
+            from concurrent.futures import ThreadPoolExecutor
+
+            _ = self._environment  # it asks for a service, which only this thread should do
+            pool = ThreadPoolExecutor(1)
             changed = pool.submit(self._status, "no", ".")
-            untracked = {path.removesuffix("/"): "??" for path in self._scan().untracked}
-            return changed.result() | untracked
+            pool.shutdown(wait=False)
+            return changed
+
+        return shared(("tracked changes", self._harness.root), start)
 
     def _status(self, untracked: str, *paths: str) -> dict[str, str]:
         items = self.listing("status", "--porcelain", "-z", "--no-renames", f"-u{untracked}", "--", *paths)

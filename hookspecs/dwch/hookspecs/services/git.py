@@ -60,6 +60,9 @@ class Git(Protocol):
     def dirty(self, *under: str) -> dict[str, str]:
         """The two-letter status of each path that differs from HEAD; `??` is untracked."""
 
+    def look_ahead(self) -> None:
+        """Let git start on `dirty`, which the caller will need after other work that only reads."""
+
     def head(self) -> str:
         """The full hash of HEAD, or "" before the first commit."""
 
