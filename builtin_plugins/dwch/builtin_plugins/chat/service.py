@@ -21,7 +21,7 @@ T = TypeVar("T")
 _STARTS_OF_A_PROMPT = ("<!-- section: ", "<!-- part ")
 _PAUSE_SECONDS = 0.25
 # While our own copy is known to be there, a glance takes the place of a read. That notices a reply 0.1 s sooner.
-_GLANCE_SECONDS, _GLANCES = 0.04, 25
+_GLANCE_SECONDS, _GLANCES = 0.02, 50
 _BYTES_PER_PAUSE_SECOND = 1 << 20  # a large text takes longer to read, so it is read less often
 _LONGEST_PAUSE_SECONDS = 2.0
 _FILE_WRITE_SECONDS = 0.03

@@ -65,14 +65,6 @@ class Index:
                 path = "" if is_known else folder
         return dict(names)
 
-    @cached_property
-    def subfolders(self) -> Mapping[str, list[str]]:
-        """The paths of the folders in each one that has any, without submodules."""
-        subfolders = defaultdict(list)
-        for folder in filter(None, self.names):
-            subfolders[folder[: folder.rfind("/", 0, -1) + 1]].append(folder)
-        return subfolders
-
     def under(self, places: Iterable[str]) -> Iterator[str]:
         """The paths of the entries at those places, or inside them."""
         for place in places:
