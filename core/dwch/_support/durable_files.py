@@ -101,11 +101,11 @@ def _first_link(path: Path, project: Path) -> Path | None:
         names = list(takewhile(lambda name: name != ".git", path.relative_to(project).parts))
     except ValueError:
         return None
-    place = Path(os.path.realpath(project)) if names else project
+    place = os.path.realpath(project) if names else ""
     for name in names:
-        place = Path(os.path.normpath(place / name))
+        place = os.path.normpath(os.path.join(place, name))
         if is_link(place):
-            return place
+            return Path(place)
     return None
 
 

@@ -88,13 +88,18 @@ def in_whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 
 
 def of_kinds(chunks: Iterable[bytes], kinds: Collection[str]) -> Iterator[bytes]:
-    """The lines that are worth parsing: those of the kinds (or of any), and damaged ones, which must be reported."""
+    """The lines that are worth parsing: those of the kinds (or of any), and damaged ones, which must be reported.
+
+    Each chunk holds whole lines. Those of prompts are long, so a line is copied only if it is wanted.
+    """
     wanted = tuple(_HEAD + kind.encode() + b'"' for kind in kinds)
     for chunk in chunks:
-        for line in filter(None, chunk.split(b"\n")):
-            sound = line.startswith(_HEAD) and line.endswith(b"}")
-            if not wanted or not sound or line.startswith(wanted):
-                yield line
+        start = 0
+        while (end := chunk.find(b"\n", start)) >= 0:
+            sound = chunk.startswith(_HEAD, start) and chunk.endswith(b"}", start, end)
+            if start < end and (not wanted or not sound or chunk.startswith(wanted, start)):
+                yield chunk[start:end]
+            start = end + 1
 
 
 class LineFilter:

@@ -5,7 +5,6 @@ import sys
 import threading
 import time
 from collections.abc import Hashable
-from collections.abc import Set as AbstractSet
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -19,14 +18,6 @@ _MOST_FOLDERS, _MOST_ENTRIES = 20_000, 500  # that are remembered, and in one of
 
 class Entries(dict[str, os.DirEntry[str]]):
     """What a folder holds, by name. Trust only an entry's name and kind. Its `stat()` may be old."""
-
-    _matched: object = None
-
-    def matches(self, names: AbstractSet[str]) -> bool:
-        """Whether those are its `names`. It remembers the last set that was, so never change one."""
-        if names is not self._matched and names == self.names:
-            self._matched = names
-        return names is self._matched
 
     @cached_property
     def notes(self) -> dict[Hashable, Any]:

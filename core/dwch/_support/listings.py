@@ -113,8 +113,8 @@ def exists_in(folder: str, name: str) -> bool:
 
 
 def _shared_entry(folder: str, name: str) -> os.DirEntry[str] | None:
-    listings = _shared.get()
-    return listings[folder].get(name) if listings and folder in listings else None
+    listed: Entries | None = listings.get(folder) if (listings := _shared.get()) else None
+    return listed.get(name) if listed else None
 
 
 def program_ended() -> None:

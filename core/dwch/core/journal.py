@@ -110,10 +110,10 @@ class FileJournal(Journal):
                 self._harness.ui.warn(f"plugin '{observer.plugin_name}' failed on the event '{entry.kind}': {cause}")
 
     def entries(self, *kinds: str, chat: str | None = None, since: str = "") -> list[Entry]:
-        found = []
-        for name in self.chats(since) if chat is None else [chat]:
+        found, folder = [], self._folder
+        for name in self._chats_in(folder, since) if chat is None else [chat]:
             # A kill in `close` leaves a chat in both of its files, so equal lines count once.
-            for line in dict.fromkeys(json_lines.of_kinds(self._stream(name), kinds)):
+            for line in dict.fromkeys(json_lines.of_kinds(self._stream(folder, name), kinds)):
                 entry = self._parse(line, name)
                 if entry and entry.at >= since and (not kinds or entry.kind in kinds):
                     found.append(entry)
@@ -121,24 +121,28 @@ class FileJournal(Journal):
 
     def search(self, text: str, *kinds: str, chat: str, since: str = "", any_case: bool = False) -> list[Entry]:
         wanted = json_lines.LineFilter(text, kinds, since=since, any_case=any_case)
-        lines = dict.fromkeys(line for chunk in self._stream(chat) for line in wanted.lines(chunk))
+        lines = dict.fromkeys(line for chunk in self._stream(self._folder, chat) for line in wanted.lines(chunk))
         entries = (self._parse(line, chat) for line in lines)
         return [entry for entry in entries if entry and entry.kind in kinds and entry.at >= since]
 
     def chats(self, since: str = "") -> list[str]:
-        if not self._folder.is_dir():
+        return self._chats_in(self._folder, since)
+
+    def _chats_in(self, folder: Path, since: str) -> list[str]:
+        if not folder.is_dir():
             return []
         oldest = datetime.fromisoformat(since).timestamp() - _CLOCK_SLACK if since else 0
         with self._harness.lock():
-            files = (file for file in os.scandir(self._folder) if file.name.endswith((".jsonl", ".jsonl.zst")))
-            return sorted({file.name.partition(".")[0] for file in files if file.stat().st_mtime >= oldest})
+            files = (file for file in os.scandir(folder) if file.name.endswith((".jsonl", ".jsonl.zst")))
+            recent = (file for file in files if not since or file.stat().st_mtime >= oldest)
+            return sorted({file.name.partition(".")[0] for file in recent})
 
     def stamp(self) -> str:
         with self._harness.lock():
             return repr(sorted((file.name, file.stat().st_size) for file in self._folder.glob("*.jsonl")))
 
-    def _stream(self, chat: str) -> Iterator[bytes]:
-        return json_lines.in_whole_lines(self._chunks(chat))
+    def _stream(self, folder: Path, chat: str) -> Iterator[bytes]:
+        return json_lines.in_whole_lines(self._chunks(folder, chat))
 
     def open(self, role: str, model: str) -> str:
         from dwch.hookspecs.events import ChatOpened
@@ -169,8 +173,8 @@ class FileJournal(Journal):
                 delete_file(plain)
         self.announce(entry)
 
-    def _chunks(self, chat: str) -> Iterator[bytes]:
-        plain_path, packed_path = _files(self._folder, chat)
+    def _chunks(self, folder: Path, chat: str) -> Iterator[bytes]:
+        plain_path, packed_path = _files(folder, chat)
         plain: BinaryIO = BytesIO()
         # Windows cannot open a file while `close` replaces or deletes it. Elsewhere a reader waits for no lock.
         with self._harness.lock() if os.name == "nt" and plain_path.exists() else nullcontext():

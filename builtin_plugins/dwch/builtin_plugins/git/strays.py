@@ -4,10 +4,12 @@ Git could do this, but it would list every folder once more: the guards list the
 Only git knows which names are the same in another letter case or Unicode form, so both results are just suspects.
 """
 
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from dwch._support.git_paths import folders_above
+from dwch._support.listing_memory import Entries
 from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.git.index import Index
 
@@ -23,18 +25,23 @@ class Mismatches(NamedTuple):
 
 def compare(top: Path, index: Index) -> Mismatches:
     found, start = Mismatches(set(), set()), top.as_posix().rstrip("/") + "/"
+    matched = _matched_listings(start, index)
     with shared_listings() as known:
-        # In a loop nearly all listings are known and still match, and this finds the others in 1 ms on Django.
-        unsure = [
-            folder
-            for folder, expected in index.names.items()
-            if (listed := known.get(start + folder)) is None or not listed.matches(expected)
-        ]
-        for folder in sorted(unsure):  # each before the folders inside it
+        unsure = [place for place, listed in matched.items() if listed is None or listed is not known.get(place)]
+        for place in sorted(unsure):  # each before the folders inside it
+            folder = place.removeprefix(start)
             if found.absent and not found.absent.isdisjoint([*folders_above(folder), folder]):
                 continue
-            expected, listed = index.names[folder], entries(start + folder)
-            if not listed.matches(expected):
+            expected, listed = index.names[folder], entries(place)
+            if listed.names == expected:
+                matched[place] = listed
+            else:
                 found.strays.update(folder + name for name in listed.names - expected - {".git", ".git/"})
                 found.absent.update(folder + name for name in expected - listed.names)
     return found
+
+
+@lru_cache(maxsize=1)
+def _matched_listings(start: str, index: Index) -> dict[str, Entries | None]:
+    """For each folder of the index, the last listing that matched it. In a loop nearly all of them still hold."""
+    return dict.fromkeys(start + folder for folder in index.names)

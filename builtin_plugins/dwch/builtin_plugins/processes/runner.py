@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 from dwch._support.listings import program_ended
@@ -78,17 +78,20 @@ class Runner(Processes):
             argv = (
                 shells.command_for(command, Path(scratch), self._harness.env) if isinstance(command, str) else command
             )
-            source = Path(scratch, "stdin")
+            program, source = self._program(argv, environment, folder), Path(scratch, "stdin")
             source.write_bytes(stdin)
             # A spinner would hide a question.
-            with nullcontext(ignore_progress) if terminal else self._harness.ui.progress(label) as advance:
+            progress = nullcontext(ignore_progress) if terminal else self._harness.ui.progress(label)
+            with self._guard(), progress as advance:
                 tree = new_tree(terminal=terminal)
-                process = self._start(tree, argv, environment, source, folder, stdout)
+                process = self._start(tree, [program, *argv[1:]], environment, source, folder, stdout)
                 return self._supervise(process, tree, limit, follow, overtime, advance)
 
-    def _start(
-        self, tree: Tree, argv: Sequence[str], env: Mapping[str, str], source: Path, cwd: Path, sink: Path | None
-    ) -> subprocess.Popen[bytes]:
+    def _guard(self) -> AbstractContextManager[object]:
+        """What surrounds a program while it runs."""
+        return nullcontext()
+
+    def _program(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> str:
         if not argv:
             raise DwchError("cannot start an empty command")
         if not (program := self._locate(argv[0], env, cwd)):
@@ -96,9 +99,14 @@ class Runner(Processes):
                 f"cannot start '{argv[0]}': there is no such program, or it is not executable",
                 hint="install it in the project's environment, or correct the command",
             )
+        return program
+
+    def _start(
+        self, tree: Tree, argv: Sequence[str], env: Mapping[str, str], source: Path, cwd: Path, sink: Path | None
+    ) -> subprocess.Popen[bytes]:
         try:
-            line: Sequence[str] | str = self._command_line([program, *argv[1:]])
-            if sys.platform == "win32" and program.lower().endswith(batch_files.SUFFIXES):
+            line: Sequence[str] | str = self._command_line(argv)
+            if sys.platform == "win32" and argv[0].lower().endswith(batch_files.SUFFIXES):
                 line, env = batch_files.through_cmd(line, env)
             with source.open("rb") as stdin, sink.open("wb") if sink else nullcontext() as stdout:
                 errors = subprocess.PIPE if stdout else subprocess.STDOUT

@@ -76,8 +76,9 @@ class _Tools:
 
     def _warn_once(self, warning: str) -> None:
         cache, key = self._harness.find(Cache), digest(warning)
-        if not (cache and cache.get(_WARNED, [key])):
-            self._harness.ui.warn(warning)
+        if cache and cache.get(_WARNED, [key]):
+            return
+        self._harness.ui.warn(warning)
         if cache:
             cache.put(_WARNED, {key: b"1"})
 

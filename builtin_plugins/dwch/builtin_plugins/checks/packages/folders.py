@@ -3,8 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 
 from dwch.hookspecs import Survey
 
@@ -17,21 +16,25 @@ _NOT_OURS = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _ASIDE = re.compile(r"(?:^|/)_*(?:tests?|examples?|samples?|docs?|bench(?:marks?)?|fuzz)_*/", re.IGNORECASE)
+_latest: tuple[Sequence[str], dict[str, list[str]]] = (), {}
 
 
 def folders_with(survey: Survey, *names: str, anywhere: bool = False) -> list[str]:
     """Those that hold a file of one of these names. Each comes before the folders inside it."""
-    by_name = _by_name(tuple(survey.files))
+    by_name = _by_name(survey.files)
     paths = (path for name in names for path in by_name.get(name, ()))
     return sorted({posixpath.dirname(path) for path in paths if anywhere or is_ours(survey, path)})
 
 
-@lru_cache(maxsize=1)
-def _by_name(paths: tuple[str, ...]) -> dict[str, list[str]]:
-    """Each prompt asks about some twenty names."""
-    found = defaultdict(list)
-    for path in paths:
-        found[path.rpartition("/")[2]].append(path)
+def _by_name(paths: Sequence[str]) -> dict[str, list[str]]:
+    """Each turn asks about some twenty names. Comparing the paths takes far less time than hashing them would."""
+    global _latest
+    known, found = _latest
+    if paths != known:
+        found = defaultdict(list)
+        for path in paths:
+            found[path.rpartition("/")[2]].append(path)
+    _latest = paths, found  # equal paths that are also the same objects compare at once
     return found
 
 

@@ -1,7 +1,7 @@
 """The `Processes` service that checks get."""
 
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +24,17 @@ class ConfinedRunner(Runner):
         return self._harness
 
     def run(self, command: Sequence[str] | str, **options: Any) -> Ran:
+        ran = super().run(command, **options)
+        if ran.code and (chosen := means.choose(self._harness)):
+            self._blame_the_confinement(chosen, ran, self._harness.root / (options.get("cwd") or ""))
+        return ran
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
         chosen = means.choose(self._harness)
         with ExitStack() as afterwards:  # also after Ctrl-C, or the next run would take the change for granted
             self._watch(afterwards, complete=bool(chosen and chosen.complete))
-            ran = super().run(command, **options)
-        if chosen and ran.code:
-            self._blame_the_confinement(chosen, ran, self._harness.root / (options.get("cwd") or ""))
-        return ran
+            yield
 
     def _command_line(self, argv: Sequence[str]) -> Sequence[str]:
         chosen = means.choose(self._harness)
