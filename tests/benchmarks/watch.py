@@ -108,8 +108,15 @@ def processor_seconds(process):
     return times.user + times.system + times.children_user + times.children_system
 
 
+def cost_of_waiting(process):
+    time.sleep(4)  # it prepares the next turn first
+    before = processor_seconds(process)
+    time.sleep(IDLE_SECONDS)
+    return processor_seconds(process) - before
+
+
 def follow(root, folder, env, display, between=lambda: None):
-    """The seconds of each goal and of each turn, and the processor seconds of a spell of waiting."""
+    """The seconds of each goal and of each turn, and the processor seconds of each kind of waiting."""
     once([DWCH, "init", "--local"], root, env)
     (root / ".harness/config.toml").write_text(
         '[chat]\nmax_tokens = 400000\n[verify]\ncommands = [{ name = "none", command = ["true"] }]\n'
@@ -135,10 +142,11 @@ def follow(root, folder, env, display, between=lambda: None):
                 inner = (sum(float(s) for name, s in spans if name == kind) for kind in ("CheckJob", "CheckRunner"))
                 turns.append((whole, *(whole - seconds for seconds in inner)))
                 between()
-            time.sleep(2)
-            before = processor_seconds(watch)
-            time.sleep(IDLE_SECONDS)
-            return goals, turns, processor_seconds(watch) - before
+            idle = {"a goal": cost_of_waiting(watch)}
+            os.write(terminal, b"Explain the slug of a title")
+            time.sleep(1)
+            seconds_until(terminal, b"copied", lambda: os.write(terminal, b"\r"))
+            return goals, turns, idle | {"a reply": cost_of_waiting(watch)}
         finally:
             watch.kill()
 
@@ -166,7 +174,8 @@ def main():
     report("a turn, less the checks / aider --apply (s)", statistics.median(less_checks), apply, 0.1)
     report("a turn, less all verifying / aider --apply (s)", statistics.median(less_verification), apply, 0.1)
     report("the next goal / aider's warm map (s)", statistics.median(goals[1:]), warm_map, 0.03)
-    report("an idle watch: processor / wall time (s)", idle, IDLE_SECONDS, 0.03)
+    for awaited, seconds in idle.items():
+        report(f"waiting for {awaited}: processor / wall time (s)", seconds, IDLE_SECONDS, 0.03)
 
 
 if __name__ == "__main__":
