@@ -13,7 +13,7 @@ from dwch._support import git_paths, listings, stamps
 from dwch._support.folders import is_real_folder
 from dwch._support.listings import program_ended, shared_listings
 from dwch.builtin_plugins.checkpoints.snapshots import listing
-from dwch.hookspecs import Git
+from dwch.hookspecs import Git, Processes
 from systems import ON_WINDOWS
 
 NAMES = ["a", "logs", "x.log", "keep", *(("odd [1]", "[a]") if ON_WINDOWS else (":odd [1]", "*"))]
@@ -202,3 +202,13 @@ def test_a_remembered_listing_shows_each_new_name_and_kind(tmp_path, quick_clock
     (tmp_path / ".env").rmdir()
     (tmp_path / ".env").touch()
     assert kinds() == {".env": False}
+
+
+def test_an_early_look_does_not_hide_what_a_program_then_changes(dwch_project):
+    harness = dwch_project({"file": "old"}).harness()
+    git = harness.get(Git)
+    with shared_listings():
+        git.look_ahead()
+        assert git.dirty() == {}
+        harness.get(Processes).run([sys.executable, "-c", "open('file', 'w').write('newer')"])
+        assert git.dirty() == {"file": " M"}

@@ -3,7 +3,7 @@ import os
 
 import pytest
 
-from dwch.hookspecs import Setting
+from dwch.hookspecs import DwchError, Setting
 from dwch.hookspecs.toml import MAX_TOML_BYTES
 from systems import needs_pipes, needs_symlinks
 
@@ -126,3 +126,12 @@ def test_the_users_own_file_may_be_a_symlink(dwch_project, tmp_path):
     (tmp_path / "dotfile").write_text("toy.size = 7")
     (project.home / "config.toml").symlink_to(tmp_path / "dotfile")
     assert project.harness().setting(SIZE) == 7
+
+
+def test_a_loop_checks_the_settings_again_after_an_edit(dwch_project):
+    project = make(dwch_project, "toy.size = 2")
+    harness = project.harness()
+    assert harness.setting(SIZE) == harness.refreshed().setting(SIZE) == 2
+    project.write({".harness/config.toml": 'toy.size = 2\ntoy.cap = "many"'})
+    with pytest.raises(DwchError, match=r"toy\.cap"):
+        harness.refreshed().setting(SIZE)
