@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from dwch.builtin_plugins.models.truncation.control import INSTEAD_OF_THE_REPLY
+from dwch.builtin_plugins.models.truncation.control import ASK_FOR_NUMBERS
 from dwch.testing import Project
 
 USAGE = {"prompt_tokens": 100, "prompt_cache_hit_tokens": 60, "completion_tokens": 7}
@@ -77,7 +77,7 @@ class Exchange(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if self.server.repeats_numbers and self.prompt.endswith(INSTEAD_OF_THE_REPLY):
+        if self.server.repeats_numbers and self.prompt.endswith(ASK_FOR_NUMBERS):
             self.stream(*events(" ".join(re.findall(r"Control number: (\d+)", self.conversation)), usage=None))
             return
         self.server.requests.append(self)

@@ -177,8 +177,6 @@ SOUND = {
 @pytest.mark.parametrize("count", SOUND.values(), ids=SOUND)
 def test_a_sound_server_gets_each_text_only_once_more_outside_its_cache(project, server, count):
     server.script("coder", counting(count))
-    ask(project.harness().derive(chat="earlier"), LINE * 100)
-    server.requests.clear()
     chat(project, 200, 3, 50, 20)
     extra = [request.conversation for request in server.requests if "max_tokens" in request.body]
     assert len(extra) == len(server.requests) - 4 == 4 + 2 + 2 + 2
@@ -272,75 +270,78 @@ def test_a_cut_of_a_few_tokens_is_found(project, server, lost):
         ask(project.harness().derive(chat="third"), LINE * 200)
 
 
-def repeating(kept, figures, *, obeys=True):
+def repeating(kept, figures, reply="fine"):
     """A server with no count, whose model reads what `kept` leaves of the messages."""
 
     def answer(request):
         read = "".join(kept([message["content"] for message in request.body["messages"]]))
-        line = f"dwch-control: {' '.join(re.findall('number: ([0-9]+)', read)) or 'NONE'}"
-        text = line if "Do none of this" in request.prompt else f"```\nfine\n{line if obeys else ''}\n```\n"
-        request.stream(*events(text, usage=figures))
+        numbers = " ".join(re.findall("number: ([0-9]+)", read)) or "NONE"
+        request.stream(*events(numbers if "Do none of this" in read else reply, usage=figures))
 
     return answer
 
 
+def without(share, characters):
+    """It drops what is over that size, from that share of the way through the chat."""
+
+    def kept(texts):
+        text, start = "".join(texts), int(characters * share)
+        return [text[:start], text[start + max(len(text) - characters, 0) :]]
+
+    return kept
+
+
 @pytest.mark.parametrize("figures", [{}, {"prompt_tokens": 1}])
+@pytest.mark.parametrize("share", [0, 0.01, 0.3, 0.5, 0.9, 1])
+def test_with_no_count_a_cut_of_one_line_is_found_wherever_it_is(project, server, figures, share):
+    server.script("coder", repeating(without(share, len(LINE) * 399), figures))
+    with pytest.raises(UnavailableError, match="could not show"):
+        chat(project, 400)
+    assert ask(project.harness().derive(chat="shorter"), LINE * 290).text == "fine"
+
+
 @pytest.mark.parametrize(
-    ("kept", "lengths", "obeys"),
-    [
-        (lambda texts: ["".join(texts)[-16_000:]], [500], False),
-        (lambda texts: ["".join(texts)[-6_000:]], [100], True),
-        (lambda texts: ["".join(texts)[-6_000:]], [100], False),
-        (lambda texts: [texts[0][:100], "".join(texts)[-6_000:]], [100], True),
-        (lambda texts: [texts[0], texts[-1]], [100, 400], False),
-        (lambda texts: [texts[0], texts[-1]], [30, 30], True),
-        (lambda texts: texts[:2] + texts[2:][-1:], [30, 30, 30], True),
-        (lambda texts: texts[:3] + texts[4:], [30, 30, 30], False),
-    ],
-    ids=[
-        "the end",
-        "the end of a short chat",
-        "a forgetful model",
-        "the first tokens and the end",
-        "both ends",
-        "both of a short chat",
-        "the first turn and the end",
-        "all but a later reply",
-    ],
+    "kept",
+    [lambda texts: texts[1:], lambda texts: [texts[0], texts[-1]], lambda texts: texts[:3] + texts[4:]],
+    ids=["all but the first", "both ends", "all but a later reply"],
 )
-def test_with_no_count_the_model_must_repeat_the_start(project, server, figures, kept, lengths, obeys):
-    server.script("coder", repeating(kept, figures, obeys=obeys))
-    chat(project, *lengths[:-1])
-    with pytest.raises(UnavailableError, match="could not repeat the start"):
-        chat(project, lengths[-1])
+def test_with_no_count_a_dropped_message_is_found(project, server, kept):
+    server.script("coder", repeating(lambda texts: texts, {}))
+    chat(project, 30, 30)
+    server.script("coder", repeating(kept, {}))
+    with pytest.raises(UnavailableError, match="could not show"):
+        chat(project, 30)
 
 
-def test_a_reply_that_repeats_the_start_needs_no_more_requests_and_loses_that_line(project, server):
+def test_with_no_count_the_reply_must_have_fitted_too(project, server):
+    server.script("coder", repeating(without(0.5, len(LINE) * 399), {}, reply=LINE * 120))
+    with pytest.raises(UnavailableError, match="could not show"):
+        chat(project, 290)
+
+
+def test_with_no_count_a_refusal_of_the_longer_copy_is_no_proof(project, server):
+    server.script("coder", "fine", lambda request: request.fail(413))
+    with pytest.raises(UnavailableError, match="could not show"):
+        chat(project, 100)
+
+
+def test_the_numbers_cost_one_request_and_never_stand_in_the_files_that_the_model_edits(project, server):
     server.script("coder", repeating(lambda texts: texts, {}))
     chat(project, 100, 400)
-    first, second = (request.body["messages"] for request in server.requests)
-    assert first[0]["content"].startswith(second[0]["content"]), "the server's cache stays valid"
-    assert second[1]["content"].endswith("\n```\nfine\n```\n")
-
-
-def test_a_model_that_forgets_to_repeat_the_start_is_asked_for_it(project, server):
-    server.script("coder", repeating(lambda texts: texts, {}, obeys=False))
-    chat(project, 100, 400)
-    assert len(server.requests) == 4
+    assert ["Control number" in request.conversation for request in server.requests] == [False, True, False, True]
 
 
 def test_numbers_that_a_model_missed_can_come_in_its_second_answer(project, server):
-    def answer(request):
-        numbers = re.findall("number: ([0-9]+)", request.conversation)
-        return f"fine\ndwch-control: {numbers[:1] if 'Do none of this' in request.prompt else numbers[1:]}"
+    def giving(part):
+        return lambda request: " ".join(re.findall("number: ([0-9]+)", request.conversation)[part])
 
-    server.script("coder", answer)
-    chat(project, 30, 30, 30)
+    server.script("coder", "fine", giving(slice(1, None)), giving(slice(1)))
+    assert ask(project.harness(), LINE * 100).text == "fine"
 
 
 def test_a_model_that_shows_nothing_is_not_believed_in_a_short_chat(project, server):
     server.script("coder", "fine")
-    with pytest.raises(UnavailableError, match="could not repeat") as raised:
+    with pytest.raises(UnavailableError, match="could not show") as raised:
         chat(project, 100)
     assert "refuses_long_chats" in raised.value.hint
 
@@ -362,16 +363,15 @@ def with_only_the_ticket(kept, reply="fine"):
         (lambda texts: texts, [400], False),
         (lambda texts: ["".join(texts)[-4_000:]], [100], False),
         (lambda texts: [texts[0][:100], "".join(texts)[-4_000:]], [100], False),
-        (lambda texts: texts[:2] + texts[2:][-1:], [30, 30, 30], False),
+        (without(0.5, len(LINE) * 99), [100], False),
+        (lambda texts: texts[:1] + texts[-2:], [30, 30], False),
     ],
-    ids=["whole", "too long to try", "the end", "the first tokens and the end", "the first turn and the end"],
+    ids=["whole", "too long to try", "the end", "the first tokens and the end", "all but a line", "both ends"],
 )
-def test_a_model_that_ignores_the_numbers_must_find_the_ticket_in_each_message(
-    project, server, kept, lengths, is_taken
-):
+def test_a_model_that_ignores_the_numbers_must_find_the_ticket_after_each(project, server, kept, lengths, is_taken):
     server.script("coder", with_only_the_ticket(kept))
     chat(project, *lengths[:-1])
-    with nullcontext() if is_taken else pytest.raises(UnavailableError, match="could not repeat"):
+    with nullcontext() if is_taken else pytest.raises(UnavailableError, match="could not show"):
         chat(project, lengths[-1])
 
 
@@ -384,12 +384,6 @@ def test_the_answer_to_a_short_cut_prompt_never_lands(project, server):
     server.script("coder", with_only_the_ticket(lambda texts: texts, change))
     project.run(*RUN).expect(0)
     assert project.read("a.txt") == "two\n"
-
-
-def test_a_line_of_a_file_is_never_taken_for_the_repeated_numbers(project, server):
-    reply = block("FILE:a.txt", "dwch-control: 123456\n")
-    server.script("coder", reply, repeating(lambda texts: texts, {}))
-    assert ask(project.harness(), LINE * 100).text == reply
 
 
 def test_the_first_reply_is_the_one_taken(project, server):

@@ -1,51 +1,55 @@
-"""Proof for a server that gives no count: the model repeats numbers that stand at the start of each message."""
+"""Proof for a server that gives no count: the model repeats numbers that stand all through a copy of the chat.
+
+The copy is longer than the chat and its reply, by more than lies between two numbers. So a server that had to cut
+the chat, however little and wherever, must cut a number from the copy.
+"""
 
 import random
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from dwch.builtin_plugins.models.protocol.endpoint import ChatMessage
+from dwch.builtin_plugins.models.truncation.counts import padding
+from dwch.hookspecs import Tokens
 
-# A server that cuts a prompt may keep its first few tokens, so the number must not be among them.
-_PREFACE = (
-    "This line is not a part of the task. It is only here to show that the server has passed all of the chat on to "
-    "you, and the last message tells you what to do with it. "
-)
-_LINE = "`dwch-control:` and all the control numbers that stand in this chat, or NONE if you see none."
-WITH_THE_REPLY = f"\n\nAfter all the rest of your answer, write one last line: {_LINE}"
-INSTEAD_OF_THE_REPLY = f"\n\nDo none of this now. Answer with only one line: {_LINE}"
-_REPEATED = re.compile(r"^[*`]*dwch-control:(.*)\n?(?=\s*(?:```+\s*)?\Z)", re.MULTILINE)
-_ATTEMPT = re.compile(r"dwch-control|\bNONE\b|\b\d{6}\b")
+ASK_FOR_NUMBERS = "Do none of this now. Answer with only all the control numbers in this chat, or NONE if you see none."
+_ASK_FOR_TICKET = "Do none of this now. Answer with only the REPLY line that follows one of the control numbers."
+_ATTEMPT = re.compile(r"\bNONE\b|\b\d{6}\b")
 _TICKET = re.compile(r"<<<REPLY:\w+>>>")
-_MOVED = "(the REPLY line that follows one of the control numbers)"
+_PIECES, _SHORTEST_PIECE = 8, 1000  # more numbers would need less spare room, but a model would overlook some
+_MARGIN = 1.5  # the server's tokenizer may need more tokens for a piece than ours
 
 
-class ControlNumbers:
-    def __init__(self, chat_id: str, chat: Sequence[ChatMessage]) -> None:
-        self._chat = chat
-        source = random.Random(chat_id)  # the same numbers in each turn, so that the server's cache stays valid
-        # A server may drop any message. No number comes twice, or one could stand in for another.
-        self._numbers = [str(number) for number in source.sample(range(10**5, 10**6), len(chat))]
+class NumberedCopy:
+    def __init__(self, chat: Sequence[ChatMessage], written: int, tokens: Tokens) -> None:
+        """`written` is the number of tokens in the reply, which had to fit too."""
+        width = max(sum(len(message.content) for message in chat) // _PIECES, _SHORTEST_PIECE)
+        pieces = [piece for message in chat for piece in _split(message.content, width)]
+        spare = int(max(tokens.count([*pieces, padding(width).content[:width]])) * _MARGIN)
+        self._messages = [(each.role, list(_split(each.content, width))) for each in (*chat, padding(written + spare))]
+        # No number comes twice, or one could stand in for another. The last is for the request itself.
+        count = sum(len(pieces) for _, pieces in self._messages) + 1
+        self.numbers = [str(number) for number in random.sample(range(10**5, 10**6), count)]
 
-    def marked(self, request: str) -> list[ChatMessage]:
-        texts = [message.content for message in self._chat]
-        for place, number in enumerate(self._numbers):
-            texts[place] = f"Control number: {number}\n{texts[place]}"
-        texts[0] = _PREFACE + texts[0]
-        texts[-1] += request
-        return [ChatMessage(message.role, text) for message, text in zip(self._chat, texts, strict=True)]
+    def asking_for_numbers(self) -> list[ChatMessage]:
+        numbers = iter(self.numbers)
+        return [
+            ChatMessage(role, "".join(f"\nControl number: {next(numbers)}\n{piece}" for piece in pieces))
+            for role, pieces in (*self._messages, ("user", [ASK_FOR_NUMBERS]))
+        ]
 
-    def with_ticket_in(self, place: int) -> tuple[list[ChatMessage], str]:
-        """The chat with only one ticket, a new one at the start of that message, and that ticket."""
+    def asking_for_ticket(self, number: str) -> tuple[list[ChatMessage], str]:
+        """The copy with only one ticket, a new one after that number, and that ticket."""
         ticket = f"<<<REPLY:{random.randrange(16**6):06x}>>>"
-        chat = [ChatMessage(each.role, _TICKET.sub(_MOVED, each.content)) for each in self.marked(WITH_THE_REPLY)]
-        number = self._numbers[place]
-        chat[place] = replace(chat[place], content=chat[place].content.replace(number, f"{number}\n{ticket}", 1))
-        return chat, ticket
 
-    def are_in(self, text: str) -> bool:
-        return all(number in text for number in self._numbers)
+        def moved(text: str) -> str:
+            text = _TICKET.sub("(a REPLY line)", text).replace(ASK_FOR_NUMBERS, _ASK_FOR_TICKET)
+            return text.replace(f"number: {number}\n", f"number: {number}\n{ticket}\n")
+
+        return [ChatMessage(each.role, moved(each.content)) for each in self.asking_for_numbers()], ticket
+
+    def is_repeated_in(self, text: str) -> bool:
+        return all(number in text for number in self.numbers)
 
 
 def is_attempt(text: str) -> bool:
@@ -53,7 +57,5 @@ def is_attempt(text: str) -> bool:
     return bool(_ATTEMPT.search(text))
 
 
-def split(reply: str) -> tuple[str, str | None]:
-    """The reply without the line that repeats the numbers, and that line if it is there."""
-    found = _REPEATED.search(reply)
-    return (reply[: found.start()] + reply[found.end() :], found[0]) if found else (reply, None)
+def _split(text: str, width: int) -> Iterator[str]:
+    return (text[start : start + width] for start in range(0, len(text), width))

@@ -66,19 +66,24 @@ def length_with_room(
     trials.append((f"{_fresh_number()}\n", words))
     if is_short:  # so can a router, whose servers count differently: then the sum is what is wrong
         trials.append((f"{_fresh_number()}\n", words + expected - reported))
-    for start, padding in trials:
+    for start, added in trials:
         try:
-            count = measure(_padded(chat, start, padding))
+            count = measure(_padded(chat, start, added))
         except TooLongError:
             return None  # a server may refuse a long chat, and still drop its start to make room for a reply
         if count >= length + written + _SPARE_TOKENS:
-            return reported if is_short and abs(count - padding - reported) <= _SPARE_TOKENS else length
+            return reported if is_short and abs(count - added - reported) <= _SPARE_TOKENS else length
     return None
 
 
+def padding(words: int) -> ChatMessage:
+    """A reply that only takes room. Each word is one token for common tokenizers."""
+    return ChatMessage("assistant", "OK" + " the" * words)
+
+
 def _padded(chat: Sequence[ChatMessage], start: str, words: int) -> list[ChatMessage]:
-    padding = ChatMessage("assistant", "OK" + " the" * words)  # each word is one token for common tokenizers
-    return [ChatMessage(chat[0].role, start + chat[0].content), *chat[1:], padding, ChatMessage("user", _NO_WORK)]
+    first = ChatMessage(chat[0].role, start + chat[0].content)
+    return [first, *chat[1:], padding(words), ChatMessage("user", _NO_WORK)]
 
 
 def _alone(text: str) -> list[ChatMessage]:
