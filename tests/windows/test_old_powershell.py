@@ -25,9 +25,19 @@ def run(folder, script):
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
 
 
-@pytest.mark.parametrize("argument", ["""'{"a":1}'""", "$json", "--data=$json", "x,$json", "-d:$json"])
-def test_a_program_never_starts_with_an_argument_that_lost_its_quotes(tmp_path, argument):
-    ran = run(tmp_path, f"""$json = '{{"a":1}}'\n{SHOW} {argument}\n'went on'""")
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"{SHOW} {argument}" for argument in ["""'{"a":1}'""", "$json", "--data=$json", "x,$json", "-d:$json"]),
+        f"$list = 1, $json; {SHOW} @list",
+        "$table = @{ a = $json }; git --version @table",
+        "& (Get-Command git)[0] $json",
+        "./launcher.ps1 $json",
+    ],
+)
+def test_a_program_never_starts_with_an_argument_that_lost_its_quotes(tmp_path, line):
+    (tmp_path / "launcher.ps1").write_text(f"{SHOW} $args", "utf-8")
+    ran = run(tmp_path, f"""$json = '{{"a":1}}'\n{line}\n'went on'""")
     assert (ran.returncode, ran.stdout) == (1, "") and "would drop the double quotes" in ran.stderr
 
 
@@ -43,6 +53,29 @@ def test_other_arguments_arrive_as_they_were(tmp_path):
     ran = run(tmp_path, script)
     arguments = ["c d", "a b", "--n=a b", "1", "2", "1", "2", "3,4", "['1', '2']", '"e"']
     assert ran.stdout.splitlines() == [str(arguments), "1", '"x"', "2", "1", "2", '"y"', '"x"', "['f g']"], ran.stderr
+
+
+def test_a_command_that_an_expression_names_is_found_once_and_a_splat_reaches_a_function(tmp_path):
+    script = """
+        function Show($Text) { $Text }
+        function Find { Write-Host found; 'Show' }
+        $json = '"x"'; $named = @{ Text = $json }; $none = @()
+        & (Find) $json @none; Show @named; & { param($Text) $Text } @named
+        $missing = 'no-such-branch', '--'; git log @missing; 'went on'
+    """
+    ran = run(tmp_path, script)
+    assert (ran.returncode, ran.stdout.splitlines()) == (128, ["found", '"x"', '"x"', '"x"']), ran.stderr
+
+
+def test_tee_and_exports_write_plain_utf_8(tmp_path):
+    script = """
+        Set-StrictMode -Version Latest
+        1, 2 | Tee-Object a; 'é' | Tee-Object -FilePath a -Append | Tee-Object -Variable kept | Out-Null; $kept -eq 'é'
+        [pscustomobject] @{ n = 'é' } | Export-Csv b -NoTypeInformation
+    """
+    ran = run(tmp_path, script)
+    assert ran.stdout.split() == ["1", "2", "True"], ran.stderr
+    assert [(tmp_path / name).read_text("utf-8") for name in "ab"] == ["1\n2\né\n", '"n"\n"é"\n']
 
 
 def test_a_file_gets_no_byte_order_mark_and_keeps_one_that_it_had(tmp_path):

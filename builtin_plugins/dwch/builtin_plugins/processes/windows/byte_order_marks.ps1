@@ -25,9 +25,20 @@ function Remove-NewMarks($Parameters, $Marked) {
     }
 }
 
-foreach ($dwchWriter in Get-Command Out-File, Set-Content, Add-Content -CommandType Cmdlet) {
+foreach ($dwchWriter in Get-Command Out-File, Set-Content, Add-Content, Export-Csv, Export-Clixml -CommandType Cmdlet) {
     $dwchProxy = [Management.Automation.ProxyCommand]::Create($dwchWriter).
         Replace('$steppablePipeline.Begin(', '$marked = Get-MarkedFiles $PSBoundParameters; $steppablePipeline.Begin(').
         Replace('$steppablePipeline.End()', '$steppablePipeline.End(); Remove-NewMarks $PSBoundParameters $marked')
     Set-Item "function:$($dwchWriter.Name)" ([scriptblock]::Create($dwchProxy))
+}
+
+# In 5.1, the cmdlet of this name can write only UTF-16.
+function Tee-Object {
+    param(
+        [Parameter(Position = 0)] [Alias('Path')] [string] $FilePath, [string] $LiteralPath, [switch] $Append,
+        [string] $Variable, [Parameter(ValueFromPipeline)] $InputObject
+    )
+    begin { $seen = [Collections.Generic.List[object]]::new() }
+    process { if ($PSBoundParameters.Remove('InputObject')) { $seen.Add($InputObject); , $InputObject } }
+    end { if ($Variable) { Set-Variable $Variable $($seen) -Scope 1 } else { $seen | Out-File @PSBoundParameters } }
 }

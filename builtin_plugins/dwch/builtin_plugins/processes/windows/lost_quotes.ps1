@@ -6,36 +6,50 @@ using namespace System.Management.Automation.Language
 # Takes a command and one of its arguments, and gives the argument back. It has no parameters that one could match.
 function Assert-QuotesArrive {
     $command, $value = $args[0], $args[1]
-    $lost = @($value) | Where-Object { $_ -is [string] -and $_ -match '(?<!\\)"' } | Select-Object -First 1
+    $values = if ($value -is [Collections.IDictionary]) { $value.Values } else { $value }
+    $lost = @($values) | Where-Object { $_ -is [string] -and $_ -match '(?<!\\)"' } | Select-Object -First 1
     if ($lost -and $command -is [string]) { $command = @(Get-Command $command -ErrorAction Ignore)[0] }
-    # cmd reads the quotes of its own command line.
-    if ($lost -and $command.CommandType -eq 'Application' -and $command.Name -ne 'cmd.exe') {
+    # A script such as npm.ps1 hands its arguments to a program. cmd reads the quotes of its own command line.
+    if ($lost -and $command.CommandType -in 'Application', 'ExternalScript' -and $command.Name -ne 'cmd.exe') {
         throw ("This PowerShell would drop the double quotes in an argument of $($command.Name): $lost`n" +
             'Use single quotes inside the argument, or put the text in a file.')
     }
     , $value
 }
 
+# Takes a command and the values that are splatted into it, and gives the command back.
+function Assert-SplatsArrive {
+    foreach ($place in 1..($args.Count - 1)) { $null = Assert-QuotesArrive $args[0] $args[$place] }
+    $args[0]
+}
+
 function Test-MayHoldQuotes($Argument) {
     if ($Argument -is [ConstantExpressionAst]) { return "$($Argument.Value)".Contains('"') }
-    $Argument -is [ExpressionAst] -and $Argument -isnot [ScriptBlockExpressionAst] -and -not $Argument.Splatted
+    $Argument -is [ExpressionAst] -and $Argument -isnot [ScriptBlockExpressionAst]
 }
 
 function Get-QuoteGuards($Command) {
     $first, $arguments = $Command.CommandElements
-    # Other expressions cannot be evaluated a second time without harm.
-    if ($first -isnot [StringConstantExpressionAst] -and $first -isnot [ExpandableStringExpressionAst] -and
-        $first -isnot [VariableExpressionAst]) { return }
-    foreach ($each in $arguments) {
-        if ($each.Extent.Text -eq '--%') { return }
-        $values = $each
-        if ($each -is [CommandParameterAst]) { $values = $each.Argument }
+    $values = foreach ($each in $arguments) {
+        if ($each.Extent.Text -eq '--%') { break }
+        if ($each -is [CommandParameterAst]) { $each = $each.Argument }
         # A program gets `a,b` as one argument only while it is written as a list.
-        if ($values -is [ArrayLiteralAst]) { $values = $values.Elements }
-        foreach ($value in $values | Where-Object { Test-MayHoldQuotes $_ }) {
-            Get-Insertions $value "(Assert-QuotesArrive $($first.Extent.Text) " ')'
-        }
+        if ($each -is [ArrayLiteralAst]) { $each.Elements } else { $each }
     }
+    $splats, $values = @($values | Where-Object { Test-MayHoldQuotes $_ }).Where({ $_.Splatted }, 'Split')
+    $name, $before, $after = $first.Extent.Text, '', ''
+    # Other expressions cannot be evaluated a second time without harm.
+    if ($values -and $first -isnot [StringConstantExpressionAst] -and $first -isnot [ExpandableStringExpressionAst]) {
+        $name = "`$dwchCommand$($first.Extent.StartOffset)"
+        $before, $after = "($name = ", ')'
+    }
+    # A splatted variable cannot be wrapped, so the command's name is.
+    if ($splats) {
+        $call = if ($Command.InvocationOperator -eq 'Unknown') { '& ' }
+        $before, $after = "$call(Assert-SplatsArrive $before", "$after $($splats.Extent.Text -replace '^@', '$'))"
+    }
+    Get-Insertions $first $before $after
+    foreach ($value in $values) { Get-Insertions $value "(Assert-QuotesArrive $name " ')' }
 }
 
 function Add-QuoteGuards([string] $Text, $Cmdlets) {
