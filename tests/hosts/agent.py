@@ -14,6 +14,7 @@ ACCEPT = f'''{PYTHON} -c "raise SystemExit(None if 'new' in open('src/a.txt').re
 
 # What each event may answer, by the reference. Claude Code ignores an answer that does not fit, and goes on.
 _BLOCKING = {"UserPromptSubmit", "PostToolUse", "PostToolUseFailure", "PostToolBatch", "Stop", "SubagentStop"}
+_BLOCKING |= {"PreCompact"}
 _SPECIFIC = {
     "PreToolUse": {"permissionDecision", "permissionDecisionReason"},
     "PostToolUse": {"updatedToolOutput"},
@@ -81,6 +82,7 @@ class Agent:
         answer = self.send("PreToolUse", code=code, **call)
         answer.end = lambda response="", **more: self.send("PostToolUse", tool_response=response, **call, **more)
         answer.fail = lambda error: self.send("PostToolUseFailure", error=error, is_interrupt=False, **call)
+        answer.id = call["tool_use_id"]
         return answer
 
     def write(self, path, content):

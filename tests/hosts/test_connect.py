@@ -2,16 +2,20 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 import yaml
 import zstandard
 
+from dwch.builtin_plugins.hosts.setup.claude import powershell_handler
+from dwch.builtin_plugins.hosts.setup.launching import launch
 from dwch.hookspecs import Host, HostFile, HostTool, ToolKind
-from systems import windows_lacks
+from systems import ON_WINE
 
 SETTINGS, PATCHES = ".claude/settings.local.json", "../user/.dsh/cordis.patch.yml"
 THEIR_SETTINGS = {"model": "中文", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "chime"}]}]}}
@@ -99,19 +103,30 @@ def test_settings_that_cannot_be_used_are_named_and_nothing_is_written(project):
         (project.root / path).unlink()
 
 
-@windows_lacks("sh, so its hook is another command")
-def test_the_command_in_claude_codes_settings_works_and_refuses_if_python_is_gone(project):
-    def run(command):
-        event = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": ".env"}}
-        options = {"input": json.dumps(event), "cwd": project.root, "env": {"PATH": os.environ["PATH"]}}
-        return subprocess.run(["sh", "-c", command], text=True, capture_output=True, **options)
+@pytest.mark.parametrize("shell", ["sh", "pwsh", "powershell"])
+def test_the_command_in_claude_codes_settings_works_and_refuses_if_python_is_gone(project, shell):
+    def run(handler, python=sys.executable):
+        event = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "密/.env"}}
+        env = {name: value for name, value in project.env.items() if name != "DWCH_HOME"}
+        env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        options = ["-c"] if shell == "sh" else ["-NoProfile", "-NonInteractive", "-Command"]
+        command = [shell, *options, handler["command"].replace(sys.executable, python)]
+        content = json.dumps(event, ensure_ascii=False).encode()
+        return subprocess.run(command, input=content, cwd=project.root, env=env, capture_output=True)
 
+    if not shutil.which(shell) or (shell == "sh" and os.name == "nt") or ON_WINE:
+        pytest.skip(f"no hook runs in {shell} here")
     project.write({"dwch.py": "print('{}')"})  # it must not pass for dwch
     project.run("connect", "claude", "--yes").expect(0)
     [group] = json.loads(project.read(SETTINGS))["hooks"]["PreToolUse"]
-    command = group["hooks"][0]["command"]
-    assert group["matcher"] == "*" and '"deny"' in run(command).stdout
-    assert run(command.replace(sys.executable, "/gone/python")).returncode == 2
+    [handler] = group["hooks"]
+    if shell != "sh" and os.name != "nt":
+        how = launch(project.harness())
+        handler = powershell_handler(replace(how, env={**how.env, "ODD": "it's ’ $(exit 0)"}))
+    done = run(handler)
+    assert group["matcher"] == "*" and done.returncode == 0
+    assert "密/.env" in json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
+    assert run(handler, "/gone/python").returncode == run(handler, shutil.which("git")).returncode == 2
 
 
 def test_health_tells_whether_the_guards_are_live(project, agent):

@@ -38,16 +38,6 @@ def test_a_failed_shell_is_examined_too(project, agent, start):
     assert not agent.send("PostToolBatch", tool_calls=[]).data
 
 
-def test_a_secret_in_the_output_of_a_failed_call_stops_the_turn_and_one_prompt(project, agent):
-    leaking, harmless = (agent.before("Bash", command=command) for command in ("./one", "./other"))
-    leaking.fail(f"Exit code 1\n{SECRET}")
-    harmless.fail("Exit code 1")
-    assert not Agent(project, session="another").send("PostToolBatch", tool_calls=[]).data
-    for answer in (agent.send("PostToolBatch", tool_calls=[]), agent.prompt()):
-        assert answer.decision == "block" and "/rewind" in answer.reason and SECRET not in answer.reason
-    assert not agent.prompt().decision and not agent.send("PostToolBatch", tool_calls=[]).data
-
-
 def test_an_unknown_tool_is_treated_as_a_shell(project, agent, start):
     start("--allow", "/src/")
     assert agent.before("mcp__files__show", path=".env").denied

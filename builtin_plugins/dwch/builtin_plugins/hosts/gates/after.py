@@ -21,15 +21,13 @@ _EXIT_CODE = re.compile(r"(?im)^\[?exit code:? (\d{1,3})\]?$")
 
 
 def after_tool(session: Session) -> Verdict:
-    if session.event.hook_event_name is not Moment.AFTER_FAILURE:
-        return _examine(session)
-    from dwch.builtin_plugins.hosts.gates import unmasked
-
-    unmasked.hold(session)
     verdict = _examine(session)
-    if verdict.output is None:
-        unmasked.release(session)
-    verdict.output = None
+    if session.event.hook_event_name is Moment.AFTER_FAILURE:
+        from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
+
+        if verdict.output is None:
+            Unmasked(session.harness, session.event).release()
+        verdict.output = None
     return verdict
 
 

@@ -26,6 +26,10 @@ def _admit(session: Session) -> str:
     """The question for the person, if there is one."""
     event, tool = session.event, session.tool
     worktrees.refuse_call(session)
+    if event.tool_name == "SendMessage" or (tool.kind is ToolKind.INERT and event.arguments.get("resume")):
+        from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
+
+        Unmasked(session.harness, event).refuse_resuming()
     if event.tool_name.startswith(PREFIX):
         from dwch.builtin_plugins.hosts.tools.permits import offer
 

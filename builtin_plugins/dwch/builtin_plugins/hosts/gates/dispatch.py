@@ -15,6 +15,14 @@ from dwch.hookspecs import DwchError, Harness, Host, Plugins
 def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, Any]:
     terminal = HookTerminal(harness.ui)
     moment, harness = event.hook_event_name, _in_project(harness, event).derive(ui=terminal)
+    if moment in (Moment.AFTER_FAILURE, Moment.SESSION_START):
+        from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
+
+        if moment is Moment.AFTER_FAILURE:
+            Unmasked(harness, event).hold()
+        elif event.source in ("resume", "fork"):
+            Unmasked(harness, event).inherit()
+            return {}
     shelf = Shelf(harness)
     # Before a person's prompt, it may be they who changed the settings.
     if not event.from_person and moment is not Moment.PROBE and shelf.has(WATCH) and harness.in_repository:
@@ -46,10 +54,10 @@ def _verdict(session: Session) -> Verdict:
         from dwch.builtin_plugins.hosts.gates.after import after_tool
 
         return after_tool(session)
-    if moment is Moment.BEFORE_REQUEST:
-        from dwch.builtin_plugins.hosts.gates.unmasked import before_request
+    if moment in (Moment.BEFORE_REQUEST, Moment.BEFORE_SUMMARY):
+        from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
 
-        return before_request(session)
+        return Unmasked(session.harness, session.event).before_request()
     from dwch.builtin_plugins.hosts.gates import turns
 
     return turns.end(session) if moment in STOPS else turns.begin(session)

@@ -18,6 +18,7 @@ class Moment(StrEnum):
     AFTER_TOOL = "PostToolUse"
     AFTER_FAILURE = "PostToolUseFailure"
     BEFORE_REQUEST = "PostToolBatch"
+    BEFORE_SUMMARY = "PreCompact"
     DENIED = "PermissionDenied"
     STOP = "Stop"
     SUBAGENT_STOP = "SubagentStop"
@@ -34,6 +35,9 @@ class HostEvent(Struct, frozen=True):
     agent_id: str = ""
     """Names a subagent."""
     cwd: str = ""
+    transcript_path: str = ""
+    source: str = ""
+    """Why a session starts."""
     prompt: str = ""
     replaces_prompt: bool = False
     """The host can send another text in place of the prompt."""
@@ -57,6 +61,10 @@ class HostEvent(Struct, frozen=True):
     @property
     def arguments(self) -> dict[str, Any]:
         return self.tool_input or {}
+
+    @property
+    def call_id(self) -> object:
+        return self.tool_use_id or (self.tool_name, sorted(self.arguments.items()))
 
     @property
     def goes_on(self) -> bool:

@@ -84,8 +84,7 @@ class Session:
     @property
     def call_name(self) -> str:
         event = self.event
-        call = event.tool_use_id or (event.tool_name, sorted(event.arguments.items()))
-        return f"{CALLS}/{key(event.session_id, event.agent_id, call)}"
+        return f"{CALLS}/{key(event.session_id, event.agent_id, event.call_id)}"
 
     def begin_call(self, subject: str, question: str, checkpoint: str = "") -> None:
         call = Call(

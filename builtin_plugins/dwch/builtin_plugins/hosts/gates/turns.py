@@ -3,11 +3,12 @@
 import time
 from dataclasses import replace
 
-from dwch.builtin_plugins.hosts.gates import shells, typed, unmasked, writes
+from dwch.builtin_plugins.hosts.gates import shells, typed, writes
 from dwch.builtin_plugins.hosts.gates.after import record_answer
 from dwch.builtin_plugins.hosts.gates.output import gated
 from dwch.builtin_plugins.hosts.gates.protocol import Verdict
 from dwch.builtin_plugins.hosts.gates.session import CALLS, Call, LastSeen, Session
+from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
 from dwch.builtin_plugins.hosts.settings import MAX_CONTINUATIONS
 from dwch.builtin_plugins.hosts.tools import permits
 from dwch.builtin_plugins.hosts.vault.restoring import take_reports
@@ -43,7 +44,7 @@ _MOST_FEEDBACK = 6000  # Claude Code cuts an answer at 10,000 characters
 
 def begin(session: Session) -> Verdict:
     event = session.event
-    if event.from_person and (objection := unmasked.before_prompt(session)):
+    if event.from_person and (objection := Unmasked(session.harness, event).before_prompt()):
         return Verdict(objection=objection)
     if not session.harness.in_repository:
         return Verdict(notices=[_NO_REPOSITORY])
@@ -92,6 +93,8 @@ def end(session: Session) -> Verdict:
         shells.release(harness)
     changed = _record_reply(session)
     verdict = Verdict(notices=[*late, *notes])
+    if Unmasked(harness, event).held():  # to send the model back would give it that output
+        return verdict
     failure = "" if event.agent_id else _failure(session, verdict)
     harness.journal.record(TurnEnded(ok=not failure, error=failure.partition("\n")[0], changed=changed))
     if not failure and not notes:

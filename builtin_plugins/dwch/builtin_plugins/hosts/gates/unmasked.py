@@ -1,45 +1,81 @@
-"""Claude Code lets no hook change the output of a failed call. So a secret there stops the turn."""
+"""Claude Code lets no hook change the output of a failed call. So a secret there stops the whole conversation."""
+
+from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct
 
-from dwch.builtin_plugins.hosts.gates.protocol import Verdict
-from dwch.builtin_plugins.hosts.gates.session import Session
-from dwch.builtin_plugins.hosts.vault.shelf import key
+from dwch.builtin_plugins.hosts.gates.protocol import HostEvent, Verdict
+from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key, projects_folder
+from dwch.hookspecs import Harness, RefusedError
 
-_CAUSE = "the output of a failed call holds text that dwch would mask, and this host cannot mask it"
-_REMEDY = "Use /rewind to go back to before that call, or /clear"
+_CAUSE = "a failed call has printed text that dwch would mask, and this host cannot mask it"
+_CLEAR = "Use /clear to start a new conversation"
 
 
 class _Output(Struct):
-    tool: str
+    call: str
+    """The host's id of the call. It is in the transcript of each copy of the conversation."""
+    agent: str
+    project: str
 
 
-def hold(session: Session) -> None:
-    """Call it before the output is examined, so that a fault or a time limit there also stops the turn."""
-    session.shelf.write(_name(session), _Output(session.event.tool_name))
+class Unmasked:
+    """A session can be resumed in any project, so the records are not among those of one project."""
 
+    def __init__(self, harness: Harness, event: HostEvent) -> None:
+        self._event = event
+        self._project = str(harness.project)
+        self._shelf = Shelf(harness, projects_folder(harness) / "unmasked")
+        self._group = key(event.session_id)
 
-def release(session: Session) -> None:
-    session.shelf.remove(_name(session))
+    def hold(self) -> None:
+        """Call it before anything that can fail, so that a fault or a time limit also stops the conversation."""
+        event = self._event
+        self._shelf.write(self._name(), _Output(event.tool_use_id, event.agent_id, self._project))
 
+    def release(self) -> None:
+        self._shelf.remove(self._name())
 
-def before_request(session: Session) -> Verdict:
-    is_held = session.shelf.all(_group(session), _Output)
-    return Verdict(objection=f"the model was stopped, because {_CAUSE}. {_REMEDY}." if is_held else "")
+    def held(self) -> list[str]:
+        """The records of this agent's conversation."""
+        outputs = self._shelf.all(self._group, _Output)
+        return [name for name, output in outputs.items() if output.agent == self._event.agent_id]
 
+    def before_request(self) -> Verdict:
+        advice = f"{_CLEAR}, or /rewind to go back to before that call"
+        return Verdict(objection=f"the model gets nothing more, because {_CAUSE}. {advice}." if self.held() else "")
 
-def before_prompt(session: Session) -> str:
-    """Why the next prompt must wait. dwch cannot see a rewind, so it objects only once."""
-    held = session.shelf.all(_group(session), _Output)
-    for name in held:
-        session.shelf.remove(name)
-    advice = f"{_REMEDY}. If you have done so, or the model may read that output, send the prompt again."
-    return f"this prompt was not sent, because {_CAUSE}. {advice}" if held else ""
+    def before_prompt(self) -> str:
+        """Why it must wait. No event tells of a rewind, so the person does, with a word that no model has seen."""
+        held = self.held()
+        if held and (word := f"rewound-{key(*held)[:4]}") not in self._event.prompt:
+            return (
+                f"this prompt was not sent, because {_CAUSE}. {_CLEAR}. Or use /rewind, restore the conversation "
+                f"to before that call, and put the word {word} in your next prompt: dwch cannot see a rewind."
+            )
+        for name in held:
+            self._shelf.remove(name)
+        return ""
 
+    def refuse_resuming(self) -> None:
+        """A subagent can be addressed by a name that no event gives, and no hook can stop its start."""
+        if any(output.agent for output in self._shelf.all(self._group, _Output).values()):
+            raise RefusedError(f"no subagent can be resumed here, because in one of them {_CAUSE}. Start a new one")
 
-def _group(session: Session) -> str:
-    return f"unmasked/{key(session.event.session_id, session.event.agent_id)}"
+    def inherit(self) -> None:
+        """A fork has a new id, and no event names its origin. Until it has a transcript, each origin is possible."""
+        folders = (folder.name for folder in self._shelf.folder.glob("*"))
+        outputs = {name: each for folder in folders for name, each in self._shelf.all(folder, _Output).items()}
+        transcript = b""
+        with suppress(OSError, ValueError):
+            transcript = Path(self._event.transcript_path).expanduser().read_bytes() if outputs else b""
+        for name, output in outputs.items():
+            is_in = (
+                output.call.encode() in transcript if b'"assistant"' in transcript else output.project == self._project
+            )
+            if is_in and not output.agent:
+                self._shelf.write(f"{self._group}/{name.partition('/')[2]}", output)
 
-
-def _name(session: Session) -> str:
-    return f"{_group(session)}/{key(session.call_name)}"
+    def _name(self) -> str:
+        return f"{self._group}/{key(self._event.agent_id, self._event.call_id)}"

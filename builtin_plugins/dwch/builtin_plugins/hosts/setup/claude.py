@@ -44,7 +44,8 @@ _TOOLS = {
 }
 _MATCHERS = {
     "UserPromptSubmit": "",
-    "SessionStart": "compact",  # the rules must outlive a summary of the chat
+    "SessionStart": "compact|resume|fork",  # the rules must outlive a summary, and a copy may hold unmasked output
+    "PreCompact": "",
     "SubagentStart": "",
     "PreToolUse": "*",
     "PostToolUse": "*",
@@ -111,13 +112,32 @@ def _add_hooks(launch: HostLaunch, settings: Settings) -> None:
 
 
 def _group(launch: HostLaunch, event: str) -> Settings:
-    words = [*launch.command, "hook", NAME]
-    handler: Settings = {"type": "command", "command": words[0], "args": words[1:]}
-    if os.name != "nt":  # Claude Code goes on after any exit code but 2, even if Python is gone or was killed
-        variables = "".join(f"{name}={shlex.quote(value)} " for name, value in launch.env.items())
-        handler = {"type": "command", "command": f"{HOST_PROCESS}=$PPID {variables}{shlex.join(words)} || exit 2"}
+    handler = powershell_handler(launch) if os.name == "nt" else _sh_handler(launch)
     handler["timeout"] = HOST_STOP_TIMEOUT if event == "Stop" else HOST_TIMEOUT
     return ({"matcher": _MATCHERS[event]} if _MATCHERS[event] else {}) | {"hooks": [handler]}
+
+
+def _sh_handler(launch: HostLaunch) -> Settings:
+    """Claude Code goes on after any exit code but 2, even if Python is gone or was killed."""
+    variables = "".join(f"{name}={shlex.quote(value)} " for name, value in launch.env.items())
+    start = shlex.join([*launch.command, "hook", NAME])
+    return {"type": "command", "command": f"{HOST_PROCESS}=$PPID {variables}{start} || exit 2"}
+
+
+def powershell_handler(launch: HostLaunch) -> Settings:
+    """The same for Windows, which may lack Git Bash. PowerShell 5.1 has no `||`, and a failed start sets no code."""
+
+    def quoted(text: str) -> str:
+        return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"  # curly quotes end a string too
+
+    program, *arguments = launch.command
+    steps = [
+        f"$env:{HOST_PROCESS} = $env:CLAUDE_PID",
+        *(f"$env:{name} = {quoted(value)}" for name, value in launch.env.items()),
+        f"& {quoted(program)} {' '.join(arguments)} hook {NAME}",
+        "if ($LASTEXITCODE -eq 0) { exit 0 } else { exit 2 }",
+    ]
+    return {"type": "command", "shell": "powershell", "command": "; ".join(steps)}
 
 
 def _remove_hooks(settings: Settings) -> None:
