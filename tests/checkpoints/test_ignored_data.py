@@ -27,7 +27,8 @@ def make(dwch_project):
     def make(code, data=DATA):
         check = python("tests", f"import os, shutil; {code}")
         project = dwch_project(config(check) | {"a.txt": "1\n", ".gitignore": RULES})
-        (project.home / "config.toml").write_text("[checkpoints]\nmax_untracked_mib = 1\n")
+        settings = "[checkpoints]\nmax_untracked_mib = 1\n[processes]\nwritable = ['.']\n"  # unsaved data is open
+        (project.home / "config.toml").write_text(settings)
         project.write(data)
         project.run("ask", "Change it", "a.txt").expect(0)
         project.apply(file("a.txt", "2\n")).expect(0)

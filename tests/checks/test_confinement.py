@@ -13,14 +13,15 @@ import tomlkit
 from checks.helpers import checks, config, python, replied
 from dwch._support.holds import Holds
 from dwch._support.removal import delete
+from dwch.builtin_plugins.checkpoints.ignored import choice
 from dwch.builtin_plugins.checks.plugins.verifier import BASELINE_FILE
 from dwch.builtin_plugins.hosts.vault.service import HomeVault
 from dwch.builtin_plugins.hosts.vault.shelf import projects_folder
 from dwch.builtin_plugins.processes.confinement import denials, means, places
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records
-from dwch.hookspecs import Check, CheckResult, DwchError, Processes, ToolCache, Vault
-from support import file
+from dwch.hookspecs import Check, Checkpoints, CheckResult, DwchError, Processes, ToolCache, Vault
+from support import block, file
 from systems import program, windows_lacks
 
 CANDIDATES = list(means.candidates(shutil.which("bwrap")))
@@ -383,6 +384,86 @@ def test_a_missing_folder_of_hooks_stays_empty(make, any_means):
     with pytest.raises(DwchError, match="has put that back"):
         run_code(project, "os.mkdir('.githooks'); open('.githooks/pre-commit', 'w')")
     assert not (project.root / ".githooks/pre-commit").exists()
+
+
+LARGE = b"\0" * (2**20 + 1)
+UNSAVED = {"data/large.bin": LARGE, "untracked.bin": LARGE, "other/work.txt": b"mine"}
+UNSAVED |= {f"photos/{number}.jpg": b"x" for number in range(9)}
+
+
+@pytest.fixture
+def with_data(make, monkeypatch):
+    """A project with a check that runs the code, and with data of each kind that checkpoints lack."""
+    monkeypatch.setattr(choice, "MOST_FILES", 4)
+
+    def with_data(code, data=UNSAVED, settings=""):
+        rules = "/data/\n/photos/\n/other/\n/logs/\n/tmp/\n/build/\n*.log\n"
+        project = make(config(python("tests", f"import os, shutil; {code}")) | {".gitignore": rules})
+        (project.home / "config.toml").write_text(f"[checkpoints]\nmax_untracked_mib = 1\n{settings}")
+        project.write(data)
+        if "other/work.txt" in data:
+            project.git("init", "-q", "other")
+        return project
+
+    return with_data
+
+
+def is_whole(project):
+    return all((project.root / path).read_bytes() == content for path, content in UNSAVED.items())
+
+
+def test_checks_cannot_change_data_that_dwch_could_not_restore(with_data, complete_means):
+    code = f"os.system('rm -rf data photos other untracked.bin; for f in {' '.join(UNSAVED)}; do true > $f; done')"
+    project = with_data(f"{code}; open('data/result.txt', 'w')")
+    project.run("check", "tests").expect(0)
+    project.run("safe", "start", "Fix", "--goal", "Fix it", "--accept", "rm -rf data/large.bin other || true").expect(0)
+    project.run("safe", "verify").expect(0)
+    assert is_whole(project) and (project.root / "other/.git/HEAD").exists()
+
+
+@pytest.mark.parametrize(
+    ("code", "place"),
+    [
+        ("open('data/large.bin', 'w')", "data/"),
+        ("os.remove('untracked.bin')", "untracked.bin"),
+        ("shutil.rmtree('photos')", "photos/"),
+    ],
+)
+def test_a_denied_write_to_such_data_goes_to_the_person_who_can_allow_that_place(with_data, code, place):
+    project = with_data(code)
+    if not (chosen := means.choose(project.harness())) or not chosen.complete:
+        pytest.skip("this system cannot close a file inside the project")
+    project.run("check", "tests").expect(2, f"stopped a write to {place}, which dwch cannot restore")
+    project.run("check", "tests", answers=["y"]).expect(2, f"you have now allowed {place}")
+    assert is_whole(project)
+    project.run("check", "tests").expect(0)
+
+
+def test_where_such_data_cannot_be_closed_the_person_is_asked_once(with_data, weak_means):
+    project = with_data("open('ran', 'w')")
+    project.run("check", "tests").expect(2, "data/, other/, photos/, untracked.bin", "did not run")
+    assert not (project.root / "ran").exists()
+    project.run("check", "tests", answers=["y"]).expect(0)
+    project.write({"data/second.bin": LARGE})
+    project.run("check", "tests").expect(0)
+
+
+def test_logs_builds_and_what_a_nested_repository_has_committed_are_no_such_data(with_data):
+    names = ("run.log", "logs/app.txt", "tmp/x", "build/app", "node_modules/x/y", "target/app", "lib/table.txt")
+    project = with_data("pass", dict.fromkeys(names, b"x" * len(LARGE)) | {"logs/model.ckpt": LARGE})
+    project.git("init", "-q", "lib")
+    project.git("-C", "lib", "add", ".")
+    assert list(project.harness().get(Checkpoints).unsaved(routine=True).values()) == [
+        ["lib/.git/"],
+        ["logs/model.ckpt"],
+    ]
+
+
+def test_such_data_is_named_before_a_script_even_if_that_is_approved_in_advance(with_data):
+    project = with_data("pass", settings="[safe]\napproved_commands = ['echo one']\n")
+    project.run("ask", "Change it").expect(0)
+    project.apply(block("RUN", "echo two\n")).expect(1, "if the script changes it: data/, other/, photos/")
+    project.apply(block("RUN", "echo one\n")).expect(1, "dwch cannot restore this data", "not approved")
 
 
 def test_the_person_can_turn_it_off(make):

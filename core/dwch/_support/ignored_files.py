@@ -36,18 +36,24 @@ def is_built_file(path: str) -> bool:
     return bool(_BUILT_FILE.match(path, path.rfind("/") + 1))
 
 
-def files_under(root: Path, places: Iterable[str], repositories: Collection[str] | None = ()) -> Iterator[str]:
+def files_under(
+    root: Path, places: Iterable[str], repositories: Collection[str] | None = (), others: list[str] | None = None
+) -> Iterator[str]:
     """The files at or under the places, outermost first, but for caches and installed packages.
 
-    It enters only those repositories, or all if that is None.
+    It enters only those repositories, or all if that is None. It adds the `others` that it meets to that list.
     """
 
     @cache
     def is_skipped(folder: str) -> bool:
         if repositories and folder in repositories:
             return False
-        named = folder == f"{DATA_FOLDER}/" or folder[:-1].rpartition("/")[2] in _TOOL_FOLDERS
-        return named or any(os.path.lexists(f"{root}/{folder}{mark}") for mark in marks)
+        if folder == f"{DATA_FOLDER}/" or folder[:-1].rpartition("/")[2] in _TOOL_FOLDERS:
+            return True
+        found = next((mark for mark in marks if os.path.lexists(f"{root}/{folder}{mark}")), None)
+        if found == ".git" and others is not None:
+            others.append(folder)
+        return bool(found)
 
     marks = _TOOL_MARKS if repositories is None else (*_TOOL_MARKS, ".git")
     pending = deque(place for place in places if not any(map(is_skipped, folders_above(place))))

@@ -7,10 +7,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dwch._support.ignored_files import files_under
-from dwch._support.listings import shared_listings
+from dwch._support.listings import shared, shared_listings
 from dwch._support.paths import spelling
-from dwch.builtin_plugins.checkpoints.ignored.choice import choose
+from dwch.builtin_plugins.checkpoints.ignored.choice import Choice, choose
 from dwch.builtin_plugins.checkpoints.ignored.store import IgnoredData
+from dwch.builtin_plugins.checkpoints.ignored.unsaved import unsaved
 from dwch.builtin_plugins.checkpoints.index import Checkpoint, CheckpointIndex
 from dwch.builtin_plugins.checkpoints.restoring.comparison import Comparison, Differences
 from dwch.builtin_plugins.checkpoints.restoring.restore import put_back
@@ -69,8 +70,9 @@ class CheckpointService(Checkpoints):
             raise DwchError("a checkpoint's label must be one line of plain text, and not empty")
         harness = self._harness
         with harness.lock(), shared_listings():
-            modified, found = _modified(harness), list_files(harness)
-            ignored = list(files_under(harness.root, found.ignored, found.repositories))
+            modified, found = _modified(harness), self._list()
+            choice = self._choose(found, routine=routine) if automatic and not harness.in_worktree else None
+            ignored = choice.sensitive if choice else files_under(harness.root, found.ignored, found.repositories)
             paths, data = sensitive(ignored, env_files=automatic), IgnoredData(harness)
             only_copies = [*found.untracked, *(found.tracked if modified is None else modified)]
             base = recent.for_checks(harness, self.index.all(), found, only_copies) if routine else None
@@ -82,10 +84,10 @@ class CheckpointService(Checkpoints):
                     tree = self.save_tree(found, unlimited=automatic and not routine, asked_for=not automatic)
                     self.store.read_back(harness.setting(BACKEND), tree.snapshot, only_copies)
                     on_top = paths
-                if automatic and not harness.in_worktree:
+                if choice:
                     may_omit = routine and not base and found.untracked
                     omitted = self.store.read_coverage(tree.coverage).large if may_omit else {}
-                    if any(choice := choose(harness, ignored, found.ignored, for_script=not routine)) or omitted:
+                    if choice.copied or choice.uncopied or choice.crowded or omitted:
                         tree = self._with_data(tree, data.save(choice, omitted, self.index.all(), link=link))
                 return self.take(label, tree, on_top, note=note, automatic=automatic, holds_sensitive=True)
 
@@ -93,6 +95,20 @@ class CheckpointService(Checkpoints):
             if data.has_grown:
                 data.trim(self.index.all(), still_needed(harness))
             return created
+
+    def unsaved(self, *, routine: bool = False) -> Mapping[str, Sequence[str]]:
+        if not self._harness.in_repository or self._harness.in_worktree:  # an executor's worktree is a copy
+            return {}
+        with shared_listings():
+            found = self._list()
+            return unsaved(self._harness, found, self._choose(found, routine=routine), routine=routine)
+
+    def _list(self) -> Listing:
+        return shared((Listing, self._harness.root), lambda: list_files(self._harness))
+
+    def _choose(self, found: Listing, *, routine: bool) -> Choice:
+        harness = self._harness
+        return shared((Choice, harness.root, routine), lambda: choose(harness, found, for_script=not routine))
 
     def _with_data(self, tree: SavedTree, manifest: str) -> SavedTree:
         coverage = replace(self.store.read_coverage(tree.coverage), ignored=manifest)

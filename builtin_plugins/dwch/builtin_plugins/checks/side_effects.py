@@ -4,12 +4,23 @@ import glob
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from dwch._support.clock import timestamp
 from dwch._support.listings import Listings, shared_listings
-from dwch.hookspecs import OWN_FOLDER, Checkpoints, FileChange, FileState, Git, Harness, Masks, digest, name_some
+from dwch.hookspecs import (
+    OWN_FOLDER,
+    Checkpoints,
+    FileChange,
+    FileState,
+    Git,
+    Harness,
+    Masks,
+    Processes,
+    digest,
+    name_some,
+)
 from dwch.hookspecs.events import Changed, ChangedByChecks, ChangedFile
 
 
@@ -53,10 +64,11 @@ def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = N
     vouched = False
     with ExitStack() as undoing:
         with harness.lock() if earlier and harness.in_repository else nullcontext(), shared_listings(earlier):
-            undoing.enter_context(undoable(harness, may_write=may_write, only_ignored=lambda: vouched))
+            sparing = undoing.enter_context(_recorded(harness, may_write=may_write, only_ignored=lambda: vouched))
             monitor = FileMonitor(harness)
             sees_all = may_write and harness.in_repository and _git_sees_all(harness.get(Git))
-        yield monitor
+        with sparing:  # it may ask the person, and so must not have the lock
+            yield monitor
         with shared_listings() as monitor.listings:
             monitor.look_again()
             vouched = sees_all and monitor.saw_no_change()
@@ -64,18 +76,30 @@ def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = N
 
 
 @contextmanager
-def undoable(
+def undoable(harness: Harness) -> Iterator[None]:
+    """Checks in this block can destroy only what `undo` puts back, unless the person has allowed more."""
+    with _recorded(harness) as sparing, sparing:
+        yield
+
+
+@contextmanager
+def _recorded(
     harness: Harness, *, may_write: bool = True, only_ignored: Callable[[], bool] = lambda: False
-) -> Iterator[None]:
-    """Take a checkpoint, and afterwards record which files have been deleted or overwritten."""
+) -> Iterator[AbstractContextManager[object]]:
+    """Take a checkpoint, and afterwards record which files have been deleted or overwritten.
+
+    It gives the block that guards what the checkpoint lacks.
+    """
     keeps_files = harness.in_repository and not harness.in_worktree  # an executor's worktree is a copy
     if not may_write or not keeps_files or not (checkpoints := harness.find(Checkpoints)):
-        yield
+        yield nullcontext()
         return
     started = timestamp()
-    checkpoint = checkpoints.create("before-checks", automatic=True, routine=True)
+    with shared_listings():
+        checkpoint = checkpoints.create("before-checks", automatic=True, routine=True)
+        unsaved = checkpoints.unsaved(routine=True)
     try:
-        yield
+        yield processes.sparing(unsaved) if (processes := harness.find(Processes)) else nullcontext()
     finally:
         landed = harness.journal.read(Changed, since=started)
         accounted_for = {file.path for change in landed for file in change.files}

@@ -50,6 +50,16 @@ class Runner(Processes):
         service = Service(Processes, "dwch.builtin_plugins.processes.confinement.runner:ConfinedRunner", order=0)
         return self._harness.derive(add=[service])
 
+    def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
+        return self.confined().get(Processes).sparing(unsaved) if self._harness.setting(CONFINE) else nullcontext()
+
+    def may_change(self, unsaved: Mapping[str, Sequence[str]]) -> bool:
+        from dwch.builtin_plugins.processes.confinement import data
+        from dwch.builtin_plugins.processes.confinement.places import Places
+
+        places = data.not_allowed(self._harness, unsaved, Places(self._harness).widened)
+        return not places or data.ask(self._harness, places, "dwch cannot close it to the program that is to run.")
+
     def environment(self, cwd: str = "", venv: Path | None = None) -> dict[str, str]:
         return build_environment(self._harness, cwd, venv)
 

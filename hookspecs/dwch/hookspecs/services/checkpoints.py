@@ -59,6 +59,12 @@ class Checkpoints(Protocol):
         untracked data of any size, unless the program is `routine`, as the checks are.
         """
 
+    def unsaved(self, *, routine: bool = False) -> Mapping[str, Sequence[str]]:
+        """The person's data that an automatic checkpoint would lack now. Folders end in a slash.
+
+        Each key is a place to name to the person, and has the files and folders in it that are concerned.
+        """
+
     def create_and_report(self, label: str, note: str = "") -> Outcome:
         """All that `dwch checkpoint create` does, for a command that offers it under another name."""
 

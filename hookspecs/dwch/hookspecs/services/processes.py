@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Protocol
 from dwch.hookspecs.records import Record
 
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
+
     from dwch.hookspecs.harness import Harness
     from dwch.hookspecs.runs import Ran
 
@@ -69,6 +71,15 @@ class Processes(Protocol):
 
         Its `run` raises `DwchError` for a program that failed over a denied write: only the person can allow that.
         """
+
+    def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
+        """Put it around a run of checks. Confined programs then cannot change what `Checkpoints.unsaved` has named.
+
+        Where the system cannot do that, it asks as `may_change` does, and raises `DwchError` if the answer is no.
+        """
+
+    def may_change(self, unsaved: Mapping[str, Sequence[str]]) -> bool:
+        """Whether the person lets the model's code change such data. They are asked once about each place."""
 
     def environment(self, cwd: str = "", venv: Path | None = None) -> dict[str, str]:
         """The variables that a program gets in a folder. `venv` replaces the environment that is nearest to it."""

@@ -40,8 +40,7 @@ class IgnoredData:
     def save(self, choice: Choice, omitted: Iterable[str], known: Sequence[Checkpoint], *, link: bool) -> str:
         """It returns the name of the manifest. `omitted` is the untracked data that is too large for the checkpoint."""
         harness, now, backend = self._harness, time.time(), self._harness.setting(BACKEND)
-        files = files_among(harness.root, choice.files)
-        copied = _fitting(files, large_data.limit(harness))
+        copied, others = choice.copied, choice.uncopied
         snapshot, unreadable = self._store.save_readable(backend, list(copied)) if copied else ("", set())
         copied = {path: file for path, file in copied.items() if path not in unreadable}
         stamps = {path: stamp(file) if is_settled(file, now) else "" for path, file in copied.items()}
@@ -49,13 +48,11 @@ class IgnoredData:
         fresh = [path for path, each in stamps.items() if not each or earlier.get(path) != each]
         self._store.read_back(backend, snapshot, fresh)
         self.has_grown = sum(copied[path].st_size for path in fresh) > large_data.MIB
-        foreign = dict.fromkeys(choice.foreign)
-        others = {path: files[path] for path in files if not (path in copied or path in unreadable or path in foreign)}
         self._tell(copied, [path for path in others if not is_often_rewritten(path)], choice.crowded)
         others = others | files_among(harness.root, omitted) if link else {}
         linked = {path: large_data.stamp(file) for path, file in others.items()}
         links, crowded = self._link(others), self._look_at(choice.crowded)
-        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(foreign))
+        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(choice.foreign))
         content = dump_stored(msgspec.to_builtins(manifest))
         if harness.load(file := self._lists / name_of(content), limit=_LARGEST) != content:
             harness.save(file, content)
@@ -138,16 +135,6 @@ class IgnoredData:
             for line in lines:
                 self._harness.ui.note(line)
             self._harness.save(record, news)
-
-
-def _fitting(files: Statuses, room: int) -> Statuses:
-    """The smallest first. A long log is not worth a new copy each time that it has grown."""
-    fitting = {}
-    for path in sorted(files, key=lambda path: (is_often_rewritten(path), files[path].st_size, path)):
-        if (size := files[path].st_size) <= room and not (size > large_data.MIB and is_often_rewritten(path)):
-            fitting[path] = files[path]
-            room -= size
-    return fitting
 
 
 def _tops(paths: Iterable[str]) -> list[str]:

@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 
 from dwch.builtin_plugins.processes.confinement.places import Rules, allows
@@ -20,6 +21,12 @@ _RUST_ERROR = re.compile(r"(?:\(os error |Os \{ code: )(\d{1,3})\b")
 _LINES_BEFORE_A_CAUSE = 3
 _NEEDS_PRIVILEGES = re.compile(r'^(?:sudo: .*(?:"no new privileges"|must be owned by uid 0)|snap-confine |newuidmap: )')
 _LONGEST_LINE = 2000
+# What a read-only mount inside the project gives. The name beside it may be relative to any folder, or be missing.
+_MOUNTED = re.compile(
+    r"(?:: |\] |\()(?:read-only file ?system|(?:device or )?resource busy|invalid cross-device link)"
+    r"|\bE(?:ROFS|BUSY|XDEV):|attempt to write a readonly database|只读文件系统|设备或资源忙",
+    re.IGNORECASE,
+)
 
 
 def denial(output: str, rules: Rules, cwd: Path, code: int) -> tuple[str, Path | None] | None:
@@ -41,6 +48,26 @@ def denial(output: str, rules: Rules, cwd: Path, code: int) -> tuple[str, Path |
         if not named and (rust := _RUST_ERROR.search(line)) and int(rust[1]) in (code, errno.EROFS):
             return line.strip(), None
     return None
+
+
+def denied_data(output: str, closed: Collection[Path], cwd: Path) -> tuple[str, list[Path]] | None:
+    """The first line that shows a write to closed data, and those of the paths that it may be about."""
+    for line in (line[:_LONGEST_LINE] for line in output.split("\n")) if closed else ():
+        is_mounted = _MOUNTED.search(line)
+        if is_mounted or _REFUSED.search(line):
+            names = [name for name in (*_QUOTED.findall(line), *_paths(line)) if "\0" not in name]
+            named = [Path(os.path.realpath(cwd / name)) for name in names]
+            if hit := [path for path in closed if any(each.is_relative_to(path) for each in named)]:
+                return line.strip(), hit
+            if is_mounted and not any(map(os.path.isabs, names)):
+                return line.strip(), _likely(closed, names)
+    return None
+
+
+def _likely(closed: Collection[Path], names: list[str]) -> list[Path]:
+    """`rmtree` gives a bare name, and SQLite gives none."""
+    hit = [path for path in closed if any(path.name == name or os.path.lexists(path / name) for name in names)]
+    return hit or list(closed)
 
 
 def _paths(line: str) -> list[str]:

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
 
+from dwch.builtin_plugins.processes.confinement import data
 from dwch.builtin_plugins.processes.plugin import WRITABLE
 from dwch.hookspecs import CONFIG_FILE, OWN_FOLDER, Git, Harness, ToolCache
 
@@ -35,7 +36,8 @@ class Places:
         wanted |= self._caches(PurePath(program).stem)
         wanted |= dict.fromkeys(self._own, False)
         wanted |= dict.fromkeys((folder / "lfs" for folder in self._git_folders), True)  # `git status` writes there
-        _make(widened := self._widened)
+        wanted |= dict.fromkeys(data.closed(), False)
+        _make(widened := self.widened)
         wanted |= {path: True for path in widened if not any(map(path.is_relative_to, self._never))}
         wanted |= dict.fromkeys(self._never, False)
         wanted[harness.root.resolve()] = True  # an executor's worktree lies inside the store
@@ -58,7 +60,7 @@ class Places:
             for folder in (self._cache_folders(cache) if cache.read_only else ())
             for name in cache.read_only
         ]
-        widened = self._widened
+        widened = self.widened
         settings = [path for path in settings if path not in widened]
         if complete:
             hooks = [path for path in self._hook_folders if not any(map(path.is_relative_to, self._git_folders))]
@@ -67,7 +69,7 @@ class Places:
         return [*self._hook_folders, *self._git_configs, *own, *settings]
 
     @property
-    def _widened(self) -> list[Path]:
+    def widened(self) -> list[Path]:
         harness = self._harness
         return [(harness.project / self._from_home(name)).resolve() for name in harness.setting(WRITABLE)]
 

@@ -5,14 +5,18 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from dwch.builtin_plugins.processes.confinement import means
-from dwch.builtin_plugins.processes.confinement.denials import denial
+from dwch.builtin_plugins.processes.confinement import data, means
+from dwch.builtin_plugins.processes.confinement.denials import denial, denied_data
 from dwch.builtin_plugins.processes.confinement.places import Places
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import Runner
-from dwch.hookspecs import DwchError, GuardFile, Harness, Ran, one_line
+from dwch.hookspecs import DwchError, GuardFile, Harness, Ran, name_some, one_line
+
+_MOST_MOUNTS = 500
+_MOST_QUESTIONS = 5
+_OTHERWISE = 'if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
 
 
 class ConfinedRunner(Runner):
@@ -22,6 +26,18 @@ class ConfinedRunner(Runner):
 
     def confined(self) -> Harness:
         return self._harness
+
+    @contextmanager
+    def sparing(self, unsaved: data.Data) -> Iterator[None]:
+        harness, chosen = self._harness, means.choose(self._harness)
+        guarded = data.not_allowed(harness, unsaved, self._places.widened)
+        if not (chosen and chosen.complete) or sum(map(len, guarded.values())) > _MOST_MOUNTS:
+            if not self.may_change(guarded):
+                message = f"the checks did not run, as they could destroy {one_line(name_some(list(guarded)))}"
+                raise DwchError(message, hint=f"move it out of the project, or {data.how_to_allow(harness)}")
+            guarded = {}
+        with data.closing(harness, guarded):
+            yield
 
     def run(self, command: Sequence[str] | str, **options: Any) -> Ran:
         ran = super().run(command, **options)
@@ -44,6 +60,9 @@ class ConfinedRunner(Runner):
         """It raises if the failure is the confinement's doing, which no model can mend."""
         if ran.output.startswith(chosen.complaint) and "\n" not in ran.output.strip():
             raise DwchError(f"cannot start: {one_line(ran.output.strip())}", hint="check the command and its #! line")
+        closed = data.closed()
+        if stopped := denied_data(ran.output, closed, cwd):
+            raise self._about_data(stopped[0], sorted({closed[path] for path in stopped[1]}))
         if not (found := denial(ran.output, self._places.rules(""), cwd, chosen.code)):
             return
         line, path = found
@@ -54,8 +73,18 @@ class ConfinedRunner(Runner):
             allow = f"set {WRITABLE.name}, or {CONFINE.name} = false, in {own}"
         raise DwchError(
             f"the confinement stopped {f'a write to {one_line(path)}' if path else 'the program'}: {one_line(line)}",
-            hint=f'if the check should do that, {allow}; if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
+            hint=f"if the check should do that, {allow}; {_OTHERWISE}",
         )
+
+    def _about_data(self, line: str, places: list[str]) -> DwchError:
+        """If the output does not tell which place it was, one yes must not open them all."""
+        harness, which = self._harness, "" if len(places) == 1 else "one of "
+        message = f"the confinement stopped a write to {which}{one_line(name_some(places))}, which dwch cannot restore"
+        for place in places[:_MOST_QUESTIONS] if harness.ui.interactive and not harness.yes else ():
+            if data.ask(harness, [place], f"A check was stopped with this error: {one_line(line)}"):
+                return DwchError(f"{message}; you have now allowed {one_line(place)}", hint="run the checks again")
+        hint = f"if the check should do that, {data.how_to_allow(harness)}; {_OTHERWISE}"
+        return DwchError(f"{message}: {one_line(line)}", hint=hint)
 
     def _watch(self, afterwards: ExitStack, *, complete: bool) -> None:
         harness = self._harness

@@ -5,7 +5,7 @@ import re
 from dwch.builtin_plugins.safe.contract.storage import current
 from dwch.builtin_plugins.safe.scripts.monitor import ScriptChanges, ScriptMonitor
 from dwch.builtin_plugins.safe.settings import APPROVED_COMMANDS
-from dwch.hookspecs import Harness, Processes, Ran, one_line
+from dwch.hookspecs import Checkpoints, Harness, Processes, Ran, name_some, one_line
 from dwch.hookspecs.events import ApprovalGiven
 
 _PLAIN_ARGUMENTS = re.compile(r"( [\w@+=:,./ -]*)?", re.ASCII)
@@ -16,9 +16,14 @@ def approved(harness: Harness, script: str) -> bool:
     lines, shown = _lines(script), numbered(script)
     detail = f"The model wants to run this ({harness.get(Processes).shell}), with all of your rights:\n{shown}"
     question = "Run this line?" if len(lines) == 1 else f"Run these {len(lines)} lines?"
+    unsaved = checkpoints.unsaved() if (checkpoints := harness.find(Checkpoints)) else {}
     if not is_approved_in_advance(harness, script):
+        if names := one_line(name_some(list(unsaved), 20)) if unsaved else "":
+            detail += f"\ndwch cannot restore this data if the script changes it: {names}"
         return harness.approve(question, detail=detail, risky=True)
     harness.ui.note(detail)
+    if not harness.get(Processes).may_change(unsaved):
+        return False
     harness.journal.record(ApprovalGiven(question, detail, granted=True, by=APPROVED_COMMANDS.name))
     return True
 

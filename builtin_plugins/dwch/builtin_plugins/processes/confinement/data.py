@@ -1,0 +1,61 @@
+"""Data that dwch could not restore. It is closed to checks, or the person is asked once."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from dwch._support.git_paths import joined, split
+from dwch.builtin_plugins.processes.plugin import WRITABLE
+from dwch.hookspecs import Harness, name_some, one_line
+
+Data = Mapping[str, Sequence[str]]
+"""As `Checkpoints.unsaved` returns it."""
+
+_ANSWERS = "exposed-data"
+_closed: list[Mapping[Path, str]] = []  # of all threads, as a plugin's check may start its programs in one
+
+
+@contextmanager
+def closing(harness: Harness, data: Data) -> Iterator[None]:
+    _closed.append(paths := {harness.root / path: place for place in data for path in data[place]})
+    try:
+        yield
+    finally:
+        _closed.remove(paths)
+
+
+def closed() -> dict[Path, str]:
+    """The files and folders that are closed at present, each with the place that the person would allow."""
+    return {path: place for paths in list(_closed) for path, place in paths.items()}
+
+
+def not_allowed(harness: Harness, unsaved: Data, widened: Collection[Path]) -> Data:
+    """A setting that opens the home folder, or another above the project, was not meant for the project's data."""
+    if not unsaved:
+        return {}
+    root = harness.root
+    allowed = [*(root / each for each in _answers(harness)), *(path for path in widened if path.is_relative_to(root))]
+    left = {
+        place: [path for path in paths if not any(map((root / path).is_relative_to, allowed))]
+        for place, paths in unsaved.items()
+    }
+    return {place: paths for place, paths in left.items() if paths}
+
+
+def ask(harness: Harness, places: Collection[str], reason: str) -> bool:
+    names = one_line(name_some(list(places), 20))
+    detail = f"dwch cannot restore this data, as it is too much to copy or is a repository: {names}\n{reason}"
+    if not harness.approve("Let the model's code change or delete it, now and later?", detail=detail, risky=True):
+        return False
+    if harness.looping or not harness.yes:  # `--yes` is for one command
+        with harness.lock():
+            harness.save(harness.store / _ANSWERS, joined(sorted({*_answers(harness), *places})))
+    return True
+
+
+def how_to_allow(harness: Harness) -> str:
+    return f"approve that at a terminal, or add it to {WRITABLE.name} in {harness.home / 'config.toml'}"
+
+
+def _answers(harness: Harness) -> list[str]:
+    return split(harness.load(harness.store / _ANSWERS) or b"")
