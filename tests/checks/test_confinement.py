@@ -1,12 +1,16 @@
 """Checks can write only in the project, temporary folders and caches."""
 
+import gc
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import tomlkit
 
@@ -347,9 +351,92 @@ def test_a_new_symlink_goes_but_not_the_file_that_it_leads_to(make, weak_means):
     assert project.read("hook.sh") == "mine\n" and not (project.root / ".git/hooks/pre-commit").is_symlink()
 
 
+def test_a_large_program_and_the_state_are_put_back(make, weak_means):
+    project = replied(make({"a.txt": "1\n"}), TWO)
+    paths = [project.root / ".git/hooks/pre-commit", project.root / ".harness/state.toml"]
+    paths[0].write_bytes(LARGE)
+    before = [(path.read_bytes(), path.stat().st_mode) for path in paths]
+    with pytest.raises(DwchError, match=r"has put that back$"):
+        run_code(project, f"[open(path, 'w') for path in {list(map(str, paths))}]")
+    assert [(path.read_bytes(), path.stat().st_mode) for path in paths] == before
+
+
+def test_the_state_that_another_command_writes_meanwhile_stays(make):
+    project = make()
+    watch = Watch.begin(project.harness(), [project.root / ".harness/state.toml"])
+    project.run("ask", "Change it").expect(0)
+    watch.finish()
+    assert "Change it" in project.read(".harness/state.toml")
+
+
+def test_a_deleted_branch_comes_back_and_a_moved_one_is_named(make, weak_means):
+    code = "import os; os.system('git branch -q -D mine && git commit -q --allow-empty -m junk')"
+    project = make(config(python("tests", code)))
+    project.git("branch", "mine")
+    head = project.git("rev-parse", "HEAD")
+    project.run("check", "tests").expect(2, "refs/heads/mine was deleted", "moved while the checks ran", head.strip())
+    assert project.git("rev-parse", "mine") == head
+
+
+@pytest.mark.parametrize("answers", [None, ["n"]], ids=["no terminal", "the person keeps it"])
+def test_after_a_kill_the_next_command_ends_the_check_and_puts_files_back(make, answers):
+    code = (
+        "import os, psutil, shutil, time; open('.git/hooks/pre-commit', 'w');"
+        "shutil.rmtree('.git/dwch/checkpoints', True);"
+        "open('id', 'w').write(str(os.getpid())); psutil.Process(int(os.environ['KILL'])).kill(); time.sleep(600)"
+    )
+    project = replied(make({"a.txt": "1\n"} | config({"name": "tests", "command": [sys.executable, "-c", code]})), TWO)
+    unconfined = (
+        "from dwch.builtin_plugins.processes.confinement import means; from dwch.__main__ import main; import os;"
+        "means.choose = lambda harness: None; os.environ['KILL'] = str(os.getpid()); main()"
+    )
+    subprocess.run([sys.executable, "-c", unconfined, "verify"], cwd=project.root, env=project.env, capture_output=True)
+    project.run("status", answers=answers).expect(0, "dwch was killed during a check")
+    with suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int(project.read("id"))).status() == psutil.STATUS_ZOMBIE
+    assert (project.root / ".git/hooks/pre-commit").exists() is bool(answers)
+    assert "killed" not in project.run("undo").expect(0).stderr and not project.harness().get(Vault).active
+    assert project.read("a.txt") == "1\n"
+
+
+def test_a_checkpoint_that_is_taken_meanwhile_is_put_back_even_after_pruning(make):
+    project = make({"a.txt": "1\n"})
+    project.run("checkpoint", "create", "old").expect(0)
+    records = Records(project.harness())
+    project.write(TWO)
+    project.run("checkpoint", "create", "mine").expect(0)
+    project.run("checkpoint", "prune", "--keep", "1", "--confirm").expect(0, "a check is running")
+    delete(project.root / ".git/dwch/checkpoints")
+    with pytest.raises(DwchError, match="has put that back"):
+        records.finish()
+    project.write({"a.txt": "3\n"})
+    project.run("checkpoint", "restore", "mine", "--yes").expect(0)
+    assert project.read("a.txt") == "2\n"
+
+
+def test_copies_that_a_kill_has_left_do_not_undo_the_work_with_another_dwch_folder(make):
+    project = make()
+    first = project.env["DWCH_HOME"]
+    other = project.env["DWCH_HOME"] = f"{first}-other"
+    Records(project.harness()).finish()
+    project.env["DWCH_HOME"] = first
+    Records(project.harness())
+    gc.collect()  # it frees the lock, as a kill does
+    project.env["DWCH_HOME"] = other
+    project.run("rule", "add", "Be brief").expect(0)
+    project.env["DWCH_HOME"] = first
+    assert "Be brief" in project.run("rule", "list").stdout
+
+
+def test_a_kill_as_a_hold_begins_leaves_no_copies_in_use(tmp_path):
+    holds, seen = Holds(tmp_path / "project" / "vault"), []
+    holds.take(tmp_path, lambda: seen.append(holds.are_over), is_active=False)()
+    assert seen == [True] and holds.are_over
+
+
 def test_a_branch_may_get_its_upstream_while_a_check_runs(make):
     project = make()
-    watch = Watch(project.harness(), [project.root / ".git/config"])
+    watch = Watch.begin(project.harness(), [project.root / ".git/config"])
     project.git("config", "branch.work.remote", "origin")
     watch.finish()
     assert project.git("config", "branch.work.remote").strip() == "origin"
@@ -358,9 +445,9 @@ def test_a_branch_may_get_its_upstream_while_a_check_runs(make):
 def test_a_check_that_began_later_does_not_bring_the_change_back(make):
     project = make()
     (hook := project.root / ".git/hooks/pre-commit").write_text("mine")
-    first = Watch(project.harness(), [hook.parent])
+    first = Watch.begin(project.harness(), [hook.parent])
     hook.write_text("theirs")
-    second = Watch(project.harness(), [hook.parent])
+    second = Watch.begin(project.harness(), [hook.parent])
     with pytest.raises(DwchError):
         first.finish()
     second.finish()

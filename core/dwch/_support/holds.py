@@ -39,19 +39,18 @@ class Holds:
         for file in stale:
             delete_file(file)
 
-    def take(self, project: Path, activate: Callable[[], None], *, is_active: bool) -> Callable[[], bool]:
-        """It returns the function that lets go, which says whether this was the last hold."""
+    def take(self, project: Path, catch_up: Callable[[], None], *, is_active: bool) -> Callable[[], bool]:
+        """It returns the function that lets go, which says whether this was the last hold.
+
+        The copies count only from the last step, so a kill before it leaves no stale or lasting ones in use.
+        """
         from filelock import FileLock
 
-        is_temporary = not is_active or self._temporary.exists()
-        try:
-            activate()
-            make_folder(self._marks)
-            (lock := FileLock(self._marks / os.urandom(8).hex())).acquire()
-        finally:
-            if is_temporary and self._folder.is_dir():
-                save(self._temporary, os.fsencode(project), synced=False)
-
+        if not is_active:
+            save(self._temporary, os.fsencode(project), synced=False)
+            catch_up()
+        make_folder(self._marks)
+        (lock := FileLock(self._marks / os.urandom(8).hex())).acquire()
         self._delete_orphans()
 
         def release() -> bool:

@@ -3,7 +3,19 @@
 from functools import partial
 from typing import Any
 
-from dwch.hookspecs import Harness, Probe, Processes, Service, Setting, ToolCache, above_zero, hookimpl, inside_project
+from dwch.hookspecs import (
+    Entry,
+    Harness,
+    Probe,
+    Processes,
+    Service,
+    Setting,
+    ToolCache,
+    Vault,
+    above_zero,
+    hookimpl,
+    inside_project,
+)
 
 _LONGEST_COMMITTED_TIMEOUT = 3600
 
@@ -49,6 +61,26 @@ def dwch_settings() -> list[Setting[Any]]:
 @hookimpl
 def dwch_services() -> list[Service]:
     return [Service(Processes, "dwch.builtin_plugins.processes.runner:Runner")]
+
+
+@hookimpl
+def dwch_before_command(harness: Harness) -> None:
+    from dwch.builtin_plugins.processes.confinement.outside import records
+
+    for record in records(harness):
+        from dwch.builtin_plugins.processes.confinement.killed import recover
+
+        recover(harness, record)
+
+
+@hookimpl
+def dwch_observe(harness: Harness, entry: Entry) -> None:
+    from dwch.hookspecs.events import CheckpointTaken
+
+    if entry.kind == CheckpointTaken.kind and harness.get(Vault).folder:
+        from dwch.builtin_plugins.processes.confinement.records import mirror_new_checkpoints
+
+        mirror_new_checkpoints(harness)
 
 
 @hookimpl

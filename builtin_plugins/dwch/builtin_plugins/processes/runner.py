@@ -92,14 +92,14 @@ class Runner(Processes):
             source.write_bytes(stdin)
             # A spinner would hide a question.
             progress = nullcontext(ignore_progress) if terminal else self._harness.ui.progress(label)
-            with self._guard(), progress as advance:
+            with self._guard() as variables, progress as advance:
                 tree = new_tree(terminal=terminal)
-                process = self._start(tree, [program, *argv[1:]], environment, source, folder, stdout)
+                process = self._start(tree, [program, *argv[1:]], {**environment, **variables}, source, folder, stdout)
                 return self._supervise(process, tree, limit, follow, overtime, advance)
 
-    def _guard(self) -> AbstractContextManager[object]:
-        """What surrounds a program while it runs."""
-        return nullcontext()
+    def _guard(self) -> AbstractContextManager[Mapping[str, str]]:
+        """What surrounds a program while it runs. It gives more variables for the program."""
+        return nullcontext({})
 
     def _program(self, argv: Sequence[str], env: Mapping[str, str], cwd: Path) -> str:
         if not argv:

@@ -30,5 +30,7 @@ def prune(
         size = service.store.size()
         of_removed_worktrees = [each for each in service.index.all() if each.root and not Path(each.root).exists()]
         drop(harness, [*old, *of_removed_worktrees], "pruned")
+        if not service.store.may_free():
+            harness.ui.note("a check is running, so their content stays until the next pruning")
         freed = max(size - service.store.size(), 0)
     return Outcome(f"dropped {count} and freed {freed / 1000:,.0f} kB{rows}", data=data | {"freed_bytes": freed})

@@ -72,7 +72,7 @@ class IgnoredData:
             self.sweep([*newest, *(each for each in known if each.id in needed)])
 
     def sweep(self, kept: Sequence[Checkpoint]) -> None:
-        if not self._folder.is_dir():
+        if not self._folder.is_dir() or not self._store.may_free():
             return
         names = set(self._names(kept, newest=len(kept)))
         for file in self._lists.glob("*"):

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from dwch._support.holds import Holds
 from dwch._support.paths import is_unreadable
 from dwch._support.removal import delete_file
 from dwch.builtin_plugins.checkpoints.index import Checkpoint
@@ -117,14 +118,22 @@ class SnapshotStore:
 
     def sweep(self, kept: Collection[Checkpoint]) -> None:
         """Free whatever those checkpoints do not use, such as snapshots that were taken only to compare."""
+        if not self.may_free():
+            return
         self.drop_all_but({(each.backend, name) for each in kept for name in (each.tree, each.overlay)})
         for file in set(self._lists.glob("*")) - {self._lists / each.coverage for each in kept}:
             delete_file(file)
 
+    def may_free(self) -> bool:
+        """Not while a check could delete the same files, as nobody could then tell its harm. A later sweep does it."""
+        if not (folder := self._harness.get(Vault).folder):
+            return True
+        if not (is_held := Holds(folder).are_running):
+            delete_file(folder / MIRRORED_MARK)  # a kill has left it
+        return not is_held
+
     def drop_all_but(self, used: Collection[tuple[str, str]]) -> None:
         """Each pair names a backend and a snapshot."""
-        if folder := self._harness.get(Vault).folder:
-            delete_file(folder / MIRRORED_MARK)
         for backend in (record.name for record in self._harness.records(CheckpointBackend)):
             register = self._register(backend)
             saved = set(register.read_bytes().decode(errors="replace").splitlines()) if register.exists() else set()

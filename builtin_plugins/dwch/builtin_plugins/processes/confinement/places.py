@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
 
-from dwch.builtin_plugins.processes.confinement import data
+from dwch.builtin_plugins.processes.confinement import data, outside
 from dwch.builtin_plugins.processes.plugin import WRITABLE
-from dwch.hookspecs import CONFIG_FILE, OWN_FOLDER, Git, Harness, ToolCache
+from dwch.hookspecs import CONFIG_FILE, OWN_FOLDER, Git, Harness, ToolCache, Workflow
 
 Rules = Mapping[Path, bool]
 """Whether each path, and what lies below it, is writable. A deeper path comes later, and wins. The rest is not."""
@@ -65,7 +65,9 @@ class Places:
         if complete:
             hooks = [path for path in self._hook_folders if not any(map(path.is_relative_to, self._git_folders))]
             return [path for path in (*settings, *hooks) if not os.path.exists(path)]
-        own = [self._harness.project / CONFIG_FILE, self._harness.home / "config.toml"]
+        harness = self._harness
+        files = (CONFIG_FILE, *(workflow.state_files if (workflow := harness.find(Workflow)) else ()))
+        own = [*(harness.project / name for name in files if name.startswith(OWN_FOLDER)), harness.home / "config.toml"]
         return [*self._hook_folders, *self._git_configs, *own, *settings]
 
     @property
@@ -114,7 +116,8 @@ class Places:
     @cached_property
     def _never(self) -> list[Path]:
         stores = [folder / "dwch" for folder in self._git_folders]
-        return [path.resolve() for path in (*stores, *self._hook_folders, *self._git_configs, self._harness.home)]
+        own = (*stores, self._harness.home, outside.folder(self._harness))
+        return [path.resolve() for path in (*own, *self._hook_folders, *self._git_configs)]
 
     @property
     def _git_folders(self) -> list[Path]:

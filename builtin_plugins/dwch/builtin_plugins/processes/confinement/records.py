@@ -5,10 +5,14 @@ places, and obeys only the copy. The content of checkpoints never changes, so a 
 """
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 from dwch._support import mirrors
 from dwch._support.clock import timestamp
 from dwch._support.removal import delete_file
+from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.hookspecs import DwchError, GuardFile, Harness, Vault, name_some, one_line
 from dwch.hookspecs.constants import MIRRORED_MARK
 from dwch.hookspecs.events import Refused
@@ -17,6 +21,44 @@ _STAGE = "checkpoints"
 # Such a file is written once. Of the others, dwch may have made a newer version.
 _CONSTANT = re.compile(r"[0-9a-f]{32}[^/]*$|/(?:HEAD|config)$")
 _LINKS = "ignored/links"  # to the person's own files that are too large to copy
+_kept: list[Path] = []
+
+
+@contextmanager
+def keeping_records(harness: Harness) -> Iterator[None]:
+    """Only the outermost block for a root does the work, so that a run of many programs compares the copies once."""
+    with ExitStack() as afterwards:
+        if harness.in_repository and harness.root not in _kept:
+            try:
+                afterwards.callback(Records(harness).finish)
+            except OSError as error:  # as inside another confinement
+                harness.ui.warn(f"dwch cannot keep a copy of its records while a check runs: {error}")
+                persons = [file.path for file in harness.records(GuardFile) if file.only_person]
+                afterwards.callback(Watch.begin(harness, (), persons).finish)
+            _kept.append(harness.root)
+            afterwards.callback(_kept.remove, harness.root)
+        yield
+
+
+def are_mirrored(harness: Harness) -> bool:
+    folder = harness.get(Vault).folder if harness.in_repository else None
+    return bool(folder and (folder / MIRRORED_MARK).exists())
+
+
+def mirror_new_checkpoints(harness: Harness) -> None:
+    """For a checkpoint that is taken while a check runs. A copy that exists stays, as the check may have done harm."""
+    with harness.lock():
+        if are_mirrored(harness) and (folder := harness.get(Vault).folder):
+            store, copy = harness.store / "checkpoints", folder / "checkpoints"
+            for name in mirrors.files_in(store, _mirrored(harness)).keys() - mirrors.files_in(copy).keys():
+                mirrors.copy_file(store, copy, name)
+
+
+def _mirrored(harness: Harness) -> Callable[[str], bool]:
+    store, guarded = harness.store / "checkpoints", {file.path for file in harness.records(GuardFile)}
+    return lambda name: (
+        not (name == _LINKS or name.endswith(".tmp") or (name.endswith(".json") and store / name in guarded))
+    )
 
 
 class Records:
@@ -26,10 +68,11 @@ class Records:
         self._harness = harness
         self._vault = harness.get(Vault)
         self._checkpoints = harness.store / "checkpoints"
-        self._guarded = {file.path for file in harness.records(GuardFile)}
+        self._is_mirrored = _mirrored(harness)
         with harness.lock():
             self._release = self._vault.hold()
             try:
+                self._vault.repair()
                 self._put_back_checkpoints()  # a check that is still running may have done harm already
                 if folder := self._vault.folder:
                     mirrors.mirror(self._checkpoints, folder / "checkpoints", self._is_mirrored)
@@ -58,7 +101,7 @@ class Records:
             )
 
     def _put_back_checkpoints(self) -> None:
-        """Whoever frees checkpoints removes the mark, because then a missing file is no loss."""
+        """No dwch frees checkpoints while a check runs, so a missing file is a loss."""
         if not (folder := self._vault.folder) or not (folder / MIRRORED_MARK).exists():
             return
         store, copy = self._checkpoints, folder / "checkpoints"
@@ -74,7 +117,3 @@ class Records:
             note = f"{one_line(name_some(harmed))} in {store} changed while a check ran, and dwch has put that back"
             self._harness.ui.warn(note)
             self._harness.journal.record(Refused(_STAGE, (note,)))
-
-    def _is_mirrored(self, name: str) -> bool:
-        is_guarded = name.endswith(".json") and self._checkpoints / name in self._guarded
-        return name != _LINKS and not name.endswith(".tmp") and not is_guarded

@@ -1,18 +1,20 @@
 """The `Processes` service that checks get."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
 from dwch.builtin_plugins.processes.confinement import data, means
 from dwch.builtin_plugins.processes.confinement.denials import denial, denied_data
+from dwch.builtin_plugins.processes.confinement.killed import on_record
 from dwch.builtin_plugins.processes.confinement.places import Places
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
-from dwch.builtin_plugins.processes.confinement.records import Records
+from dwch.builtin_plugins.processes.confinement.records import keeping_records
+from dwch.builtin_plugins.processes.confinement.refs import watching_refs
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import Runner
-from dwch.hookspecs import DwchError, GuardFile, Harness, Ran, name_some, one_line
+from dwch.hookspecs import DwchError, Harness, Ran, name_some, one_line
 
 _MOST_MOUNTS = 500
 _MOST_QUESTIONS = 5
@@ -31,12 +33,16 @@ class ConfinedRunner(Runner):
     def sparing(self, unsaved: data.Data) -> Iterator[None]:
         harness, chosen = self._harness, means.choose(self._harness)
         guarded = data.not_allowed(harness, unsaved, self._places.widened)
-        if not (chosen and chosen.complete) or sum(map(len, guarded.values())) > _MOST_MOUNTS:
+        complete = bool(chosen and chosen.complete)
+        if not complete or sum(map(len, guarded.values())) > _MOST_MOUNTS:
             if not self.may_change(guarded):
                 message = f"the checks did not run, as they could destroy {one_line(name_some(list(guarded)))}"
                 raise DwchError(message, hint=f"move it out of the project, or {data.how_to_allow(harness)}")
             guarded = {}
-        with data.closing(harness, guarded):
+        with self._telling_all(), data.closing(harness, guarded), ExitStack() as guards:
+            if not complete and harness.in_repository:
+                guards.enter_context(watching_refs(harness))
+                guards.enter_context(keeping_records(harness))
             yield
 
     def run(self, command: Sequence[str] | str, **options: Any) -> Ran:
@@ -46,11 +52,27 @@ class ConfinedRunner(Runner):
         return ran
 
     @contextmanager
-    def _guard(self) -> Iterator[None]:
-        chosen = means.choose(self._harness)
-        with ExitStack() as afterwards:  # also after Ctrl-C, or the next run would take the change for granted
-            self._watch(afterwards, complete=bool(chosen and chosen.complete))
+    def _guard(self) -> Iterator[Mapping[str, str]]:
+        harness, chosen = self._harness, means.choose(self._harness)
+        complete = bool(chosen and chosen.complete)
+        watch = Watch.begin(harness, self._places.watched(complete=complete))
+        # Also after Ctrl-C, or the next run would take the change for granted.
+        records = nullcontext() if complete else keeping_records(harness)
+        with self._telling_all(), on_record(harness, watch) as variables, records:
+            yield variables
+
+    @contextmanager
+    def _telling_all(self) -> Iterator[None]:
+        """Each guard may raise as it ends, and only the last error would reach the person."""
+        try:
             yield
+        except DwchError as last:
+            error = last
+            while not error.__suppress_context__ and isinstance(earlier := error.__context__, DwchError):
+                self._harness.ui.warn("; ".join(filter(None, [str(earlier), earlier.hint])))
+                error = earlier
+            last.__suppress_context__ = True
+            raise
 
     def _command_line(self, argv: Sequence[str]) -> Sequence[str]:
         chosen = means.choose(self._harness)
@@ -85,14 +107,3 @@ class ConfinedRunner(Runner):
                 return DwchError(f"{message}; you have now allowed {one_line(place)}", hint="run the checks again")
         hint = f"if the check should do that, {data.how_to_allow(harness)}; {_OTHERWISE}"
         return DwchError(f"{message}: {one_line(line)}", hint=hint)
-
-    def _watch(self, afterwards: ExitStack, *, complete: bool) -> None:
-        harness = self._harness
-        afterwards.callback(Watch(harness, self._places.watched(complete=complete)).finish)
-        if not complete and harness.in_repository:
-            try:
-                afterwards.callback(Records(harness).finish)
-            except OSError as error:  # as inside another confinement
-                harness.ui.warn(f"dwch cannot keep a copy of its records while a check runs: {error}")
-                persons = [file.path for file in harness.records(GuardFile) if file.only_person]
-                afterwards.callback(Watch(harness, (), persons).finish)

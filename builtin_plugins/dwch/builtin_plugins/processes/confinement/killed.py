@@ -1,0 +1,80 @@
+"""A check whose dwch was killed. The next command does what that one could not."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from dwch._support import durable_files
+from dwch._support.removal import delete_file
+from dwch.builtin_plugins.processes.confinement import outside
+from dwch.builtin_plugins.processes.confinement.put_back import Watch
+from dwch.builtin_plugins.processes.confinement.records import Records, are_mirrored
+from dwch.hookspecs import Harness, name_some, one_line
+
+_MARK = "DWCH_CHECK"
+_LARGEST_RECORD = 2**28
+_STOP_SECONDS = 5
+
+
+@contextmanager
+def on_record(harness: Harness, watch: Watch) -> Iterator[Mapping[str, str]]:
+    """It finishes the watch. Only a kill leaves the record behind. Give the program the variables that this yields."""
+    record = outside.new_record(harness)
+    with ExitStack() as afterwards:
+        with suppress(OSError):  # as inside another confinement
+            durable_files.make_folder(record.parent)
+            durable_files.restrict(record.parents[1])
+            afterwards.enter_context(_locked(record))
+            afterwards.callback(delete_file, record)
+            durable_files.save(record, watch.dump(), synced=False)
+        afterwards.callback(watch.finish)
+        yield {_MARK: record.name}
+
+
+def recover(harness: Harness, record: Path) -> None:
+    """Days may have passed, so a person at a terminal decides. Otherwise the files go back, as after any check."""
+    with ExitStack() as afterwards:
+        try:
+            afterwards.enter_context(_locked(record))
+        except OSError:  # its dwch is alive, or this command is confined
+            return
+        if (content := durable_files.load(record, limit=_LARGEST_RECORD)) is None:
+            return
+        _stop(record.name)
+        way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
+        harness.ui.note(f"dwch was killed during a check{way_back}")
+        watch = Watch.load(harness, content)
+        if watch and (changed := watch.changed()) and harness.ui.interactive:
+            names = one_line(name_some(list(map(str, changed)), 20))
+            detail = f"That check changed these files, or you did afterwards: {names}"
+            watch = watch if harness.ui.confirm("Put them back?", detail=detail) else None
+        afterwards.callback(delete_file, record)
+        if watch:
+            afterwards.callback(watch.finish)
+        if are_mirrored(harness):
+            Records(harness).finish()
+
+
+def _stop(mark: str) -> None:
+    import psutil
+
+    from dwch._support.process_search import processes_where
+
+    left = processes_where(lambda each: each.environ().get(_MARK) == mark and each != psutil.Process())
+    for process in left:
+        with suppress(psutil.Error):
+            process.kill()
+    psutil.wait_procs(left, timeout=_STOP_SECONDS)
+
+
+@contextmanager
+def _locked(record: Path) -> Iterator[None]:
+    lock: AbstractContextManager[object] = FileLock(path := record.with_suffix(".lock")).acquire(blocking=False)
+    try:
+        with lock:
+            yield
+    finally:
+        with suppress(OSError):  # on Windows, another command may have it open
+            path.unlink()
