@@ -46,6 +46,11 @@ def is_env_template(name: str) -> bool:
     return bool(_ENV_TEMPLATE.fullmatch(name))
 
 
+def is_picture(path: str) -> bool:
+    """Whether a host would show it to its model as it is. A PDF counts."""
+    return path.lower().endswith((".pdf", ".png", ".jpg", ".jpeg", ".gif", ".webp"))
+
+
 def holds_credentials(path: str, *, tracked: bool) -> bool:
     """Whether it is a well-known credential file, or a backup of one. A template counts until git tracks it."""
     by_name = _name_holds_credentials(path.rpartition("/")[2], tracked)
