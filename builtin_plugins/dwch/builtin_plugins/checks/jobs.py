@@ -72,7 +72,10 @@ def excerpt(harness: Harness, failed: Mapping[str, str], output: str) -> str:
     """The lines that explain a failure. Secrets are masked first, as the lines that give one away may be cut."""
     masks = harness.find(Masks)
     masked = masks.output if masks else str
-    return explain_tests({test: masked(why) for test, why in failed.items()}) if failed else explain(masked(output))
+    if not failed:
+        return explain(masked(output))
+    lines = iter(masked("\n".join(failed.values())).split("\n"))  # at once, as each call may read all withheld files
+    return explain_tests({test: "\n".join(next(lines) for _ in why.split("\n")) for test, why in failed.items()})
 
 
 def applicable(harness: Harness, task: Task | None, change: Change, only: str) -> list[CheckJob]:
