@@ -67,9 +67,10 @@ def test_the_hosts_other_settings_stay_and_come_back_byte_for_byte(project, host
         now = json.loads(project.read(path))
         assert now["model"] == "中文" and now["hooks"]["Stop"][0] == THEIR_SETTINGS["hooks"]["Stop"][0]
     else:
-        *others, own = yaml.load(project.read(path), yaml.BaseLoader)
+        *others, own, wait = yaml.load(project.read(path), yaml.BaseLoader)
         assert others == yaml.load(content, yaml.BaseLoader)
         assert [each["id"] for each in own["insert"]] == ["dwch-gates", "dwch-tools"]
+        assert wait == {"id": "agent-loop", "inject": ["dwch-gates"]}
     project.run("disconnect", host, "--yes").expect(0)
     assert (project.root / path).read_bytes() == content
 

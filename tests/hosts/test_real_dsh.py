@@ -114,10 +114,16 @@ def test_a_hook_that_cannot_start_stops_the_job(project, dsh):
     assert result["requests"] == [] and result["code"] and "dwch refuses" in result["output"]
 
 
-def test_health_notices_that_dsh_went_on_without_the_plugin(project, dsh):
-    plugin = Path(project.env["DSH_HOME"], "dwch-gates.mjs")
-    source = plugin.read_bytes()
-    plugin.write_text("throw new Error('it does not fit this version')")
+def test_a_plugin_that_cannot_load_stops_the_job(project, dsh):
+    Path(project.env["DSH_HOME"], "dwch-gates.mjs").write_text("throw new Error('it does not fit this version')")
+    result = dsh("Say hello", "Hello.")
+    assert result["requests"] == [] and result["code"] and "does not fit" in result["output"]
+
+
+def test_health_notices_that_dsh_worked_without_the_plugin(project, dsh):
+    patches = Path(project.env["DSH_HOME"], "cordis.patch.yml")
+    source = patches.read_bytes()
+    patches.write_text("[]")
     assert dsh("Say hello", "Hello.")["code"] == 0
-    plugin.write_bytes(source)
+    patches.write_bytes(source)
     assert "WITHOUT the guards" in project.run("health").stdout

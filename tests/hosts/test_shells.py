@@ -141,41 +141,6 @@ def test_a_large_file_is_saved_from_a_program_that_outlives_its_shell(project, a
     assert large.read_bytes() == LARGE
 
 
-@wine_lacks("the call by which psutil names another process")
-@pytest.mark.parametrize("moment", ["prompt", "shell", "audit"])
-def test_what_a_program_does_after_its_shell_is_reported_and_kept(project, agent, start, moment):
-    def late():
-        if moment == "audit":
-            return project.run("safe", "audit").expect(0).stdout
-        return (agent.prompt() if moment == "prompt" else agent.shell()).systemMessage
-
-    start("--allow", "/src/")
-    call = agent.before("Bash", command="./server &")
-    script = "print(flush=True); input(); open('docs/d.txt', 'w').write('late'); open('src/a.txt', 'w')"
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with subprocess.Popen([sys.executable, "-c", script], cwd=project.root, **pipes) as program:
-        program.stdout.readline()
-        assert call.end().data == agent.stop().data == {} and not agent.prompt().systemMessage
-        program.communicate(b"\n")
-    report = late()
-    assert f"(process {program.pid})" in report and "have changed: docs/d.txt. " in report
-    assert project.read("docs/d.txt") == "late"
-    project.write({"docs/d.txt": "by hand\n"})  # with no program left, this is the person's
-    assert not agent.prompt().systemMessage
-
-
-def test_after_a_killed_host_the_persons_edit_is_reported_and_kept(project, agent, start):
-    start("--allow", "/src/")
-    with subprocess.Popen([sys.executable, "-c", ""]) as host:
-        project.env["DWCH_HOST_PID"] = str(host.pid)
-    agent.before("Bash", command="./slow")
-    project.write({"docs/d.txt": "by hand\n"})
-    later = Agent(project, session="later")
-    assert "docs/d.txt" in later.prompt().systemMessage
-    project.write({"docs/d.txt": "by hand, again\n"})
-    assert later.shell().data == {} and project.read("docs/d.txt") == "by hand, again\n"
-
-
 @pytest.mark.parametrize("path", [".harness/config.toml", ".harness/conftest.py"])
 def test_settings_go_back_before_the_rest_is_judged(project, agent, path):
     settings = 'safe.private_paths = ["docs/"]\n'

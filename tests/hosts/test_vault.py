@@ -13,7 +13,7 @@ import pytest
 
 from dwch.builtin_plugins.hosts.vault import journal_copy
 from dwch.builtin_plugins.page.front_end import PageFrontEnd
-from dwch.hookspecs import GuardFile, digest
+from dwch.hookspecs import Cache, GuardFile, digest
 from hosts.agent import ACCEPT, SECRET, recorded
 
 
@@ -46,6 +46,17 @@ def test_an_altered_contract_is_put_back(project, agent, start, alter):
     assert agent.before("Write", file_path="docs/d.txt", content="").denied
     alter(project)
     project.run("safe", "status").expect(0, "was altered", "Write only: /src/")
+
+
+def test_the_cache_is_out_of_a_shells_reach(project, agent):
+    project.write({".harness/config.toml": ""})
+    project.harness().get(Cache).put("space", {"key": b"as a shell could store it"})
+    agent.prompt()
+    cache = project.harness().get(Cache)
+    assert cache.get("space", ["key"]) == {}
+    cache.put("space", {"key": b"value"})
+    agent.shell(lambda: remove(project.root / ".git/dwch/cache"))
+    assert project.harness().get(Cache).get("space", ["key"]) == {"key": b"value"}
 
 
 def test_an_altered_allowlist_and_rules_are_put_back_and_the_other_version_is_kept(project, agent):
@@ -167,8 +178,9 @@ def test_an_altered_snapshot_is_not_restored_and_stops_the_work(project, agent, 
     start("--allow", "/src/")
     assert "cannot tell what a shell has changed" in agent.shell(script).reason
     assert os.listdir(project.root / "docs") == ["d.txt"] and project.read("docs/d.txt") == "new\n"
-    assert "until the person sends a prompt" in agent.before("Write", file_path="src/a.txt", content="").denied
-    assert "cannot tell" in agent.prompt().systemMessage
+    assert "dwch safe recover" in agent.before("Write", file_path="src/a.txt", content="").denied
+    agent.prompt(code=2)
+    project.run("safe", "recover", "--keep").expect(0)
     assert agent.shell().data == {}
 
 
@@ -184,6 +196,8 @@ def test_a_forged_record_of_an_interrupted_change_cannot_reach_outside(project):
 def test_the_contract_outlives_the_removal_of_dwchs_folder(project, agent, start):
     start("--allow", "/src/")
     assert "Stop, and tell the person" in agent.shell(lambda: remove(project.root / ".git/dwch")).reason
+    assert "cannot tell what has changed" in agent.prompt(code=2).stderr
+    project.run("safe", "recover", "--keep").expect(0)
     assert "Write only: /src/" in agent.prompt().additionalContext
     remove(project.root / ".git/dwch")  # between two calls
     assert "outside the contract" in agent.before("Write", file_path="docs/d.txt", content="").denied
@@ -192,8 +206,11 @@ def test_the_contract_outlives_the_removal_of_dwchs_folder(project, agent, start
 def test_without_its_git_directory_the_model_can_do_nothing(project, agent):
     assert "lost its git directory" in agent.shell(lambda: remove(project.root / ".git"), code=2).stderr
     agent.before("Read", file_path="src/a.txt", code=2)
-    assert "not in a git repository" in agent.prompt().systemMessage
-    assert agent.before("Read", file_path="src/a.txt").data == {}
+    assert "git init" in agent.prompt(code=2).stderr
+    project.git("init", "--quiet")
+    assert "cannot tell what has changed" in agent.prompt(code=2).stderr
+    project.run("safe", "recover", "--keep").expect(0)
+    assert not agent.prompt().decision and agent.before("Read", file_path="src/a.txt").data == {}
 
 
 def test_a_new_clone_at_the_same_path_inherits_nothing(project, agent, start):

@@ -81,6 +81,16 @@ def test_a_script_that_broke_no_rule_holds_nothing_up(project, kill_during):
     assert os.listdir(project.root / ".git/dwch/running-scripts") == []
 
 
+def test_a_scripts_forbidden_commit_holds_the_work_up_too(project, start):
+    start("--allow", "src/")
+    project.write({"src/script.py": "open('docs/d.txt', 'w').write('script')"})
+    project.clipboard = block("RUN", f"{PYTHON} src/script.py\ngit commit -qam Work\n")
+    assert "a commit breaks the path policy" in project.run("apply", "--yes").stderr
+    project.run("read", "src/a.txt").expect(1, "docs/d.txt", "git reset")
+    project.git("reset", "-q", "HEAD~")
+    project.run("read", "src/a.txt").expect(0)
+
+
 def test_a_lock_that_was_left_behind_slows_no_command(project, monkeypatch):
     project.write({".git/dwch/running-scripts/0123.lock": ""})
     monkeypatch.setattr(killed, "require_recovery", lambda harness: pytest.fail("no script is on record"))

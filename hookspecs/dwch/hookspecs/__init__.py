@@ -82,6 +82,7 @@ from dwch.hookspecs.services.guards import Contracts as Contracts
 from dwch.hookspecs.services.guards import GuardFile as GuardFile
 from dwch.hookspecs.services.guards import Host as Host
 from dwch.hookspecs.services.guards import Scripts as Scripts
+from dwch.hookspecs.services.guards import UnfinishedShell as UnfinishedShell
 from dwch.hookspecs.services.guards import Vault as Vault
 from dwch.hookspecs.services.handover import Handover as Handover
 from dwch.hookspecs.services.outlines import Language as Language

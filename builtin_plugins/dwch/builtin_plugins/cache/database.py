@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from dwch.hookspecs import OWN_FOLDER, Cache, Harness
+from dwch.hookspecs import OWN_FOLDER, Cache, Harness, Vault
 
 _FILE = "cache-1.sqlite"  # each format has its own name, so that versions of dwch can share a project
 _SCHEMA = "CREATE TABLE IF NOT EXISTS entries (space TEXT, key BLOB, value BLOB, crc INTEGER, UNIQUE (space, key))"
@@ -51,10 +51,11 @@ class Database(Cache):
                     pass
 
     def _folder(self) -> Path:
-        """Never in the working tree, where a clone could supply the values."""
+        """Never in the working tree, where a clone could supply the values, nor where a host's shell could."""
         harness = self._harness
         is_workspace = harness.in_repository and (harness.project / OWN_FOLDER).is_dir()
-        return (harness.store if is_workspace else harness.home) / "cache"
+        guarded = vault.folder if is_workspace and (vault := harness.find(Vault)) else None
+        return (guarded or (harness.store if is_workspace else harness.home)) / "cache"
 
     @contextmanager
     def _failure_as_miss(self, path: Path) -> Iterator[None]:

@@ -52,7 +52,9 @@ class ScriptService(Scripts):
         return f"the contract '{one_line(contract.title)}' asks for approval to run:\n{numbered(script)}"
 
     def watch(self) -> Mapping[str, Any]:
-        return self._monitor(None, {}).start
+        from dwch.builtin_plugins.safe.scripts.commits import with_tips
+
+        return with_tips(self._harness, self._monitor(None, {}).start)
 
     def finish(
         self,
@@ -63,13 +65,16 @@ class ScriptService(Scripts):
         known: Mapping[str, str | None],
         goes_on: bool = False,
     ) -> Outcome:
+        from dwch.builtin_plugins.safe.scripts.commits import forbidden_commits
+
         changes = self._monitor(start, known, goes_on=goes_on).finish()
         if ran:
             self._harness.journal.record(changes.event(script, ran))
-        return Outcome("\n".join(changes.notes()), code=1 if changes.refused else 0)
+        commits = forbidden_commits(self._harness.refreshed(), start)
+        return Outcome("\n".join(changes.notes()), code=1 if changes.refused else 0, error=commits)
 
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:
-        return self._monitor(start, known).forbidden()
+        return self._monitor(start, known, goes_on=True).forbidden()
 
     def require_recovery(self) -> None:
         from dwch.builtin_plugins.safe.scripts.killed import require_recovery

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from dwch.hookspecs.records import Record
 
 if TYPE_CHECKING:
+    from dwch.hookspecs.changes import FileChange
     from dwch.hookspecs.host_setup import HostFile, HostLaunch
     from dwch.hookspecs.hosts import HostTool
     from dwch.hookspecs.prompts import Outcome
@@ -48,6 +49,25 @@ class GuardFile(Record):
     """Whether it changes only by the person's decision. That is not so for a record that dwch keeps by itself."""
 
 
+class UnfinishedShell(Protocol):
+    """A host's shell whose changes dwch cannot tell from the person's, as it had no end or left a program running."""
+
+    cause: str
+    start: Mapping[str, Any]
+    """From `Scripts.watch`."""
+
+    def known(self) -> Mapping[str, str | None]:
+        """As for `Scripts`."""
+
+    def changed_settings(self) -> list[FileChange]:
+        """Of dwch, git and the host. A checkpoint does not hold them all."""
+
+    def put_back_settings(self) -> None: ...
+
+    def watch_anew(self) -> Callable[[], None]:
+        """Take a new start for what still runs. The result makes it count, and forgets the changes until then."""
+
+
 class Vault(Protocol):
     """Reads and writes files that a host's model could alter, as it can write in the git directory.
 
@@ -83,7 +103,9 @@ class Vault(Protocol):
         """Put back each altered file. Call it with the lock held."""
 
     def inspect(self) -> None:
-        """Before evidence is shown, put back each altered file, and report what a shell's programs did since."""
+        """Before evidence is shown, put back each altered file."""
+
+    def unfinished_shell(self) -> UnfinishedShell | None: ...
 
     def require_person(self) -> None:
         """It raises `RefusedError` if it may be a host's shell that has started this command."""
@@ -113,13 +135,14 @@ class Scripts(Protocol):
         """Put back what the path policies refuse, adopt the rest, and record the run if there was one.
 
         The outcome has code 1 if anything was refused. While a program `goes_on`, call it again for the same start.
+        Its `error` names the commits that break a policy. They stay, so the person must decide about them.
         """
 
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:
         """The checkpoint, and the paths that `finish` would put back. It changes nothing."""
 
     def require_recovery(self) -> None:
-        """Raise `RefusedError` if dwch was killed during a script, and the person must still decide about its work."""
+        """Raise `RefusedError` if the person must still decide about the work of a killed or unfinished script."""
 
 
 class Contracts(Protocol):

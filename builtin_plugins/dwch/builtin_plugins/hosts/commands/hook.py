@@ -16,7 +16,7 @@ from dwch.builtin_plugins.hosts.gates import dispatch, protocol
 from dwch.builtin_plugins.hosts.gates.protocol import STOPS, HostEvent, Moment, Verdict
 from dwch.builtin_plugins.hosts.settings import HOST_STOP_TIMEOUT, MARGIN, TIMEOUT
 from dwch.builtin_plugins.hosts.setup.launching import host_named
-from dwch.hookspecs import MAX_REPLY_BYTES, Actor, DwchError, Harness, Host, Outcome
+from dwch.hookspecs import MAX_REPLY_BYTES, Actor, DwchError, Harness, Host, Outcome, RefusedError
 
 if TYPE_CHECKING:
     import typer
@@ -61,6 +61,8 @@ def _answer(harness: Harness, name: str) -> Outcome:
         return _outcome(host, _in_time(harness, host, event))
     except BaseException as error:  # a signal too: it would otherwise end with a code that lets the call pass
         cause = describe_failure(error, harness.env)
+        if event and event.from_person and isinstance(error, RefusedError):
+            return Outcome(code=_REFUSE, error=f"this prompt was not sent: {cause}")
         return _failure(host, event, cause) if event else Outcome(code=_REFUSE, error=f"dwch refuses: {cause}")
 
 

@@ -5,6 +5,7 @@ from dwch.builtin_plugins.hosts.gates.paths import admit_read
 from dwch.builtin_plugins.hosts.gates.protocol import Verdict
 from dwch.builtin_plugins.hosts.gates.session import Session
 from dwch.builtin_plugins.hosts.tools.catalogue import PREFIX
+from dwch.builtin_plugins.hosts.vault.shelf import STOPPED
 from dwch.hookspecs import RefusedError, ToolKind, one_line
 from dwch.hookspecs.events import Refused
 
@@ -19,6 +20,9 @@ def before_tool(session: Session) -> Verdict:
             name = one_line(session.event.tool_name)
             session.harness.journal.record(Refused("tool", tuple(f"{name}: {each}" for each in error.refusals)))
             session.record_call(f"refused: {error}")
+        if session.shelf.has(STOPPED):
+            advice = "Stop, and tell the person to run `dwch safe recover`."
+            return Verdict(deny=f"{gated(session.harness, str(error))}\n{advice}", notices=[f"{error} ({error.hint})"])
         return Verdict(deny=gated(session.harness, str(error)) or "refused")
 
 
@@ -26,6 +30,10 @@ def _admit(session: Session) -> str:
     """The question for the person, if there is one."""
     event, tool = session.event, session.tool
     worktrees.refuse_call(session)
+    if tool.kind is not ToolKind.INERT and session.shelf.has(STOPPED):
+        from dwch.builtin_plugins.hosts.gates.unfinished import require_decision
+
+        require_decision(session.harness)
     if event.tool_name == "SendMessage" or (tool.kind is ToolKind.INERT and event.arguments.get("resume")):
         from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
 

@@ -33,9 +33,8 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
     if problems := harness.get(Plugins).problems():
         raise DwchError("\n".join(problems))
     if HomeVault(harness).active and not harness.in_repository:
-        if not event.from_person:
-            raise DwchError(f"{harness.project} has lost its git directory, which held the guards")
-        shelf.clear()
+        hint = f"the person can put it back, or run `git init`; or, to work without the guards, delete {shelf.folder}"
+        raise DwchError(f"{harness.project} has lost its git directory, which held the guards", hint=hint)
     if moment is Moment.PROBE:
         return {"ready": True}
     session = Session(harness, host, event)

@@ -49,6 +49,11 @@ def record_name(session_id: str, agent_id: str) -> str:
     return f"sessions/{key(session_id, agent_id)}"
 
 
+def shell_is_running(shelf: Shelf, ended: str = "") -> bool:
+    """`ended` names a call that is over, although its record is still there."""
+    return any(call.kind is ToolKind.SHELL and name != ended for name, call in shelf.all(CALLS, Call).items())
+
+
 class Session:
     """Each agent has a chat in the journal. Outside a repository there is no journal, and nothing is stored."""
 

@@ -22,7 +22,16 @@ from dwch.builtin_plugins.hosts.setup.launching import host_files, is_connected,
 from dwch.builtin_plugins.hosts.vault.accounted import accounted
 from dwch.builtin_plugins.hosts.vault.restoring import put, report
 from dwch.builtin_plugins.hosts.vault.shelf import WATCH, Shelf
-from dwch.hookspecs import CONFIG_FILE, MAX_FILE_BYTES, PROJECT_CONFTEST, DwchError, Harness, digest
+from dwch.hookspecs import (
+    CONFIG_FILE,
+    MAX_FILE_BYTES,
+    PROJECT_CONFTEST,
+    DwchError,
+    FileChange,
+    FileState,
+    Harness,
+    digest,
+)
 
 _READ_AT_START = (CONFIG_FILE, PROJECT_CONFTEST)
 _SECOND_RUN = "DWCH_HOOK_RESTARTED"
@@ -68,11 +77,21 @@ def changed_by_host(harness: Harness, watch: Watch) -> dict[str, str | None]:
     }
 
 
-def put_back(harness: Harness) -> bool:
+def changes(harness: Harness, watch: Watch) -> list[FileChange]:
+    def state(file: SavedFile | None) -> FileState | None:
+        return FileState(_bytes(file) or os.fsencode(file.link)) if file and file != SavedFile(None) else None
+
+    return [
+        FileChange(_relative(harness, Path(name)) or name, state(watch.settings.get(name)), state(_read(Path(name))))
+        for name in changed(harness, watch)
+    ]
+
+
+def put_back(harness: Harness, name: str = WATCH) -> bool:
     """Whether this process has loaded a version that is now gone."""
     shelf, restored = Shelf(harness), []
     with harness.lock():
-        if not (watch := shelf.read(WATCH, Watch)):
+        if not (watch := shelf.read(name, Watch)):
             return False
         for path in map(Path, changed(harness, watch)):
             before, altered = watch.settings.get(str(path), SavedFile(None)), _bytes(_read(path))

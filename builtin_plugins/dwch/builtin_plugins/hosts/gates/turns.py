@@ -3,7 +3,7 @@
 import time
 from dataclasses import replace
 
-from dwch.builtin_plugins.hosts.gates import shells, typed, writes
+from dwch.builtin_plugins.hosts.gates import shells, typed, unfinished, writes
 from dwch.builtin_plugins.hosts.gates.after import record_answer
 from dwch.builtin_plugins.hosts.gates.output import gated
 from dwch.builtin_plugins.hosts.gates.protocol import Verdict
@@ -13,7 +13,7 @@ from dwch.builtin_plugins.hosts.settings import MAX_CONTINUATIONS
 from dwch.builtin_plugins.hosts.tools import permits
 from dwch.builtin_plugins.hosts.vault.restoring import take_reports
 from dwch.builtin_plugins.hosts.vault.service import HomeVault
-from dwch.builtin_plugins.hosts.vault.shelf import key
+from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, Shelf, key
 from dwch.hookspecs import (
     Brief,
     Checkpoints,
@@ -50,12 +50,13 @@ def begin(session: Session) -> Verdict:
         return Verdict(notices=[_NO_REPOSITORY])
     harness, verdict = session.working, Verdict()
     if event.from_person:
-        if scripts := harness.find(Scripts):  # the hook is tolerant, so it has only warned of this
-            scripts.require_recovery()
         with harness.lock():
             HomeVault(harness).repair()
             _close_calls(session, at_prompt=True)
-            verdict.notices += [*take_reports(harness), *shells.start_afresh(harness)]
+            if harness.find(Scripts):
+                unfinished.hand_over(harness)  # the person has had time for edits, even if a shell still runs
+                unfinished.require_decision(harness)
+            verdict.notices += take_reports(harness)
         session.record.continuations = 0
         session.save()
         session.shelf.write(f"seen-{key(session.host_name)}", LastSeen(time.time()))
@@ -88,12 +89,14 @@ def end(session: Session) -> Verdict:
     with harness.lock():
         had_shells = _close_calls(session)
         HomeVault(harness).repair()
-        late = shells.late_changes(harness)  # they may be the person's, so the model is not sent back for them
         notes = [*take_reports(harness), *(shells.examine(harness) if had_shells else [])]
         shells.release(harness)
+        undecided = _undecided(harness)
     changed = _record_reply(session)
-    verdict = Verdict(notices=[*late, *notes])
-    if Unmasked(harness, event).held():  # to send the model back would give it that output
+    verdict = Verdict(notices=[*notes, *undecided])
+    # The model is not sent back if it can do nothing, or if the next request would give it unmasked output.
+    if undecided or Unmasked(harness, event).held():
+        harness.journal.record(TurnEnded(ok=False, error="the person must decide", changed=changed))
         return verdict
     failure = "" if event.agent_id else _failure(session, verdict)
     harness.journal.record(TurnEnded(ok=not failure, error=failure.partition("\n")[0], changed=changed))
@@ -108,6 +111,16 @@ def end(session: Session) -> Verdict:
         verdict.notices.append(f"{notice}; see `dwch safe verify`")
     session.save()
     return verdict
+
+
+def _undecided(harness: Harness) -> list[str]:
+    try:
+        if Shelf(harness).has(LATE_WATCH):
+            unfinished.require_decision(harness)
+    except RefusedError as error:
+        harness.journal.record(Refused("stop", (str(error),)))
+        return [f"the work is not verified: {error} ({error.hint})"]
+    return []
 
 
 def _close_calls(session: Session, *, at_prompt: bool = False) -> bool:

@@ -7,9 +7,6 @@ from typing import Any
 
 from msgspec import Struct
 
-from dwch.builtin_plugins.hosts.vault.shelf import WATCH, Shelf
-from dwch.hookspecs import RefusedError
-
 
 class SavedFile(Struct):
     content: str | None
@@ -35,10 +32,3 @@ class Watch(Struct):
     """The ids of all processes from before the shells. It is None if no shell can start any more."""
     left: list[Program] = []
     """The programs that earlier shells have left running."""
-    fault: str = ""
-    """Why the changes could not be examined."""
-
-
-def require_no_fault(shelf: Shelf) -> None:
-    if (watch := shelf.read(WATCH, Watch)) and watch.fault:
-        raise RefusedError(f"nothing more can change until the person sends a prompt: {watch.fault}")

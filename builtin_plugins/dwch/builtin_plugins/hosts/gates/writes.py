@@ -5,7 +5,6 @@ from datetime import UTC, datetime
 
 from dwch.builtin_plugins.hosts.gates.paths import admit_write
 from dwch.builtin_plugins.hosts.gates.session import Call, Session
-from dwch.builtin_plugins.hosts.gates.watch import require_no_fault
 from dwch.hookspecs import (
     Block,
     Change,
@@ -26,7 +25,6 @@ _LABEL = "tool"
 
 def begin(session: Session) -> str:
     """The question for the person, if there is one."""
-    require_no_fault(session.shelf)
     argument = session.event.argument(session.tool.path, required=True)
     path, question = admit_write(session, argument)
     harness, checkpoint = session.working, ""

@@ -57,15 +57,17 @@ def _files(harness: Harness, launch: HostLaunch) -> list[HostFile]:
 
     plugin, patch = _home(harness) / "dwch-gates.mjs", _home(harness) / "cordis.patch.yml"
 
-    def edited(rows: list[dict[str, Any]], text: str) -> str:
-        from dwch.builtin_plugins.hosts.setup.patch_list import with_rows
+    def edited(entries: list[dict[str, Any]], text: str) -> str:
+        from dwch.builtin_plugins.hosts.setup.patch_list import with_entries
 
-        return with_rows(text, str(patch), {_GATES, _TOOLS_ROW}, rows)
+        return with_entries(text, str(patch), {_GATES, _TOOLS_ROW}, entries)
 
+    # DSH only warns if a plugin does not load, but it does not start without its agent loop.
+    entries = [{"insert": _rows(plugin, launch)}, {"id": "agent-loop", "inject": [_GATES]}]
     source = Path(__file__).with_name("dsh_gates.mjs")
     return [
         HostFile(plugin, lambda _: source.read_text(encoding="utf-8"), lambda _: ""),
-        HostFile(patch, partial(edited, _rows(plugin, launch)), partial(edited, [])),
+        HostFile(patch, partial(edited, entries), partial(edited, [])),
     ]
 
 
@@ -82,7 +84,7 @@ def _rows(plugin: Path, launch: HostLaunch) -> list[dict[str, Any]]:
 
 
 def _last_session(harness: Harness, since: float) -> str:
-    """DSH only warns if a plugin does not load, but it logs each session."""
+    """A later patch, or `--patch`, can turn the guards off. DSH logs such a session too."""
     import zstandard
 
     logs = {log: log.stat().st_mtime for log in _home(harness).glob("sessions/*/*/session.v*.jsonl.zstd")}

@@ -109,4 +109,6 @@ export function apply(ctx, { command, args, env = {}, timeoutMs, stopTimeoutMs }
     steered.set(agent, turn)
     agent.steer(message(answer.failed ?? answer.reason))
   })
+
+  ctx.provide(name, true) // last: DSH's agent loop waits for this, and so never works without the guards
 }

@@ -12,11 +12,13 @@ from dwch.hookspecs import DwchError
 _HINT = "correct that file"
 
 
-def with_rows(text: str, name: str, ids: Collection[str], rows: list[dict[str, Any]]) -> str:
-    """The text with one entry that inserts `rows`, in place of those that insert rows with these ids."""
+def with_entries(text: str, name: str, ids: Collection[str], entries: list[dict[str, Any]]) -> str:
+    """The text with `entries` in place of those that insert rows with these ids, or make a row wait for one."""
     patches = _parse(text, name)
-    own = [entry for entry in (patches.value if patches else []) if _inserts_only(entry, ids, name)]
-    if [yaml.safe_load(yaml.serialize(entry)) for entry in own] == ([{"insert": rows}] if rows else []):
+    own = [
+        entry for entry in (patches.value if patches else []) if _inserts_only(entry, ids, name) or _waits(entry, ids)
+    ]
+    if [yaml.safe_load(yaml.serialize(entry)) for entry in own] == entries:
         return text
     if patches and patches.flow_style:  # `[]`, or a list in brackets, to which no line can be added
         patches.value, patches.flow_style = [entry for entry in patches.value if entry not in own], False
@@ -26,9 +28,9 @@ def with_rows(text: str, name: str, ids: Collection[str], rows: list[dict[str, A
         for entry in reversed(own):
             start = text.rfind("\n", 0, text.rindex("-", 0, entry.start_mark.index)) + 1
             text = text[:start] + text[_end(entry) :].partition("\n")[2]
-    if rows:
+    if entries:
         indent = " " * patches.start_mark.column if patches and patches.value and not patches.flow_style else ""
-        entry_text = yaml.safe_dump([{"insert": rows}], sort_keys=False, allow_unicode=True, width=2**20)
+        entry_text = yaml.safe_dump(entries, sort_keys=False, allow_unicode=True, width=2**20)
         body, *end = re.split(r"(?m)^(?=\.\.\.\s*$)", text, maxsplit=1)  # `...` ends a document
         body += "\n" if body and not body.endswith("\n") else ""
         text = "".join([body, textwrap.indent(entry_text, indent), *end])
@@ -57,6 +59,11 @@ def _inserts_only(entry: yaml.Node, ids: Collection[str], name: str) -> bool:
         line = entry.start_mark.line + 1
         raise DwchError(f"{name}, line {line}: this entry disables dwch's rows, or mixes them with others", hint=_HINT)
     return bool(own)
+
+
+def _waits(entry: yaml.Node, ids: Collection[str]) -> bool:
+    needs = _field(entry, "inject")
+    return len(entry.value) == 2 and isinstance(needs, list) and len(needs) == 1 and str(needs[0].value) in ids
 
 
 def _field(node: yaml.Node, name: str) -> Any:

@@ -10,7 +10,7 @@ from dwch._support.holds import Holds
 from dwch.builtin_plugins.hosts.vault import journal_copy
 from dwch.builtin_plugins.hosts.vault.restoring import put, report
 from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, WATCH, Shelf, projects_folder
-from dwch.hookspecs import MAX_FILE_BYTES, Actor, DwchError, GuardFile, Harness, RefusedError, Vault
+from dwch.hookspecs import MAX_FILE_BYTES, Actor, DwchError, GuardFile, Harness, RefusedError, UnfinishedShell, Vault
 from dwch.hookspecs.constants import JOURNAL_FOLDER
 
 _PRESENT, _ABSENT = b"1+", b"1-"  # the version of the format, and whether there is a file
@@ -32,11 +32,10 @@ class HomeVault(Vault):
 
     @property
     def active(self) -> bool:
-        if not self._copies.is_dir():
+        if self._are_unused():
             self._drop_mark()
-        elif self._holds.are_over:
             return False
-        elif self._is_outdated():
+        if self._is_outdated():
             project = self._harness.project
             self._harness.ui.warn(
                 f"{project} has a new git directory or was used elsewhere, so dwch starts afresh in it"
@@ -55,19 +54,12 @@ class HomeVault(Vault):
     def activate(self) -> None:
         with self._harness.lock():
             if not self.active:
-                self._harness.save((folder := projects_folder(self._harness)) / ".gitignore", b"*\n")
-                restrict(folder)
-                self._harness.save(self._harness.store / _MARK, self._mark)
-                self._harness.make_folder(self._copies)
-                stale = (
-                    one for one in self._copied() if self._read_copy(one, _LARGEST) != self._present(one, _LARGEST)
-                )
-                self._holds.catch_up(self._harness.store / JOURNAL_FOLDER, self._journal, map(self._copy_of, stale))
+                self._catch_up()
             self._holds.make_lasting()
             self.repair()
 
     def hold(self) -> Callable[[], bool]:
-        return self._holds.take(self._harness.project, self.activate, is_active=self.active)
+        return self._holds.take(self._harness.project, self._catch_up, is_active=self.active)
 
     def load(self, path: Path, *, limit: int = MAX_FILE_BYTES) -> bytes | None:
         if not self._covers(path):
@@ -95,13 +87,16 @@ class HomeVault(Vault):
             _append(path, content)
 
     def inspect(self) -> None:
-        from dwch.builtin_plugins.hosts.gates.shells import late_changes
-
         if self._harness.in_repository and self.active:
             with self._harness.lock():
                 self.repair()
-                for note in late_changes(self._harness):
-                    self._harness.ui.warn(note)
+
+    def unfinished_shell(self) -> UnfinishedShell | None:
+        if not (self._shelf.has(LATE_WATCH) or (self._harness.ui.interactive and self._shelf.has(WATCH))):
+            return None
+        from dwch.builtin_plugins.hosts.gates.unfinished import find
+
+        return find(self._harness) if self.active else None
 
     def require_person(self) -> None:
         harness = self._harness
@@ -121,6 +116,17 @@ class HomeVault(Vault):
             if self._covers(path):
                 self._reconcile(path, _LARGEST)
 
+    def _catch_up(self) -> None:
+        self._harness.save((folder := projects_folder(self._harness)) / ".gitignore", b"*\n")
+        restrict(folder)
+        self._harness.save(self._harness.store / _MARK, self._mark)
+        self._harness.make_folder(self._copies)
+        stale = (one for one in self._copied() if self._read_copy(one, _LARGEST) != self._present(one, _LARGEST))
+        self._holds.catch_up(self._harness.store / JOURNAL_FOLDER, self._journal, map(self._copy_of, stale))
+
+    def _are_unused(self) -> bool:
+        return not self._copies.is_dir() or self._holds.are_over
+
     def _is_marked(self) -> bool:
         return self._present(self._harness.store / _MARK, MAX_FILE_BYTES) == _as_copy(self._mark)
 
@@ -128,7 +134,7 @@ class HomeVault(Vault):
         """The project may have copies under an earlier path, or in another dwch folder. They fall behind from now."""
         if self._harness.in_repository and (mark := self._harness.store / _MARK).exists():
             with suppress(OSError), self._harness.lock():  # another process may be about to make the copies
-                if not self._copies.is_dir():
+                if self._are_unused():
                     mark.unlink()
 
     def _is_outdated(self) -> bool:

@@ -14,7 +14,9 @@ T = TypeVar("T", bound=msgspec.Struct)
 WATCH = "watch"
 """The record that exists while a host's shell is running."""
 LATE_WATCH = "late-watch"
-"""It takes the place of that record while programs run that a shell has left behind."""
+"""It takes the place of that record while programs run that a shell has left behind, or if a call had no end."""
+STOPPED = "stopped"
+"""It exists while the person may have to decide about such a watch."""
 ALTERED = "altered"
 
 

@@ -19,6 +19,7 @@ from dwch.hookspecs import (
     Scripts,
     Service,
     Setting,
+    Vault,
     hookimpl,
 )
 from dwch.hookspecs.constants import CONTRACT_SEAL
@@ -103,7 +104,7 @@ def dwch_commands() -> list[Command]:
         ),
         Command(
             _RECOVER,
-            "Put back what a killed script may not change.",
+            "Put back what an unfinished script may not change.",
             "dwch.builtin_plugins.safe.commands.recover:recover",
             order=78,
             tolerant=True,  # the script may have written a conftest that is not trusted
@@ -113,13 +114,12 @@ def dwch_commands() -> list[Command]:
 
 @hookimpl
 def dwch_before_command(harness: Harness, command: Command) -> None:
-    folder = harness.store / RUNNING_SCRIPTS if harness.in_repository and not harness.in_worktree else None
-    if (
-        folder
-        and command.name != _RECOVER
-        and folder.is_dir()
-        and any(file.suffix == ".json" for file in folder.iterdir())
-    ):
+    if not harness.in_repository or harness.in_worktree or command.name == _RECOVER:
+        return
+    folder = harness.store / RUNNING_SCRIPTS
+    has_record = folder.is_dir() and any(file.suffix == ".json" for file in folder.iterdir())
+    # A host's server may run for days, so a command that would only warn does not pay for the look.
+    if has_record or (not command.tolerant and (vault := harness.find(Vault)) and vault.unfinished_shell()):
         from dwch.builtin_plugins.safe.scripts.killed import require_recovery
 
         require_recovery(harness)
