@@ -63,7 +63,7 @@ def _files(harness: Harness, launch: HostLaunch) -> list[HostFile]:
         return with_entries(text, str(patch), {_GATES, _TOOLS_ROW}, entries)
 
     # DSH only warns if a plugin does not load, but it does not start without its agent loop.
-    entries = [{"insert": _rows(plugin, launch)}, {"id": "agent-loop", "inject": [_GATES]}]
+    entries: list[dict[str, Any]] = [{"insert": _rows(plugin, launch)}, {"id": "agent-loop", "inject": [_GATES]}]
     source = Path(__file__).with_name("dsh_gates.mjs")
     return [
         HostFile(plugin, lambda _: source.read_text(encoding="utf-8"), lambda _: ""),
