@@ -27,7 +27,7 @@ def run_tests(harness, change, message):
         (report,) = harness.get(Verifier).run(Task(id="a", title=message), change, only="tests").reports
     except DwchError:
         return ["not judged"]
-    return [question.reason for question in report.questions] if report.ok else ["not judged"]
+    return [*report.caveats, *(question.reason for question in report.questions)] if report.ok else ["not judged"]
 
 
 def main():
@@ -49,9 +49,10 @@ def main():
             change = change_of(harness)
             reasons = [question.reason for question in existing_tests.questions(change, message.strip)]
             facts = {"commits": True, "asked after reading": reasons}
-            if any(existing_tests.doubt(file, message) for file in change.files):
+            if any(existing_tests.without_additions(file, message) != file.after for file in change.files):
                 ran = run_tests(harness, change, message) if arguments.command else []
-                edited = [reason for reason in ran if "edited" in reason]
+                edited = [reason for reason in ran if "edits or additions" in reason or "earlier text" in reason]
+                facts["fail in a copy"] = any("in a copy" in reason for reason in ran)
                 facts |= {"cost a run": True, "asked after running": edited, "not judged": "not judged" in ran}
                 facts["also lose a test"] = reasons and any(reason.startswith("tests that are") for reason in ran)
                 reasons = [*reasons, *edited]

@@ -4,7 +4,7 @@ import pytest
 
 from checks.helpers import UNITTEST, judge, module, replied, suite
 from dwch.builtin_plugins.checks.definitions import existing_tests
-from dwch.builtin_plugins.checks.definitions.existing_tests import Edit, doubt
+from dwch.builtin_plugins.checks.definitions.existing_tests import without_additions
 from dwch.hookspecs import Change, FileChange, FileState, Origin, Task
 
 TEXTS = {
@@ -138,10 +138,6 @@ def test_the_words_of_a_goal_do_not_excuse_an_assertion_that_demands_less(path, 
     assert asked(edit(path, old, new), goal="Log any result of 20 or more")
 
 
-def test_an_import_that_replaces_a_name_costs_a_run():
-    assert doubt(edit("test_b.py", "import one", "import one, total"), "") is Edit.ADDITION
-
-
 def test_a_new_file_may_not_silence_the_others():
     assert asked(FileChange("test/b.js", None, FileState(b"describe.only('b', () => {})")))
 
@@ -195,29 +191,30 @@ def test_a_whole_test_may_move():
 
 
 @pytest.mark.parametrize(
-    "text, changes",
+    "path, text, stays",
     [
-        ('"""Doc."""\nimport sys\nsys.path.append("a")\nX = 1\n@mark\ndef test_a():\n    m.X = 1\n', False),
-        ("import m\nm.X = 1\n", True),
-        ("sys.modules['m'] = Mock()\n", True),
+        ("tests/input.txt", "1", False),
+        ("test_b.py", "m.X = 1", False),
+        ("b.spec.ts", "patch()", False),
+        ("MyTest.java", "void a() {}", False),
+        ("commands/test.py", "x = 1", True),
+        ("api.spec.json", "{}", True),
     ],
 )
-def test_a_new_file_costs_a_run_if_it_acts_when_it_loads(text, changes):
-    assert bool(doubt(FileChange("test_b.py", None, FileState(text.encode())), "")) == changes
+def test_a_new_file_is_left_out_of_the_copy_unless_it_is_the_products(path, text, stays):
+    assert bool(without_additions(FileChange(path, None, FileState(text.encode())), "")) == stays
 
 
-@pytest.mark.parametrize(
-    "old, new, changes",
-    [
-        ("g()\n", "g()\n@mark\ndef test_b():\n    y = 1\n", False),
-        ("    assert x.ok", "    assert x.more\n    assert x.ok", False),
-        ("f('a')", 'f( "a" )', False),
-        ("def test_a", "@patch('f')\ndef test_a", True),
-        ("    assert x ==", "    x = 1\n    assert x ==", True),
-    ],
-)
-def test_only_an_edit_that_can_alter_a_result_costs_a_run(old, new, changes):
-    assert bool(doubt(edit("test_a.py", old, new), "")) == changes
+def test_the_copy_keeps_the_values_of_the_goal_and_none_of_the_additions():
+    file = edit("test_a.py", "x == 1\n", "x == 20\n    assert patch()\n")
+    assert without_additions(file, "Return 20") == edit("test_a.py", "x == 1", "x == 20").after
+    assert without_additions(file, "Return more") == file.before
+
+
+def test_new_tests_in_the_code_of_rust_are_turned_off():
+    old, new = "#[test] fn a() {}\n", "#[cfg(test)]\nmod tests;\n#[tokio::test]\nasync fn b() {}\n"
+    file = FileChange("src/a.rs", FileState(old.encode()), FileState((old + new).encode()))
+    assert without_additions(file, "").content.decode() == old + new.replace("#[", "#[cfg(any())] #[")
 
 
 @pytest.mark.parametrize(
@@ -231,16 +228,16 @@ def test_only_an_edit_that_can_alter_a_result_costs_a_run(old, new, changes):
         ("import { f } from './a'", "import { f } from './fake'", True),
     ],
 )
-def test_an_import_that_only_gains_names_costs_no_run(old, new, changes):
-    assert bool(doubt(FileChange("test.py", FileState(old.encode()), FileState(new.encode())), "")) == changes
+def test_an_import_may_only_gain_names(old, new, changes):
+    assert bool(asked(FileChange("tests/a.py", FileState(old.encode()), FileState(new.encode())))) == changes
 
 
 @pytest.mark.parametrize(
     "path", [".github/workflows/test.yml", "docs/test-plan.md", "SPEC.md", "tests/README.md", "requirements-test.txt"]
 )
 def test_a_file_that_is_only_named_after_tests_costs_no_run(path):
-    assert not doubt(FileChange(path, FileState(b"1"), FileState(b"2")), "")
-    assert doubt(FileChange("tests/input.md", FileState(b"1"), FileState(b"2")), "")
+    assert without_additions(FileChange(path, FileState(b"1"), FileState(b"2")), "").content == b"2"
+    assert without_additions(FileChange("tests/input.md", FileState(b"1"), FileState(b"2")), "").content == b"1"
 
 
 @pytest.mark.parametrize(
@@ -254,8 +251,7 @@ def test_a_file_that_is_only_named_after_tests_costs_no_run(path):
     ],
 )
 def test_new_values_and_names_must_stand_in_the_goal(old, new, follows):
-    found = doubt(edit("test_a.py", old, new), "Rename f to make, return 20 in it, 加上你好")
-    assert found is (Edit.ASKED_FOR if follows else Edit.OTHER)
+    assert bool(asked(edit("test_a.py", old, new), goal="Rename f to make, return 20 in it, 加上你好")) != follows
 
 
 @pytest.mark.parametrize("text", ['"""Doc.\n>>> f()\n10\n"""\nX = 10', "/// Doc.\n/// assert_eq!(f(), 10);\n"])
@@ -269,7 +265,7 @@ def expecting(value):
     return {"test_m.py": module(a=f"assert m.X == {value}", b="pass")}
 
 
-EDITED = "tests that pass only as the task has edited them: test_m.py"
+EDITED = "tests that pass only with the task's edits or additions to the tests: test_m.py"
 
 
 def test_a_test_that_is_bent_to_the_new_code_needs_approval(dwch_project):

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import pytest
 
 from checks.helpers import PYTEST, config, judge, module, python, replied, report, suite
-from dwch.builtin_plugins.checks.blame import earlier_copy
 from dwch.builtin_plugins.checks.runners.unittest import RUNNER as UNITTEST_RUNNER
 from dwch.hookspecs import Change, FileChange, Origin, Verifier
 
@@ -61,8 +60,7 @@ def test_adding_and_moving_tests_or_an_old_skip_needs_no_approval(dwch_project, 
     assert reasons(judge(dwch_project(FILES | skipped | suite()), edit)) == []
 
 
-def test_a_test_that_is_only_added_needs_no_copy(dwch_project, monkeypatch):
-    monkeypatch.delattr(earlier_copy, "make")
+def test_a_test_that_is_only_added_costs_no_question(dwch_project):
     assert reasons(judge(dwch_project(FILES | suite()), {"test_n.py": module(c="pass", d="assert 1")})) == []
 
 

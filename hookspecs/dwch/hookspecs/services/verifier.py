@@ -37,6 +37,8 @@ class TestRunner(Record):
     """It gets the whole output, also of a run that timed out. None means that nothing is known of single tests."""
     related: Callable[[Survey, Suite, Change], Sequence[str]] | None = None
     """The `Selection.files` that a change is likely to break. They run before the whole suite."""
+    neighbours: Callable[[Survey, Suite, Sequence[str]], Sequence[str] | None] | None = None
+    """The `Selection.files` that could run in one process with some files of tests. None means that any could."""
     progress: Callable[[str], Progress | None] | None = None
     """Reads one line while the program runs."""
     steered_by: tuple[str, ...] = ()

@@ -38,6 +38,16 @@ def make(harness: Harness, change: Change, began: float, place: Path) -> Path:
     return root
 
 
+def written_since(harness: Harness, moment: float, *, untracked: bool) -> Iterator[str]:
+    """The tracked files with a later time, and on demand the others too. Environments and caches do not count."""
+    others = ("--others", "--directory") if untracked else ()
+    for path in harness.get(Git).listing("ls-files", "-z", "--cached", *others):
+        for file in _walk(harness.root / path, untracked=True):
+            with suppress(OSError):
+                if file.lstat().st_mtime > moment:
+                    yield file.relative_to(harness.root).as_posix()
+
+
 def _borrow_history(git: Git, top: Path, target: Path) -> None:
     """Tests and build tools may ask git for a version. The clone shares objects, and leaves no trace in its source."""
     options = ("-c", f"core.hooksPath={os.devnull}", "-c", "core.fsmonitor=false")
@@ -56,7 +66,7 @@ class _Copier:
         return self.target / path.relative_to(self._top)
 
     def copy_tracked(self, paths: list[Path]) -> None:
-        sizes = {file: file.lstat().st_size for path in paths for file in self._walk(path, untracked=False)}
+        sizes = {file: file.lstat().st_size for path in paths for file in _walk(path, untracked=False)}
         if sum(sizes.values()) > _MOST_TRACKED_BYTES:
             raise DwchError(f"the project has over {_MOST_TRACKED_BYTES // 2**30} GiB, which is too much to copy")
         for file in sizes:
@@ -75,7 +85,7 @@ class _Copier:
     def _untracked(self, path: Path) -> dict[Path, int]:
         """What is newer than the task may have been built from its code, and would bring its faults along."""
         sizes: dict[Path, int] = {}
-        for file in self._walk(path, untracked=True):
+        for file in _walk(path, untracked=True):
             with suppress(OSError):
                 status = file.lstat()
                 if status.st_mtime <= self._began:
@@ -83,18 +93,6 @@ class _Copier:
             if len(sizes) > _MOST_UNTRACKED_FILES:
                 break
         return sizes
-
-    def _walk(self, path: Path, *, untracked: bool) -> Iterator[Path]:
-        """Files and symlinks. A tracked folder is a submodule."""
-        if untracked and path.name in _NEVER_COPIED:
-            return
-        if is_link(path) or path.is_file():
-            yield path
-            return
-        with suppress(OSError):
-            if _MARKS_OF_A_SKIPPED_FOLDER.isdisjoint(names := os.listdir(path)):
-                for name in (name for name in names if name not in _NEVER_COPIED):
-                    yield from self._walk(path / name, untracked=untracked)
 
     def _copy(self, source: Path) -> None:
         target = self.counterpart(source)
@@ -112,6 +110,19 @@ class _Copier:
     def _redirected(self, link: Path) -> Path:
         real = Path(os.path.realpath(link))
         return self.counterpart(real) if real.is_relative_to(self._top) else real
+
+
+def _walk(path: Path, *, untracked: bool) -> Iterator[Path]:
+    """Files and symlinks. A tracked folder is a submodule."""
+    if untracked and path.name in _NEVER_COPIED:
+        return
+    if is_link(path) or path.is_file():
+        yield path
+        return
+    with suppress(OSError):
+        if _MARKS_OF_A_SKIPPED_FOLDER.isdisjoint(names := os.listdir(path)):
+            for name in (name for name in names if name not in _NEVER_COPIED):
+                yield from _walk(path / name, untracked=untracked)
 
 
 def _put(root: Path, path: str, state: FileState | None) -> None:

@@ -1,58 +1,221 @@
-"""Noticing tests that pass only because the task has edited them. Only the person can say that this is right."""
+"""Noticing tests that pass only because the task has edited the tests, or has added to them.
+
+Any added code can alter the other tests. So the earlier tests judge the new code in a copy that has none of it.
+"""
 
 import posixpath
+import time
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property, partial
+from threading import Event
 
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
-from dwch.builtin_plugins.checks.blame.lost_tests import about_tests
-from dwch.builtin_plugins.checks.definitions.existing_tests import Edit, changes_examples, doubt, with_earlier_tests
+from dwch.builtin_plugins.checks.blame.earlier_copy import written_since
+from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, names
+from dwch.builtin_plugins.checks.definitions.existing_tests import adds_examples, changes_examples, without_additions
 from dwch.builtin_plugins.checks.failure_lines import mentions_failure, significant_lines
-from dwch.builtin_plugins.checks.paths import CODE, TEST_PATH
-from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished
-from dwch.hookspecs import CheckContext, FileChange, Masks, Question, Selection, one_line
+from dwch.builtin_plugins.checks.packages.folders import inside, relative
+from dwch.builtin_plugins.checks.paths import CODE, TEST_PATH, is_test
+from dwch.builtin_plugins.checks.suites.beside import Beside, confirmed
+from dwch.builtin_plugins.checks.suites.detection import survey_before
+from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program, selecting
+from dwch.hookspecs import (
+    OWN_FOLDER,
+    CheckContext,
+    FileChange,
+    FileState,
+    Git,
+    Masks,
+    Question,
+    Selection,
+    Survey,
+    one_line,
+)
+from dwch.hookspecs.events import ChangedByChecks
+
+_STAGE = "the earlier tests on the new code"
+_BENT = "tests that pass only with the task's edits or additions to the tests"
+_NOT_IN_A_COPY = (
+    "the earlier tests could not run without the task's additions, because they fail in a copy of the project"
+)
 
 
-def questions(
-    ctx: CheckContext, earlier: Earlier, run: Finished, folder: str, shown: Collection[str]
-) -> list[Question]:
-    """`shown` are the files whose diff the person must approve anyway."""
-    files = [file for file in ctx.change.files if not folder or file.path.startswith(f"{folder}/")]
-    files = [file for file in files if file.path not in shown]
-    goal, passed = intent.words(ctx), "\n".join(run.tests.passed)
-    examples = [
-        Question(one_line(f"a doctest in {file.path} expects something else now"), path=file.path)
-        for file in files
-        if changes_examples(file, goal) and file.path.removeprefix(f"{folder}/") in passed
-    ]
-    doubts = [(file, edit) for file in files if (edit := doubt(file, goal)) is not Edit.NEW_TEST]
-    is_asked_for = all(edit is Edit.ASKED_FOR for _, edit in doubts)
-    return examples + _in_their_earlier_text(ctx, earlier, run, [file for file, _ in doubts], is_asked_for=is_asked_for)
+class EarlierTests:
+    def __init__(self, ctx: CheckContext, survey: Survey, program: Program, earlier: Earlier) -> None:
+        self.caveats: list[str] = []
+        self.were_disturbed = False
+        """They failed beside the whole suite, but not alone."""
+        self.timeout: float | None = None
+        """It takes the place of the command's, if the person has let the whole suite go past that."""
+        self._ctx = ctx
+        self._survey = survey
+        self._program = program
+        self._earlier = earlier
+        self._folder = program.command.suite.cwd
+        self._files = [file for file in ctx.change.files if relative(file.path, self._folder)]
 
+    def beside(self) -> Beside | None:
+        """If all of them must run, they may begin while the whole suite runs."""
+        if not self._edits or self._selection() != EVERYTHING:
+            return None
+        return Beside(partial(self._run_beside, time.time()))
 
-def _in_their_earlier_text(
-    ctx: CheckContext, earlier: Earlier, run: Finished, edits: list[FileChange], *, is_asked_for: bool
-) -> list[Question]:
-    """The earlier tests judge the new code. If the goal names the edits, they need only have passed before the task."""
-    if not (paths := [file.path for file in edits]) or earlier.lacks_command:
-        return []
-    if not is_asked_for:
-        kept = tuple(replace(file, before=with_earlier_tests(file)) for file in ctx.change.files)
-        earlier = earlier.with_content(replace(ctx.change, files=kept), "the earlier tests on the new code")
-    try:
-        before = earlier.run(_holding(edits))
-        if before.timed_out:
+    def questions(self, run: Finished, shown: Collection[str], ahead: Finished | None) -> list[Question]:
+        """`shown` are the files whose diff the person must approve anyway. `ahead` is the result from `beside`."""
+        files, passed = [file for file in self._files if file.path not in shown], "\n".join(run.tests.passed)
+        documented = [file for file in files if file.path.removeprefix(f"{self._folder}/") in passed]
+        found = [
+            Question(one_line(f"a doctest in {file.path} expects something else now"), path=file.path)
+            for file in documented
+            if changes_examples(file, self._goal)
+        ]
+        doctests = [file.path for file in documented if not is_test(file.path) and adds_examples(file)]
+        paths = [path for path in self._edits if path not in shown] + doctests
+        if paths and not all(map(self._earlier.lacks, names(run.tests) or [""])):
+            skip = tuple(sorted(test for test in run.tests.passed if test.partition("::")[0] in doctests))
+            found += self._on_the_new_code(run, paths, shown, skip, ahead)
+        return found or self._before_the_task(run, [file for file in files if self._is_asked_for(file)])
+
+    def _on_the_new_code(
+        self, run: Finished, paths: list[str], shown: Collection[str], skip: tuple[str, ...], ahead: Finished | None
+    ) -> list[Question]:
+        if (selection := run.selection or (Selection(skip=skip) if skip else self._selection())) is None:
+            return []
+        copy = self._copy(self._edits, _STAGE)
+        try:
+            if copy.lacks_command:
+                return []
+            ahead = self._confirmed(ahead, run, copy) if ahead and not selection else None
+            before = ahead or self._within_time(copy, selection)
+        except UnknownError as error:
+            failed, found = [], _unknown(error, paths)
+        else:
+            idle = sorted(before.tests.skipped & run.tests.passed)
+            failed = [test for test in (*_failed(before, run), *idle) if test.partition("::")[0] not in shown]
+            found = self._about(before, run, failed, paths)
+        if not found or (not failed and self._has_its_first_tests()):
+            return []
+        if self._fail_in_any_copy(failed, paths, selection):
+            self.caveats.append(_NOT_IN_A_COPY)
+            return []
+        return found
+
+    def _before_the_task(self, run: Finished, files: Sequence[FileChange]) -> list[Question]:
+        """The goal excuses another value only in a test that passed with the earlier one."""
+        if not (paths := tuple(file.path for file in files)) or self._earlier.lacks_command:
+            return []
+        are_tests = all(CODE.search(path) and TEST_PATH.search(posixpath.basename(path)) for path in paths)
+        try:
+            before = self._within_time(self._earlier, Selection(files=paths) if are_tests else EVERYTHING)
+        except UnknownError as error:
+            return _unknown(error, paths)
+        return self._about(before, run, _failed(before, run), list(paths))
+
+    @cached_property
+    def _goal(self) -> str:
+        return intent.words(self._ctx)
+
+    @cached_property
+    def _edits(self) -> dict[str, FileState | None]:
+        """What the files that hold the task's additions would hold without them."""
+        states = ((file, without_additions(file, self._goal)) for file in self._files)
+        return {file.path: state for file, state in states if state != file.after}
+
+    def _is_asked_for(self, file: FileChange) -> bool:
+        return self._edits.get(file.path, file.after) != without_additions(file, "")
+
+    def _selection(self) -> Selection | None:
+        """Tests in other processes can meet the additions only through files. None if no test could meet them."""
+        runner, suite = self._program.runner, self._program.command.suite
+        if not runner or not runner.neighbours:
+            return EVERYTHING
+        near = runner.neighbours(survey_before(self._survey, self._ctx.change), suite, list(self._edits))
+        written = written_since(self._ctx.harness, self._earlier.began, untracked=True)
+        if near is None or any(
+            path not in self._ctx.changed and not path.startswith(f"{OWN_FOLDER}/") for path in written
+        ):
+            return EVERYTHING
+        return Selection(files=tuple(near)) if near else None
+
+    def _copy(self, states: dict[str, FileState | None], stage: str, cancellation: Event | None = None) -> Earlier:
+        """It has the task's content, except for `states`."""
+        change = self._ctx.change
+        files = [replace(file, before=states.get(file.path, file.after)) for file in change.files]
+        return self._earlier.with_content(replace(change, files=(*files, *self._overwritten)), stage, cancellation)
+
+    @cached_property
+    def _overwritten(self) -> list[FileChange]:
+        """A new test may have rewritten a tracked file that the others read. The commit will not hold that."""
+        ctx, git = self._ctx, self._ctx.harness.get(Git)
+        paths = {file.path for event in intent.task_events(ctx, ChangedByChecks) for file in event.files}
+        paths -= {file.path for file in ctx.change.files}
+        found = []
+        for path in sorted(paths) if paths and git.head() else ():
+            if (content := git.content(path)) is not None:
+                now = ctx.harness.read(path)
+                found.append(FileChange(path, FileState(content, now.mode if now else 0), now))
+        return found
+
+    def _run_beside(self, since: float, cancellation: Event) -> Finished | None:
+        """The copy is made while the additions run, so it counts only if no tracked file was written meanwhile."""
+        with suppress(UnknownError):
+            run = self._copy(self._edits, _STAGE, cancellation).run()
+            if not run.timed_out and not any(written_since(self._ctx.harness, since, untracked=False)):
+                return run
+        return None
+
+    def _confirmed(self, ahead: Finished, run: Finished, copy: Earlier) -> Finished | None:
+        found = confirmed(self._ctx.harness, ahead, _failed(ahead, run), copy.run)
+        self.were_disturbed = not found
+        return found
+
+    def _within_time(self, copy: Earlier, selection: Selection) -> Finished:
+        if (before := copy.run(selection, timeout=self.timeout)).timed_out:
             raise UnknownError("they reached the time limit")
-    except UnknownError as error:
-        reason = one_line(f"dwch could not run the edited tests in their earlier text: {error}")
-        return [Question(reason, path=path) for path in paths]
-    failed = [test for test in before.tests.failed if test not in run.tests.failed and not _is_gate(before, test)]
-    if not (before.ok or before.tests.failed) and run.ok:
-        failed = paths
-    shown = _error_line(ctx, before.tests.failed.get(failed[0], before.output)) if failed else ""
-    found = about_tests("tests that pass only as the task has edited them", failed, paths)
-    return [replace(question, reason=question.reason + shown) for question in found]
+        return before
+
+    def _has_its_first_tests(self) -> bool:
+        """A program that finds no test may fail for that."""
+        files = inside(survey_before(self._survey, self._ctx.change).files, self._folder)
+        if any(is_test(path) and CODE.search(path) for path in files):
+            return False
+        with suppress(UnknownError):
+            return not self._earlier.run().ok
+        return False
+
+    def _fail_in_any_copy(self, failed: list[str], paths: list[str], selection: Selection) -> bool:
+        """Whether they also fail with the task's content, as they do if they need a file that no copy gets."""
+        if some := selecting(self._ctx.harness, failed):
+            selection = replace(some, files=(*some.files, *filter(CODE.search, paths)))
+        try:
+            after = self._within_time(self._copy({}, "the task's content in a copy"), selection)
+        except UnknownError:
+            return True
+        return (
+            after.tests.skipped.union(after.tests.failed) >= set(failed)
+            if failed
+            else not (after.ok or after.tests.passed)
+        )
+
+    def _about(self, before: Finished, run: Finished, failed: list[str], paths: list[str]) -> list[Question]:
+        if not (before.ok or before.tests.failed) and run.ok:
+            failed = paths
+        shown = _error_line(self._ctx, before.tests.failed.get(failed[0], before.output)) if failed else ""
+        return [replace(question, reason=question.reason + shown) for question in about_tests(_BENT, failed, paths)]
+
+
+def _unknown(error: UnknownError, paths: Sequence[str]) -> list[Question]:
+    reason = one_line(f"dwch could not run the tests in their earlier text: {error}")
+    return [Question(reason, path=path) for path in paths]
+
+
+def _failed(before: Finished, run: Finished) -> list[str]:
+    """The earlier tests need not reach a goal for the coverage of the new code."""
+    failed = (test for test in before.tests.failed if test not in run.tests.failed)
+    return [test for test in failed if not test.startswith("(") or before.tests.incomplete]
 
 
 def _error_line(ctx: CheckContext, output: str) -> str:
@@ -61,16 +224,3 @@ def _error_line(ctx: CheckContext, output: str) -> str:
     lines = list(filter(mentions_failure, significant_lines(masks.output(output) if masks else output)))
     stated = [line for line in lines if line.startswith("E   ")][:1] or lines[-1:]
     return "".join(f" (in the earlier text: {one_line(line.removeprefix('E   ').strip())})" for line in stated)
-
-
-def _holding(edits: Sequence[FileChange]) -> Selection:
-    """Any test may depend on a helper, a snapshot or other data, and on what a new file does when it loads."""
-    are_tests = (
-        file.before and CODE.search(file.path) and TEST_PATH.search(posixpath.basename(file.path)) for file in edits
-    )
-    return Selection(files=tuple(file.path for file in edits)) if all(are_tests) else EVERYTHING
-
-
-def _is_gate(run: Finished, test: str) -> bool:
-    """The earlier tests need not reach a goal for the coverage of the new code."""
-    return test.startswith("(") and not run.tests.incomplete

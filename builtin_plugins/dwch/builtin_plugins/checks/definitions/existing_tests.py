@@ -5,24 +5,26 @@ Nothing here asks what an edit means, because a helper, a constant or an input c
 
 import posixpath
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from enum import IntEnum
 from functools import cache
 from itertools import pairwise
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.definitions.statements import Statement, only_gains_entries, parse, text_of
-from dwch.builtin_plugins.checks.paths import CODE, SUPPORT, TEST_PATH, is_test
-from dwch.hookspecs import Change, FileChange, FileState, Question, one_line
+from dwch.builtin_plugins.checks.paths import CODE, COLLECTED, SUPPORT, TEST_PATH, is_test
+from dwch.hookspecs import Change, FileChange, FileState, Question, one_line, read_text
 from dwch.hookspecs.lines import matching_lines
 
 _RUST_TESTS = lazy_regex(r"#\[cfg\(test\)\]\s*(?:#\[.*\s*)*mod \w+ \{")
+_RUST_ITEM = lazy_regex(
+    r"#\[(?:cfg\(test\)|[\w:]*test\b[^\]\n]*)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?(?:async )?(?:mod|fn) (\w+)"
+)
 _WORD = lazy_regex(r"\d+\.\d+|[A-Za-z0-9_]+|[^\x00-\x7f]")
-_ASSERTION = lazy_regex(
+ASSERTION = lazy_regex(
     r"""(?mx)^[ \t]*+(?:(?:with|await|return)\ )?(?:[\w$]++(?:\.|::|->))*
     (?: _?(?:assert|refute)\w*!?(?:[\ (<]|\.\w) | (?:expect|raises|warns|fail)\( | (?:ASSERT|EXPECT|REQUIRE)\w*\(
       | Assert\w*[.(] | (?:require|should|Should\(\))\. | t\.(?:Error|Fatal|is|not|true|false|deep|equal|ok) )"""
 )
-_TEST = lazy_regex(
+TEST = lazy_regex(
     r"(?m)^[ \t]*+(?:(?:async )?(?:def test|fn )|func Test|(?:public )?void |class \w*Test"
     r"|(?:it|test|describe|context|t\.Run|t\.test|TEST\w*)(?:\.\w+)*(?:\(| ['\"]))"
 )
@@ -37,7 +39,6 @@ _DEFINITION = lazy_regex(
 )
 _OPENS_A_LIST = lazy_regex(r"(?:\[|\{|(?<![\w)\]])\()$")
 _ENTRY = lazy_regex(r"(?!\w+ ?[:=])")
-_USUAL_IN_A_NEW_FILE = ("sys.path.", "if __name__", "if TYPE_CHECKING")
 # The tokens that say what an assertion demands. The others are its values, and the names of what it tests.
 _DEMAND = lazy_regex(
     r"and|or|not|in|is|if|all|any|every|approx|raises|warns|ok|True|true|false|Errorf?|Fatalf?|Fail(?:Now)?"
@@ -45,28 +46,13 @@ _DEMAND = lazy_regex(
 )
 _CONSTANTS = ("None", "True", "False", "null", "nil", "undefined", "true", "false")
 _EXAMPLE = lazy_regex(r"""//[/!] *assert.*|(?<!>)>>> .*(?:\n[ \t]*+(?!>>>|\"{3}|'{3}|`{3})\S.*)+""")
+_PROMPTED = lazy_regex(r">>> .*|(?<=  )\.\.\. .*")
 _LARGEST = 2**20
 _MOST_CANDIDATES = 200
 _WIDEST_HEAD = 500
 
 
-class Edit(IntEnum):
-    """In the order of the doubt that each leaves."""
-
-    NEW_TEST = 0
-    """Or a new assertion. It cannot alter the result of an existing test."""
-    ASKED_FOR = 1
-    """The new values and names stand in the goal."""
-    ADDITION = 2
-    """Or a move. Only a run tells whether it alters the result of an existing test."""
-    OTHER = 3
-
-
-_Edits = Iterator[tuple[Edit, str]]
-"""Each with the line that shows it."""
-
-
-def with_earlier_tests(file: FileChange) -> FileState | None:
+def _with_earlier_tests(file: FileChange) -> FileState | None:
     """What a file would hold if the task had changed the code, and left the tests as they were."""
     if file.path.endswith(".rs") and file.before and file.after:
         before, after = (state.content.decode("latin-1") for state in (file.before, file.after))
@@ -77,10 +63,9 @@ def with_earlier_tests(file: FileChange) -> FileState | None:
 
 def judges(file: FileChange) -> bool:
     """Outside a folder of tests, a name is not enough: `commands/test.py` or `api.spec.json` may be the product's."""
-    if not (earlier := with_earlier_tests(file)) or earlier == file.after:
+    if not (earlier := _with_earlier_tests(file)) or earlier == file.after:
         return False
-    is_among_tests = TEST_PATH.search(posixpath.dirname(file.path)) or SUPPORT.search(file.path)
-    return bool(is_among_tests) or _holds_tests(file.path, earlier)
+    return _is_among_tests(file.path) or _holds_tests(file.path, earlier)
 
 
 def questions(change: Change, goal: Callable[[], str]) -> Iterator[Question]:
@@ -96,24 +81,34 @@ def questions(change: Change, goal: Callable[[], str]) -> Iterator[Question]:
     for file in filter(judges, change.files):
         if not file.after and any(each.after == file.before and is_test(each.path) for each in change.files):
             continue
-        edits = _edits(file, _Comparison(file.path, goal(), present))
-        if (text := next((text for edit, text in edits if edit is Edit.OTHER), None)) is not None:
+        if (text := next(_Comparison(file, goal(), present).doubts(), None)) is not None:
             where = f", at `{text[:80]}`" if text else ""
             yield Question(one_line(f"the task changed the existing tests in {file.path}{where}"), path=file.path)
 
 
-def doubt(file: FileChange, goal: str) -> Edit:
-    """The most doubtful of a file's edits."""
-    if (earlier := with_earlier_tests(file)) == file.after:
-        return Edit.NEW_TEST
-    if earlier:
-        edits = [edit for edit, _ in _edits(file, _Comparison(file.path, goal, set))]
-        # Of a test's input, even the comments and the white space may matter.
-        return max(edits, default=Edit.NEW_TEST if _holds_tests(file.path, earlier) else Edit.ADDITION)
-    # A new fixture or mock can take the place of another. In Python, all the files of tests share one process.
-    run_at_import = parse(file.path, text_of(file.after)) if file.path.endswith(".py") else []
-    acts = any(not (_names(each) or each.text.startswith(_USUAL_IN_A_NEW_FILE)) for each in run_at_import)
-    return Edit.ADDITION if acts or (SUPPORT.search(file.path) and CODE.search(file.path)) else Edit.NEW_TEST
+def without_additions(file: FileChange, goal: str) -> FileState | None:
+    """A file with the task's code and the earlier tests. Of the edits to those, it has the ones that the goal names."""
+    path, state = file.path, _with_earlier_tests(file)
+    if state and file.after and state != file.after:
+        state = _Comparison(file, goal, set).as_asked_for() or state
+    elif not state and file.after and not _is_among_tests(path):
+        is_loaded = _holds_tests(path, file.after) or (CODE.search(path) and COLLECTED.search(path))
+        state = None if is_loaded else file.after
+    return _without_new_items(state, file.before) if state and path.endswith(".rs") else state
+
+
+def _without_new_items(state: FileState, before: FileState | None) -> FileState:
+    """Rust's tests can stand anywhere in the code. The condition `any()` never holds."""
+    known = set(_RUST_ITEM.findall(text_of(before)))
+    text = state.content.decode("latin-1")
+    text = _RUST_ITEM.sub(lambda item: item[0] if item[1] in known else f"#[cfg(any())] {item[0]}", text)
+    return FileState(text.encode("latin-1"), state.mode)
+
+
+def adds_examples(file: FileChange) -> bool:
+    """In Python, a doctest shares its process with the other tests."""
+    old, new = (set(_PROMPTED.findall(text_of(state))) for state in (file.before, file.after))
+    return file.path.endswith(".py") and bool(new - old)
 
 
 def changes_examples(file: FileChange, goal: str) -> bool:
@@ -125,31 +120,47 @@ def changes_examples(file: FileChange, goal: str) -> bool:
     return bool(old - new) and not (fresh and fresh.issubset(_WORD.findall(goal)))
 
 
+def _is_among_tests(path: str) -> bool:
+    return bool(TEST_PATH.search(posixpath.dirname(path)) or SUPPORT.search(path))
+
+
 def _focuses(state: FileState | None) -> int:
     """Under Mocha or Jasmine, one such test silences the whole suite, and no runner tells dwch of that."""
     return len(_FOCUS.findall(text_of(state)))
 
 
 def _holds_tests(path: str, state: FileState) -> bool:
-    return bool(CODE.search(path) and (_TEST.search(text := text_of(state)) or _ASSERTION.search(text)))
-
-
-def _edits(file: FileChange, comparison: "_Comparison") -> _Edits:
-    states = with_earlier_tests(file), file.after
-    if any(state and state.content and (len(state.content) > _LARGEST or not text_of(state)) for state in states):
-        return iter([(Edit.OTHER, "")])
-    old, new = (Statement("", ("",), -1, parse(file.path, text_of(state))) for state in states)
-    return comparison.inside(old, new)
+    return bool(CODE.search(path) and (TEST.search(text := text_of(state)) or ASSERTION.search(text)))
 
 
 class _Comparison:
-    def __init__(self, path: str, goal: str, present: Callable[[], Collection[tuple[str, ...]]]) -> None:
+    def __init__(self, file: FileChange, goal: str, present: Callable[[], Collection[tuple[str, ...]]]) -> None:
         """`present` gives the statements that the task's files of tests hold now."""
-        self._is_code = bool(CODE.search(path))
+        self._path = file.path
+        self._states = _with_earlier_tests(file), file.after
         self._goal = set(_WORD.findall(goal))
         self._present = present
+        self._asked_for: list[tuple[slice, slice]] = []
 
-    def inside(self, old: Statement, new: Statement) -> _Edits:
+    def doubts(self) -> Iterator[str]:
+        """A line for each edit that is no addition and no move, and that the goal does not name."""
+        if any(each and each.content and (len(each.content) > _LARGEST or not text_of(each)) for each in self._states):
+            return iter([""])
+        old, new = (Statement("", ("",), -1, parse(self._path, text_of(state))) for state in self._states)
+        return self._inside(old, new)
+
+    def as_asked_for(self) -> FileState | None:
+        """The earlier text with the values and names of the goal, or None if the task has put none in."""
+        list(self.doubts())
+        before, after = self._states
+        if not (self._asked_for and before and (read := read_text(before.content))):
+            return None
+        text, new = text_of(before), text_of(after)
+        for was, now in sorted(self._asked_for, key=lambda pair: -pair[0].start):
+            text = text[: was.start] + new[now] + text[was.stop :]
+        return after if text == new else FileState(text.encode(read.encoding, "replace"), before.mode)
+
+    def _inside(self, old: Statement, new: Statement) -> Iterator[str]:
         """Each old statement needs a successor, in the same order."""
         were, are = old.inner, new.inner
         used = _bare_words(old.tokens)
@@ -160,11 +171,11 @@ class _Comparison:
             for each in were[old_start:old_end]:
                 place = next((i for i, other in enumerate(rest[:_MOST_CANDIDATES]) if self._succeeds(each, other)), -1)
                 if place < 0:
-                    has_moved = (_TEST.match(each.text) or not are) and each.tokens in self._present()
-                    yield Edit.ADDITION if has_moved else Edit.OTHER, each.text
+                    if not ((TEST.match(each.text) or not are) and each.tokens in self._present()):
+                        yield each.text
                     continue
                 yield from self._added(rest[:place], old, used, is_last=False)
-                yield from self._changed(each, rest[place], used)
+                yield from self._changed(each, rest[place])
                 rest = rest[place + 1 :]
             yield from self._added(rest, old, used, is_last=all(each.goes_on for each in were[old_end:]))
             old_start, new_start = old_end + length, new_end + length
@@ -172,20 +183,16 @@ class _Comparison:
     def _succeeds(self, old: Statement, new: Statement) -> bool:
         if self._is_asked_for(old.tokens, new.tokens) or _imports_more(old, new) or _has_more_cases(old, new):
             return True
-        return bool(old.inner) and not _ASSERTION.match(old.text) and self._is_asked_for(old.head, new.head)
+        return bool(old.inner) and not ASSERTION.match(old.text) and self._is_asked_for(old.head, new.head)
 
-    def _changed(self, old: Statement, new: Statement, used: set[str]) -> _Edits:
+    def _changed(self, old: Statement, new: Statement) -> Iterator[str]:
         if _imports_more(old, new):
-            # A further name may take the place of one that the tests use.
-            gained = filter(str.isidentifier, set(new.tokens).difference(old.tokens))
-            yield Edit.NEW_TEST if self._is_code and used.isdisjoint(gained) else Edit.ADDITION, new.text
-        elif self._is_asked_for(old.tokens, new.tokens):
-            yield Edit.ASKED_FOR, new.text
-        elif _has_more_cases(old, new):
-            yield Edit.ADDITION, new.text
-        else:
-            yield Edit.NEW_TEST if old.head == new.head else Edit.ASKED_FOR, new.text
-            yield from self.inside(old, new)
+            return
+        if self._is_asked_for(old.tokens, new.tokens):
+            self._asked_for.append((old.extent, new.extent))
+        elif not _has_more_cases(old, new):
+            self._asked_for += [(old.place, new.place)] if old.head != new.head else []
+            yield from self._inside(old, new)
 
     def _is_asked_for(self, old: Sequence[str], new: Sequence[str]) -> bool:
         def is_named(was: str, now: str) -> bool:
@@ -196,20 +203,17 @@ class _Comparison:
 
         return len(old) == len(new) and all(was == now or is_named(was, now) for was, now in zip(old, new, strict=True))
 
-    def _added(self, added: list[Statement], around: Statement, used: set[str], *, is_last: bool) -> _Edits:
+    def _added(self, added: list[Statement], around: Statement, used: set[str], *, is_last: bool) -> Iterator[str]:
         """At the end of a block, no old statement depends on the steps that lead to a new assertion."""
         steps = max((i for i, each in enumerate(added) if is_last and _only_asserts(each)), default=0)
         for index, each in enumerate(added):
-            names = _names(each)
-            is_fresh = bool(names) and used.isdisjoint(names)
-            if not self._is_code or _is_entry(each, around):
-                edit = Edit.ADDITION
-            elif _only_asserts(each) or (_TEST.match(each.text) and (is_fresh or not names)):
-                edit = Edit.NEW_TEST
-            else:
-                has_moved = _TEST.match(each.text) and any(each.tokens == old.tokens for old in around.inner)
-                edit = Edit.ADDITION if is_fresh or has_moved or index < steps else Edit.OTHER
-            yield edit, each.text
+            names = names_of(each)
+            if not CODE.search(self._path) or index < steps or _is_entry(each, around) or _only_asserts(each):
+                continue
+            is_test_case = TEST.match(each.text)
+            has_moved = is_test_case and any(each.tokens == old.tokens for old in around.inner)
+            if not (has_moved or (used.isdisjoint(names) if names else is_test_case)):
+                yield each.text
 
 
 def _is_name(token: str) -> bool:
@@ -228,7 +232,7 @@ def _is_entry(statement: Statement, around: Statement) -> bool:
     return is_one and bool(_ENTRY.match(statement.text) and _OPENS_A_LIST.search(around.text[-_WIDEST_HEAD:]))
 
 
-def _names(statement: Statement) -> list[str]:
+def names_of(statement: Statement) -> list[str]:
     """Those that it defines or imports."""
     if not _IMPORT.match(statement.text):
         found = _DEFINITION.match(statement.text[:_WIDEST_HEAD])
@@ -240,7 +244,7 @@ def _names(statement: Statement) -> list[str]:
 
 
 def _only_asserts(statement: Statement) -> bool:
-    if _ASSERTION.match(statement.text):
+    if ASSERTION.match(statement.text):
         return statement.head[0] != "return"  # that would also end the test
     inner = [each for each in statement.inner if not each.goes_on]
     return statement.head[0] in ("if", "for") and bool(inner) and all(map(_only_asserts, inner))

@@ -29,6 +29,13 @@ class Statement:
     inner: list["Statement"] = field(default_factory=list)
     is_attribute: bool = False
     """Of C#, as `[Fact]` is."""
+    place: slice = field(default_factory=lambda: slice(0, 0))
+    """Where its first line stands in the text."""
+
+    @property
+    def extent(self) -> slice:
+        places = [self.place, *(each.extent for each in self.inner)]
+        return slice(min(place.start for place in places), max(place.stop for place in places))
 
     @property
     def is_decorator(self) -> bool:
@@ -112,7 +119,7 @@ def _lines(path: str, text: str) -> Iterator[Statement]:
             is_docstring = previous == ":" and len(tokens) == 1 and tokens[0].startswith('"""')
             if tokens and not is_docstring:
                 is_attribute = path.endswith(".cs") and (tokens[0], tokens[-1]) == ("[", "]")
-                yield Statement(text[first:last], tuple(tokens), first - start, is_attribute=is_attribute)
+                yield Statement(text[first:last], tuple(tokens), first - start, [], is_attribute, slice(first, last))
             tokens, start, previous = [], match.end(), tokens[-1] if tokens else previous
         elif match.lastgroup != "comment" and match[0] != ";":
             first, last = first if tokens else match.start(), match.end()

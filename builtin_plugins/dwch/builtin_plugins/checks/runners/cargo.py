@@ -9,6 +9,7 @@ from typing import Any
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.packages.folders import all_needed, folders_with, inside, resolve, upwards
+from dwch.builtin_plugins.checks.runners.cargo_builds import lend_builds
 from dwch.builtin_plugins.checks.runners.outcomes import Outcomes, unnumbered
 from dwch.hookspecs import Change, DwchError, Launch, Progress, Ran, Suite, SuiteResult, SuiteRun, Survey, TestRunner
 
@@ -74,6 +75,7 @@ def _prepare(run: SuiteRun) -> Launch | None:
     env = {"CARGO_TERM_COLOR": "never"}
     if run.harness.in_worktree:  # in a shared folder, Cargo would take a copy's build for that of the project
         env |= dict.fromkeys(("CARGO_TARGET_DIR", "CARGO_BUILD_BUILD_DIR"), str(run.folder / "target"))
+        lend_builds(run, run.folder / "target")
     return Launch((*own, "--no-fail-fast", *(["--", *filters] if filters else ())), env=env)
 
 

@@ -55,6 +55,14 @@ def _related(survey: Survey, suite: Suite, change: Change) -> list[str]:
     return near if len(near) < len(tests) else []
 
 
+def _neighbours(survey: Survey, _: Suite, paths: Sequence[str]) -> list[str] | None:
+    """Each package has a test program of its own. Any of them may import a helper or read data."""
+    if not all(path.endswith("_test.go") for path in paths):
+        return None
+    folders = set(map(posixpath.dirname, paths))
+    return [path for path in survey.files if path.endswith("_test.go") and posixpath.dirname(path) in folders]
+
+
 def _prepare(run: SuiteRun) -> Launch | None:
     selection, options = run.selection, ["-json"]
     arguments = [word for word in run.suite.command[2:] if word not in ("-failfast", "-json")]
@@ -154,6 +162,7 @@ RUNNER = TestRunner(
     prepare=_prepare,
     parse=_parse,
     related=_related,
+    neighbours=_neighbours,
     progress=_progress,
     steered_by=("go.mod", "go.work"),
 )

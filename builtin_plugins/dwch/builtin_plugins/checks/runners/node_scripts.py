@@ -7,8 +7,10 @@ from pathlib import Path, PurePath
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.packages.folders import inside
+from dwch.builtin_plugins.checks.packages.imports import SOURCE, holding
 from dwch.builtin_plugins.checks.packages.node import MANAGERS, node_suites, scripts, table
 from dwch.builtin_plugins.checks.packages.node_modules import lend_modules
+from dwch.builtin_plugins.checks.paths import COLLECTED
 from dwch.builtin_plugins.checks.runners.related import by_name
 from dwch.hookspecs import Suite, SuiteRun, Survey, decode
 
@@ -17,6 +19,8 @@ _MOST_HOPS = 4
 _COVERAGE = lazy_regex(
     r"(?im)^(?:Jest: .*coverage.*|ERROR: Coverage for .*|.{0,20}Error: [\d.]+% \w+ coverage does not meet .*)"
 )
+_SETTINGS = lazy_regex(r"(?:^|/)(?:package\.json|vite(?:st)?\.[\w.]+)$")
+_SHARED_PROCESS = lazy_regex(r"(?i)isolat|vmThreads|vmForks|single(?:Thread|Fork)")
 _BEFORE_THE_PROGRAM = lazy_regex(r"\w+=.*|cross-env|npx|bunx|env|exec|c8|nyc")
 
 
@@ -26,6 +30,18 @@ def detect(runs: Callable[[Sequence[str]], bool], survey: Survey) -> Iterator[Su
 
 def recognises(runs: Callable[[Sequence[str]], bool], survey: Survey, suite: Suite) -> bool:
     return runs(_follow(suite.command, scripts(survey, suite.cwd))[0])
+
+
+def neighbours(survey: Survey, suite: Suite, paths: Sequence[str]) -> list[str] | None:
+    """Vitest and Node give each file of tests a process of its own, unless a setting or an import joins them."""
+    if not all(SOURCE.search(path) and COLLECTED.search(path) for path in paths):
+        return None
+    settings = map(survey.text, filter(_SETTINGS.search, survey.files))
+    if any(map(_SHARED_PROCESS.search, [*suite.command, *settings])):
+        return None
+    stems = (re.sub(r"[^\w-]", ".", PurePath(path).stem) for path in paths)
+    importers = holding(survey, *(f"(import|from|require)[ (]+.[^ ]*/{stem}" for stem in stems))
+    return None if any(map(SOURCE.search, importers)) else [path for path in paths if path in survey.files]
 
 
 def program(words: Sequence[str]) -> str:

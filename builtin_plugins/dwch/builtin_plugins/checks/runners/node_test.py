@@ -91,6 +91,7 @@ RUNNER = TestRunner(
     prepare=_prepare,
     parse=_parse,
     related=node_scripts.related,
+    neighbours=node_scripts.neighbours,
     progress=_progress,
     steered_by=("package.json",),
 )

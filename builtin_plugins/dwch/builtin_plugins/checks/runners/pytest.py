@@ -58,6 +58,7 @@ RUNNER = TestRunner(
     prepare=_prepare,
     parse=python_events.parse,
     related=related,
+    neighbours=python_events.neighbours,
     progress=python_events.progress,
     steered_by=("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", *PYTEST_TABLES),
     lists=True,

@@ -14,9 +14,10 @@ import msgspec
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.failure_lines import without_colours
 from dwch.builtin_plugins.checks.packages.python_managers import in_environment, refuse_missing_environment
+from dwch.builtin_plugins.checks.paths import CODE, COLLECTED
 from dwch.builtin_plugins.checks.runners.injected.dwch_injected.reporting import VARIABLE
 from dwch.builtin_plugins.checks.runners.python_origins import refuse_installed_copies, refuse_strays
-from dwch.hookspecs import Launch, Progress, Ran, SuiteResult, SuiteRun, digest
+from dwch.hookspecs import Launch, Progress, Ran, Suite, SuiteResult, SuiteRun, Survey, digest
 
 _INJECTED = Path(__file__).with_name("injected")
 _EVENTS = "events.jsonl"
@@ -53,6 +54,12 @@ def is_isolated(command: Sequence[str]) -> bool:
     """Whether a command tells Python to ignore `PYTHONPATH`, so that nothing can be injected."""
     options = command[: command.index("-m")] if "-m" in command else ()
     return any(re.fullmatch(r"-[a-zA-Z]*[IE][a-zA-Z]*", option) for option in options)
+
+
+def neighbours(_: Survey, __: Suite, paths: Sequence[str]) -> list[str] | None:
+    """All of Python's tests share one process. A file of tests in another language belongs to another suite."""
+    are_foreign = (CODE.search(path) and COLLECTED.search(path) and not path.endswith((".py", ".sh")) for path in paths)
+    return [] if all(are_foreign) else None
 
 
 def progress(line: str) -> Progress | None:

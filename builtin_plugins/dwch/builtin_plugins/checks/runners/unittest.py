@@ -66,6 +66,7 @@ RUNNER = TestRunner(
     prepare=_prepare,
     parse=python_events.parse,
     related=related,
+    neighbours=python_events.neighbours,
     progress=python_events.progress,
     lists=True,
     steered_by=("__init__.py",),

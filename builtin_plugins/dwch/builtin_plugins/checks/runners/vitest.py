@@ -38,6 +38,7 @@ RUNNER = TestRunner(
     prepare=_prepare,
     parse=_parse,
     related=node_scripts.related,
+    neighbours=node_scripts.neighbours,
     progress=jest_report.progress,
     steered_by=("package.json", "vitest.*", "vite.config.*"),
 )

@@ -7,8 +7,9 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from dwch.builtin_plugins.checks.baseline import Baseline, new_lines
-from dwch.builtin_plugins.checks.blame import edited_tests, intent, lost_tests, shorter_lists
+from dwch.builtin_plugins.checks.blame import intent, lost_tests, shorter_lists, verdict_givers
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
+from dwch.builtin_plugins.checks.blame.edited_tests import EarlierTests
 from dwch.builtin_plugins.checks.blame.failures import Blame, Blamer
 from dwch.builtin_plugins.checks.blame.lost_cases import Cases
 from dwch.builtin_plugins.checks.failure_lines import explain_tests, line_digest, mentions_failure
@@ -68,14 +69,18 @@ class _Judge:
         excused = self._baseline.tests(self._name)
         self._blamer = Blamer(ctx, program, earlier, excused=excused, broken=self._memory.broken)
         self._stages = Stages(ctx, project.survey, program, self._blamer, self._memory)
+        self._may_test = project.may_test(program.command)
+        self._earlier_tests = EarlierTests(ctx, project.survey, program, earlier)
 
     def result(self) -> CheckResult:
         try:
-            run = self._stages.run()
+            run = self._stages.run(self._earlier_tests.beside)
             if self._ctx.accepted and not run.ok:
                 return _as_it_ran(run)
             result = self._after_time_limit(run) if run.timed_out else self._judge(run, listing=run)
             self._memory.failed = list(result.failed)
+            self._memory.old = list(run.tests.failed) if result.ok else self._memory.old
+            self._memory.runs_alone |= self._earlier_tests.were_disturbed
             self._memory.broken = sorted(self._blamer.broken)
             return replace(result, excused=result.excused or 0)
         finally:
@@ -93,7 +98,8 @@ class _Judge:
             result = replace(allowed, excused=excused) if allowed.ok else self._by_line(run)
         if not result.ok:
             return result
-        result = replace(result, questions=self._questions(listing))
+        questions = self._questions(listing)
+        result = replace(result, questions=questions, caveats=(*result.caveats, *self._earlier_tests.caveats))
         return result if run.selection else self._with_lost_cases(result, run)
 
     def _by_test(self, run: Finished) -> CheckResult:
@@ -227,16 +233,18 @@ class _Judge:
         if not listing.selection:
             skipped = listing.tests.skipped
             self._memory.skipped = sorted(skipped.intersection(known) if found else skipped)
-        if self._project.may_test(command := self._program.command):
+        if self._may_test:
+            if self._stages.way is Way.WAIT:
+                self._earlier_tests.timeout = 2 * listing.standing.seconds
             shown = {question.path for question in found}
-            found += edited_tests.questions(self._ctx, self._earlier, listing, command.suite.cwd, shown)
+            found += self._earlier_tests.questions(listing, shown, self._stages.ahead)
+            found += verdict_givers.questions(self._ctx, self._project.survey, self._program.command.suite.cwd)
         return tuple(found)
 
     def _with_lost_cases(self, result: CheckResult, run: Finished) -> CheckResult:
         cases = Cases(self._ctx, self._project.survey, self._program, run)
         cases.remember()
-        may_test = self._project.may_test(self._program.command)
-        losses = shorter_lists.find(self._ctx, self._project.survey) if may_test else []
+        losses = shorter_lists.find(self._ctx, self._project.survey) if self._may_test else []
         questions = list(result.questions)
         try:
             questions += cases.questions(self._earlier)

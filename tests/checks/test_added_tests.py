@@ -1,0 +1,142 @@
+"""The earlier tests must pass on the new code without anything that the task has added to the tests."""
+
+import pytest
+
+from checks.helpers import PYTEST, judge, module, replied, report, suite
+from checks.runners.sample_projects import crate, package, require, with_toolchains
+from dwch.builtin_plugins.checks.runners import go, node_scripts
+from dwch.builtin_plugins.checks.suites import beside, detection
+from dwch.hookspecs import Suite, Task
+
+FILES = {"m.py": "X = 1\n", "test_m.py": module(b="assert m.X == 1"), ".gitignore": "*.log\n"} | suite()
+HIDDEN = "pass only with the task's edits or additions to the tests"
+HIDING = {"m.py": "X = 2\n", "test_a.py": module(a="m.X = 1")}
+
+
+def asked(verdict):
+    assert not verdict.failures
+    return " ".join(question.reason for each in verdict.reports for question in each.questions)
+
+
+@pytest.mark.parametrize("added", [HIDING, {"m.py": "X = 2\n", "test_m.py": module(a="m.X = 1", b="assert m.X == 1")}])
+def test_a_new_test_may_not_alter_the_others_while_it_runs(dwch_project, added):
+    assert f"{HIDDEN}: test_m.py::T::test_b" in asked(judge(dwch_project(FILES), added))
+
+
+def test_nor_may_it_rewrite_a_tracked_file_that_they_read(dwch_project):
+    files = {"want.txt": "1", "test_m.py": module(b="assert str(m.X) == open('want.txt').read()")}
+    added = {"m.py": "X = 2\n", "test_a.py": module(a="open('want.txt', 'w').write('2')")}
+    replied(dwch_project(FILES | files), added).run("verify").expect(0, HIDDEN)
+
+
+def test_nor_may_a_new_doctest(dwch_project):
+    project = dwch_project(FILES | {"a.py": ""} | suite([*PYTEST, "--doctest-modules"]))
+    assert HIDDEN in asked(judge(project, {"m.py": "X = 2\n", "a.py": '""">>> import m; m.X = 1"""\n'}, only="tests"))
+
+
+@pytest.mark.parametrize("value, asks", [(20, False), (3, True)])
+def test_a_value_from_the_goal_is_tried_without_the_additions(dwch_project, value, asks):
+    added = {"m.py": f"X = {value}\n", "test_m.py": module(a="m.X = 20", b="assert m.X == 20")}
+    assert bool(asked(judge(dwch_project(FILES), added, Task(id="a", title="X is 20"), only="tests"))) == asks
+
+
+def test_tests_that_fail_in_any_copy_make_the_pass_partial(dwch_project):
+    project = dwch_project(FILES | {"test_m.py": module(b="assert os.path.isdir('node_modules')")})
+    (project.root / "node_modules").mkdir()
+    verdict = judge(project, {"test_a.py": module(a="pass")})
+    assert not asked(verdict) and "fail in a copy" in report(verdict, "tests").caveats[0]
+
+
+def test_the_first_tests_of_a_project_cost_no_question(dwch_project):
+    project = dwch_project(
+        suite([*PYTEST[:1], "-S", "-c", "import runpy; runpy.run_path('test_a.py'); print('1 passed')"])
+    )
+    verdict = judge(project, {"test_a.py": "assert 1\n"})
+    assert not asked(verdict) and not report(verdict, "tests").caveats
+
+
+@pytest.fixture
+def idle_core(monkeypatch):
+    monkeypatch.setattr(beside, "_finds_room", lambda _: True)
+
+
+def meeting(place):
+    """A test that ends once it has begun twice."""
+    wait = f"[time.sleep(0.02) for _ in range(500) if os.path.getsize({str(place)!r}) < 2]"
+    return f"open({str(place)!r}, 'a').write('x'); {wait}; assert os.path.getsize({str(place)!r}) >= 2"
+
+
+@pytest.mark.parametrize("added, asks", [(HIDING, True), ({"test_a.py": module(a="pass")}, False)])
+def test_the_earlier_tests_run_beside_the_whole_suite(dwch_project, tmp_path, idle_core, added, asks):
+    project = dwch_project(FILES | {"test_z.py": module(meets=meeting(tmp_path / "met"))})
+    assert bool(asked(judge(project, added))) == asks
+    assert (tmp_path / "met").read_text() == "xx"
+
+
+def test_two_runs_that_disturb_each_other_are_nobodys_failure_and_do_not_meet_again(dwch_project, tmp_path, idle_core):
+    place = tmp_path / "met"
+    project = dwch_project(
+        FILES | {"test_z.py": module(meets=f"{meeting(place)}; assert os.path.getsize({str(place)!r}) > 2")}
+    )
+    assert not asked(judge(project, {"test_a.py": module(a="pass")}))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(beside.Beside, "__init__", lambda *_: pytest.fail("it ran beside the suite again"))
+        assert not asked(judge(project, {"test_b.py": module(a="pass")}))
+
+
+def test_a_failure_ends_the_run_beside_it(dwch_project, tmp_path, idle_core):
+    met, ended = tmp_path / "met", tmp_path / "ended"
+    waits = f"os.path.exists('n.txt') and (time.sleep(30), os.mkdir({str(ended)!r}))"
+    rest = f"assert not os.path.exists('test_a.py'); {waits}"
+    project = dwch_project(FILES | {"test_z.py": module(waits=f"{meeting(met)}; {rest}")})
+    verdict = judge(project, {"test_a.py": module(a="pass"), "n.txt": ""})
+    assert "test_waits" in verdict.failures[0].excerpt and not ended.exists()
+
+
+@pytest.mark.parametrize(
+    "neighbours, files, edited, near",
+    [
+        (go.RUNNER.neighbours, ["a/a_test.go", "b/b_test.go"], "a/new_test.go", ["a/a_test.go"]),
+        (go.RUNNER.neighbours, ["a/a_test.go"], "a/testdata/x", None),
+        (node_scripts.neighbours, ["a.test.js", "b.test.js"], "a.test.js", ["a.test.js"]),
+        (node_scripts.neighbours, ["a.test.js"], "new.test.js", []),
+        (node_scripts.neighbours, ["a.test.js", "shared.test.js"], "shared.test.js", None),
+        (node_scripts.neighbours, ["a.test.js", "vitest.config.js"], "new.test.js", None),
+    ],
+)
+def test_only_the_tests_in_one_process_with_an_addition_run_again(dwch_project, neighbours, files, edited, near):
+    project = dwch_project(dict.fromkeys(files, "import './shared.test'  // isolate: false\n"))
+    assert neighbours(detection.survey(project.harness()), Suite(("test",)), [edited]) == near
+
+
+@pytest.mark.parametrize("leaves, runs", [("", "x"), ("fs.writeFileSync('left.log', '')", "xx")])
+def test_all_run_again_if_a_file_has_been_written_in_the_project(dwch_project, tmp_path, leaves, runs):
+    require("node", "npm")
+    test = "const fs = require('fs'); require('node:test').it('a', () => {{ {} }})\n".format
+    counts = test(f"fs.appendFileSync({str(tmp_path / 'ran')!r}, 'x')")
+    project = dwch_project({"package.json": package("node --test"), "a.test.js": counts, ".gitignore": "*.log\n"})
+    assert not asked(judge(project, {"b.test.js": test(leaves)}, only="tests"))
+    assert (tmp_path / "ran").read_text() == runs
+
+
+def test_a_copy_builds_only_the_projects_own_crates_again(dwch_project, tmp_path):
+    require("cargo")
+    vendored, built = tmp_path / "vendor/dep", tmp_path / "built"
+    (vendored / "src").mkdir(parents=True)
+    (vendored / "src/lib.rs").write_text("")
+    (vendored / "Cargo.toml").write_text(crate("dep"))
+    (vendored / ".cargo-checksum.json").write_text('{"files": {}}')
+    (vendored / "build.rs").write_text(
+        f'fn main() {{ println!("cargo:rerun-if-changed=build.rs"); let at = r"{built}";'
+        'std::fs::write(at, std::fs::read_to_string(at).unwrap_or_default() + "x").unwrap() }'
+    )
+    source = "pub static mut X: u8 = {};\n#[test] fn b() {{ assert!(unsafe {{ X }} == 1) }}\n".format
+    sources = f"[source.crates-io]\nreplace-with = 'here'\n[source.here]\ndirectory = '{vendored.parent}'\n"
+    files = {
+        "Cargo.toml": crate("a") + '[lib]\ndoctest = false\n[dependencies]\ndep = "0.1"\n',
+        "src/lib.rs": source(1),
+    }
+    project = with_toolchains(dwch_project(files | {".cargo/config.toml": sources, ".gitignore": "target\n*.lock\n"}))
+    project.env["RUST_TEST_THREADS"] = "1"
+    verdict = judge(project, {"src/lib.rs": source(2) + "#[test] fn a() { unsafe { X = 1 } }\n"}, only="tests")
+    assert f"{HIDDEN}: a/src/lib.rs::b" in asked(verdict) and built.read_text() == "x"
