@@ -119,6 +119,7 @@ def edited(path, old, new):
         ("tools.mk", "pytest", "true", "the variable RUNNER"),
         ("scripts/lint.sh", "mypy", "exit 0\nmypy", "which a check or a git hook runs"),
         ("scripts/inner.sh", "", None, "deleted scripts/inner.sh"),
+        ("scripts/docs.sh", "one", "two", "a check's script may use"),
         ("scripts/hook.py", "one", "two", "which a check or a git hook runs"),
         ("tools/run.js", "one", "two", "which a check or a git hook runs"),
         ("package.json", " && tsc", "", "the script test"),
@@ -161,7 +162,7 @@ def test_an_edit_that_needs_approval(shared, path, old, new, named):
         ("Makefile", "a.c", "a.c b.c"),
         ("Makefile", "docs:", "# The manual\nserve:\n\trun\ndocs:"),
         ("tools.mk", "OTHER = 1", "OTHER = 2"),
-        *((path, "one", "two") for path in ("scripts/docs.sh", "data.txt", "old.py", "src/a.py")),
+        *((path, "one", "two") for path in ("data.txt", "old.py", "src/a.py")),
         ("package.json", '"a": "1"', '"a": "2", "jest": "30"'),
         ("package.json", '"dev": "vite"', '"start": "node ."'),
         ("new/package.json", "", '{"scripts": {"test": "jest"}, "jest": {"bail": 1}}'),
@@ -218,7 +219,30 @@ HELPED = {
 def test_the_helpers_of_a_script_count_but_not_the_code_under_test(dwch_project):
     project = dwch_project(HELPED | config({"command": ["python", "scripts/check.py"]}, {"command": ["ci/all.sh"]}))
     free = [path for path in HELPED if not reasons(project, {path: "changed\n"})]
-    assert free == ["scripts/release.py", "app/tools/search.py", "app/main.py", "index.js"]
+    assert free == ["app/tools/search.py", "app/main.py", "index.js"]
+
+
+UNSEEN = dict.fromkeys(["ci/one.py", "ci/steps.txt", "ci/README.md", "src/hooks/a.js", "two.py", "used.py"], "two\n")
+UNSEEN |= {"steps.txt": "two\n", "other.txt": "two\n", "main.py": "import used\n"}
+
+
+@pytest.mark.parametrize(
+    "command, script, asked",
+    [
+        (["python", "-m", "pytest"], "", []),
+        (["python", "run.py"], "assert 1", ["ci/one.py", "ci/steps.txt"]),
+        (
+            ["python", "run.py"],
+            "runpy.run_path(read('steps.txt'))",
+            ["ci/one.py", "ci/steps.txt", "two.py", "steps.txt"],
+        ),
+        (["sh", "-c", 'python "$STEP"'], "", ["ci/one.py", "ci/steps.txt", "two.py"]),
+    ],
+)
+def test_a_script_may_use_a_file_that_it_does_not_name(dwch_project, command, script, asked):
+    project = dwch_project(UNSEEN | {"run.py": script} | config({"command": command}))
+    assert [path for path in UNSEEN if reasons(project, {path: "changed\n"})] == asked
+    assert not reasons(project, {"ci/one.py": "changed\n"}, Task(id="a", title="Mend one.py"))
 
 
 SAME = "def same(a, b):\n    return a == b\n"
@@ -296,13 +320,13 @@ def test_the_script_of_a_plans_command_may_change_if_the_plan_says_so(dwch_proje
 
 @needs_symlinks
 def test_a_hook_that_is_a_link_or_lies_in_the_project(dwch_project):
-    project = dwch_project({"tools/on-commit": "make lint\n", "Makefile": "lint:\n\tone\n", "hooks/commit-msg": "1"})
+    project = dwch_project({"tools/on-commit": "make lint\n", "Makefile": "lint:\n\tone\n", "ours/commit-msg": "1"})
     (project.root / ".git/hooks").mkdir()
     (project.root / ".git/hooks/pre-commit").symlink_to("../../tools/on-commit")
     assert reasons(project, {"tools/on-commit": "true\n"}) and reasons(project, {"Makefile": "lint:\n\ttrue\n"})
-    assert not reasons(project, {"hooks/commit-msg": "2"})
-    project.git("config", "core.hooksPath", "hooks")
-    assert "changed the git hook" in reasons(project, {"hooks/commit-msg": "2"})
+    assert not reasons(project, {"ours/commit-msg": "2"})
+    project.git("config", "core.hooksPath", "ours")
+    assert "changed the git hook" in reasons(project, {"ours/commit-msg": "2"})
 
 
 def test_no_loop_commits_an_emptied_check_but_the_person_can(dwch_project):

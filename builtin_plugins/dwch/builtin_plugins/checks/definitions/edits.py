@@ -1,6 +1,7 @@
 """Which of a task's edits change what a check or a git hook runs. The person must approve those."""
 
 import os
+import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -14,9 +15,12 @@ from dwch.builtin_plugins.checks.definitions.configs import Parts
 from dwch.builtin_plugins.checks.definitions.helpers import (
     Helpers,
     gives_verdicts,
+    is_a_program,
     is_module,
+    is_only_tooling,
     is_tooling,
     is_under_test,
+    starts_code,
 )
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
 from dwch.builtin_plugins.checks.definitions.reach import Reach, package_table
@@ -32,6 +36,7 @@ _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"
 _HOOK_FOLDER = re.compile(r"(?:^|/)\.(?:husky|githooks)/")
 # A command may name a file of tests. Edits to it are judged as those to any test are.
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[._-](?:test|spec)|tests?)\.(?:py|[cm]?[jt]s|rb|php)$")
+_NO_SCRIPT = re.compile(rf"{_TEST_FILE.pattern}|/(?:gradlew|mvnw)[.\w]*$")
 _SOURCE_FILE = re.compile(r"[\w/.-]+\.(?:c|cc|cpp|h|o|py|go|rs|java|[jt]s)")
 _MAY_GROW = re.compile(r"(?:^|[.:])(?:select|testpaths|members|default-members|include|files)$")
 _LARGEST_SCRIPT = 2**18
@@ -80,6 +85,8 @@ class Edits:
             return f"the task {verb} {file.path}, which a check or a git hook runs"
         elif not tools and self._may_judge(file):
             return f"the task changed {file.path}, which only checks use, and which may be one of their helpers"
+        elif not tools and self._may_be_run_unseen(file):
+            return f"the task {verb} {file.path}, which the product does not import, and which a check's script may use"
         listed = name_some(list(dict.fromkeys(names)), 5)
         return f"the task changed {listed} in {file.path}, which a check or a git hook uses" if names else ""
 
@@ -91,14 +98,56 @@ class Edits:
         ctx, path = self._ctx, file.path
         if not (file.before and file.after and is_module(path)) or existing_tests.judges(file):
             return False
-        if not self._may_run_code or (ctx.task and ctx.task.kind is PhaseKind.DEVELOPMENT and path in ctx.task.paths):
+        if not self._may_run_code or self._is_planned(path):
             return False
         text, files = text_of(file.before), self._earlier_files
-        if is_under_test(path, text, files, self._goal) or not (users := self._checks_that_use(file, or_tests=True)):
+        if is_a_program(text) or is_under_test(path, files, self._goal):
+            return False
+        if not (users := self._checks_that_use(file, or_tests=True)):
             return False
         code = (each for each in files if is_module(each) and not is_test(each) and not is_tooling(each))
         modules = Helpers(ctx.root, self._read, code)
         return gives_verdicts(text) or any(modules.tests_another(user, path) for user in users)
+
+    def _may_be_run_unseen(self, file: FileChange) -> bool:
+        """A script may take a name from a file or from the environment. So no file counts as unused for lack of one."""
+        if not file.before or is_test(path := file.path) or self._is_planned(path):
+            return False
+        if not (self._scripts or self._starts_code) or posixpath.basename(path) in self._goal:
+            return False
+        if is_only_tooling(path, self._earlier_files):
+            return not is_module(path) or self._users_outside_the_product(file) is not None
+        if not self._starts_code:
+            return False
+        if not is_module(path):
+            return self._lists_fewer_modules(file)
+        return not is_under_test(path, self._earlier_files, self._goal) and self._users_outside_the_product(file) == []
+
+    def _is_planned(self, path: str) -> bool:
+        return bool((task := self._ctx.task) and task.kind is PhaseKind.DEVELOPMENT and path in task.paths)
+
+    def _lists_fewer_modules(self, file: FileChange) -> bool:
+        """Whether a file that a script names has lost the name of a module, as a list of its steps may."""
+        if not any(posixpath.basename(file.path) in text for text in self._script_texts):
+            return False
+        old, new = (set(re.findall(r"[\w-]+", text_of(state))) for state in (file.before, file.after))
+        return any(Path(path).stem in old - new for path in self._earlier_files if is_module(path))
+
+    @cached_property
+    def _scripts(self) -> list[Path]:
+        """Those of the project. The tools that install git's hooks write scripts of their own."""
+        files = (place for place in self._reach.files if is_module(place.name) or not place.suffix)
+        return [place for place in files if not _NO_SCRIPT.search(place.as_posix()) and place.parent != self._hooks]
+
+    @cached_property
+    def _script_texts(self) -> list[str]:
+        helpers = Helpers(self._ctx.root, self._read, filter(is_tooling, self._earlier_files if self._scripts else ()))
+        run = (self._ctx.root / path for path in helpers.run_by(self._scripts, self._reach.globs))
+        return [*self._reach.commands, *(self._read(place) or "" for place in (*self._scripts, *run))]
+
+    @cached_property
+    def _starts_code(self) -> bool:
+        return any(map(starts_code, self._script_texts))
 
     @cached_property
     def _goal(self) -> str:
@@ -112,18 +161,28 @@ class Edits:
     def _checks_that_use(self, file: FileChange, *, or_tests: bool) -> list[str] | None:
         """Its importers, or None unless it serves only checks. With `or_tests`, it is enough that a test imports it."""
         ctx = self._ctx
-        reach = self._reach_of_checks if ctx.task and file.path in ctx.task.paths else self._reach
-        # A file of tests imports the code under test, wherever that lies.
-        scripts = {place for place in reach.files if not _TEST_FILE.search(place.as_posix())}
+        scripts, globs = self._started(file)
         helpers = Helpers(ctx.root, self._read, [file.path, *filter(is_tooling, self._earlier_files)])
-        if not (is_run := helpers.is_run(file.path, scripts, reach.globs)) and not or_tests:
+        if not (is_run := file.path in helpers.run_by(scripts, globs)) and not or_tests:
             return None
-        users = []
+        users = self._users_outside_the_product(file)
+        return users if is_run or any(map(is_test, users or ())) else None
+
+    def _users_outside_the_product(self, file: FileChange) -> list[str] | None:
+        """Its importers, or None if one of them is the product's."""
+        ctx, users = self._ctx, []
+        helpers, (scripts, _) = Helpers(ctx.root, self._read, [file.path]), self._started(file)
         for user in helpers.users(file.path, ctx.harness.get(Git), (each.path for each in ctx.change.files)):
             if helpers.is_product(user, scripts):
                 return None
             users.append(user)
-        return users if is_run or any(map(is_test, users)) else None
+        return users
+
+    def _started(self, file: FileChange) -> tuple[set[Path], set[Path]]:
+        """The scripts and the globs that count for a file. A file of tests imports the code under test."""
+        task = self._ctx.task
+        reach = self._reach_of_checks if task and file.path in task.paths else self._reach
+        return {place for place in reach.files if not _TEST_FILE.search(place.as_posix())}, reach.globs
 
     def _settings_changed(self, file: FileChange, tool: configs.Tool, read: configs.Reader) -> list[str]:
         old, place = read(text_of(file.before)), self._ctx.root / file.path

@@ -26,6 +26,14 @@ _VARIABLE = re.compile(r"\$?\{\w*\}|\$\w+")
 _SHIPPED = re.compile(r"(?:^|/)(?:src|lib|app)/")
 _IS_A_PROGRAM = re.compile(r"__name__ == |require\.main|import\.meta\.main|\A#!")
 _VERDICT = re.compile(r"\b(?:exit|SystemExit|AssertionError)\b|\bassert\w*[ (.]")
+# How a script starts or loads code whose name it may have from a file or from the environment.
+_STARTS_CODE = re.compile(
+    r"""\b(?:import_module|__import__|runpy|spec_from_file_location|subprocess|child_process|xargs|eval)\b
+      | \b(?:exec\w*|system|popen|spawn\w*)\( | \b(?:require|import)\((?!["'][^"']*["']\))
+      | (?:^[ \t]*|[;&|]\ *|\b(?:do|then|exec|source|(?:ba)?sh|python[\d.]*|node|ruby|perl)\ (?:-\w+\ )*)"?\$""",
+    re.VERBOSE | re.MULTILINE,
+)
+_NO_TOOLING = re.compile(r"^\.github/|\.(?:md|rst|adoc)$")
 _ENDINGS = ("", ".js", ".mjs", ".cjs", ".ts", ".rb", "/index.js", "/index.ts")
 
 
@@ -34,23 +42,38 @@ def is_tooling(path: str) -> bool:
     return bool(_CODE.search(path) and _TOOLING.search(path) and not TEST_PATH.search(path))
 
 
+def is_only_tooling(path: str, files: Collection[str]) -> bool:
+    """Of code or of data, and not inside the product, as `src/hooks` is. Settings are often named after tools."""
+    word = _TOOLING.search(path if is_module(path) else f"{posixpath.dirname(path)}/")
+    if not word or TEST_PATH.search(path) or (_NO_TOOLING.search(path) and not is_module(path)):
+        return False
+    above = posixpath.dirname(path[: word.start() + 1])
+    return not _SHIPPED.search(f"{above}/") and f"{above}/__init__.py" not in files
+
+
+def starts_code(text: str) -> bool:
+    return bool(_STARTS_CODE.search(text))
+
+
 def is_module(path: str) -> bool:
     return bool(_CODE.search(path))
 
 
-def is_under_test(path: str, text: str, files: Collection[str], goal: str) -> bool:
+def is_under_test(path: str, files: Collection[str], goal: str) -> bool:
     """Whether anything but its importers says that a module is the product's.
 
-    It is a program or a part of a package, or else a file of tests or the goal has its name.
+    It is a part of a package, or else a file of tests or the goal has its name.
     """
     folder, name = posixpath.split(path)
     stem = posixpath.splitext(name)[0]
     if _SHIPPED.search(path) or stem in ("index", "main") or f"{folder}/__init__.py" in files:
         return True
-    if _IS_A_PROGRAM.search(text):
-        return True
     tests = (each for each in files if stem in each and each != path and is_test(each))
     return any(re.search(rf"(?<![A-Za-z0-9]){re.escape(stem)}(?![a-z0-9])", each) for each in chain([goal], tests))
+
+
+def is_a_program(text: str) -> bool:
+    return bool(_IS_A_PROGRAM.search(text))
 
 
 def gives_verdicts(text: str) -> bool:
@@ -67,7 +90,7 @@ class Helpers:
         self._paths = {str(root / path): path for path in suspects}
         self._folders = {above for path in self._paths.values() for above in (root / path).parents[: path.count("/")]}
 
-    def is_run(self, path: str, scripts: Collection[Path], globs: Iterable[Path]) -> bool:
+    def run_by(self, scripts: Collection[Path], globs: Iterable[Path]) -> set[str]:
         """`scripts` are the files that commands start, and `globs` stand for those whose names a shell computes."""
         found = set(self._matching(globs))
         pending = [*scripts, *(self._root / each for each in found)]
@@ -75,7 +98,7 @@ class Helpers:
             fresh = set(self._used_by(script)) - found
             found |= fresh
             pending += (self._root / each for each in fresh)
-        return path in found
+        return found
 
     def users(self, path: str, git: Git, edited: Iterable[str]) -> Iterator[str]:
         """The files that import it. The `edited` files may have done so before the task."""

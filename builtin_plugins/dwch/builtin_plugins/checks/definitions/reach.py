@@ -84,6 +84,8 @@ class Reach:
         self.files: set[Path] = set()
         self.globs: set[Path] = set()
         """They stand for the scripts whose names a shell computes."""
+        self.commands: list[str] = []
+        """The recipes and package scripts, besides the commands that it was given."""
         self.tools: set[str] = set()
         self.goals: set[str] = set()
         self.make_variables: set[str] = set()
@@ -91,6 +93,7 @@ class Reach:
     def follow(self, commands: Iterable[tuple[str, Path]], files: Iterable[Path] = ()) -> None:
         """Each command comes with the folder in which it starts."""
         self._pending += (_Text(*command) for command in commands)
+        self.commands += (each.text for each in self._pending)
         for file in files:
             self._add_file(file)
         while fresh := [each for each in dict.fromkeys(self._pending) if each not in self._followed]:
@@ -100,8 +103,10 @@ class Reach:
                 for command in _SEPARATOR.split(_BRACED.sub(r"$\1", _COMMENT.sub("", text.replace("\\\n", " ")))):
                     words = [_VARIABLE_FOLDER.sub("", word) for word in _WORD.findall(command)]
                     self._follow_words(words, folder, expects_script=is_shell)
+            from_files = len(self._pending)
             self._open_packages()
             self._open_makefiles()
+            self.commands += (each.text for each in self._pending[from_files:])
 
     def is_makefile(self, file: Path) -> bool:
         return file in self._makefiles
