@@ -166,6 +166,14 @@ def test_a_file_too_large_for_undo_is_kept_for_the_person(make, monkeypatch):
     assert kept.read_bytes() == LARGE
 
 
+def test_the_copy_of_a_file_that_grew_too_large_for_undo_is_kept_for_the_person(make, monkeypatch):
+    monkeypatch.setattr(spares, "_MOST_IN_MEMORY", MIB)
+    project = make(f"open('db.sqlite3', 'w').truncate({2 * MIB})")
+    project.run("verify").expect(0, "grown too large for `dwch undo`: db.sqlite3")
+    [kept] = project.root.glob(".git/dwch/recovered/*/before/db.sqlite3")
+    assert kept.read_bytes() == DATA["db.sqlite3"]
+
+
 @pytest.mark.parametrize(("code", "is_named"), [("os.remove('data/set/0')", True), ("open('data/set/x', 'w')", False)])
 def test_a_crowded_folder_is_named_if_it_loses_files(make, monkeypatch, code, is_named):
     monkeypatch.setattr(choice, "MOST_FILES", 5)

@@ -19,9 +19,10 @@ from dwch._support.holds import Holds
 from dwch._support.removal import delete
 from dwch.builtin_plugins.checkpoints.ignored import choice
 from dwch.builtin_plugins.checks.plugins.verifier import BASELINE_FILE
+from dwch.builtin_plugins.checks.side_effects import undoable
 from dwch.builtin_plugins.hosts.vault.service import HomeVault
 from dwch.builtin_plugins.hosts.vault.shelf import projects_folder
-from dwch.builtin_plugins.processes.confinement import denials, means, places
+from dwch.builtin_plugins.processes.confinement import denials, means, outside, places
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records
 from dwch.hookspecs import Check, Checkpoints, CheckResult, DwchError, Processes, ToolCache, Vault
@@ -223,6 +224,18 @@ def weak_means(request, monkeypatch):
         monkeypatch.setattr(means, "choose", lambda harness: None)
 
 
+@pytest.fixture
+def no_means(monkeypatch):
+    monkeypatch.setattr(means, "choose", lambda harness: None)
+
+
+@pytest.fixture
+def best_means(monkeypatch):
+    if not (best := next((each for each in CANDIDATES if each.complete and means.works(each)), None)):
+        pytest.skip("this system cannot close a folder inside the project")
+    monkeypatch.setattr(means, "choose", lambda harness: best)
+
+
 def run_code(project, code):
     return confined(project.harness()).run([sys.executable, "-S", "-c", f"import os, shutil; {code}"])
 
@@ -351,7 +364,7 @@ def test_a_new_symlink_goes_but_not_the_file_that_it_leads_to(make, weak_means):
     assert project.read("hook.sh") == "mine\n" and not (project.root / ".git/hooks/pre-commit").is_symlink()
 
 
-def test_a_large_program_and_the_state_are_put_back(make, weak_means):
+def test_a_large_program_and_the_state_are_put_back(make, no_means):
     project = replied(make({"a.txt": "1\n"}), TWO)
     paths = [project.root / ".git/hooks/pre-commit", project.root / ".harness/state.toml"]
     paths[0].write_bytes(LARGE)
@@ -369,7 +382,7 @@ def test_the_state_that_another_command_writes_meanwhile_stays(make):
     assert "Change it" in project.read(".harness/state.toml")
 
 
-def test_a_deleted_branch_comes_back_and_a_moved_one_is_named(make, weak_means):
+def test_a_deleted_branch_comes_back_and_a_moved_one_is_named(make, no_means):
     code = "import os; os.system('git branch -q -D mine && git commit -q --allow-empty -m junk')"
     project = make(config(python("tests", code)))
     project.git("branch", "mine")
@@ -378,8 +391,16 @@ def test_a_deleted_branch_comes_back_and_a_moved_one_is_named(make, weak_means):
     assert project.git("rev-parse", "mine") == head
 
 
-@pytest.mark.parametrize("answers", [None, ["n"]], ids=["no terminal", "the person keeps it"])
-def test_after_a_kill_the_next_command_ends_the_check_and_puts_files_back(make, answers):
+def test_after_a_kill_the_person_can_keep_their_own_change(make):
+    project = make()
+    harness, hook = project.harness(), project.root / ".git/hooks/pre-push"
+    harness.save(outside.new_record(harness), Watch.begin(harness, [hook.parent]).dump())
+    hook.write_text("mine")
+    project.run("status", answers=["n"]).expect(0, "or you did afterwards")
+    assert "killed" not in project.run("status").stderr and hook.exists()
+
+
+def test_after_a_kill_the_next_command_ends_the_check_and_puts_files_back(make):
     code = (
         "import os, psutil, shutil, time; open('.git/hooks/pre-commit', 'w');"
         "shutil.rmtree('.git/dwch/checkpoints', True);"
@@ -391,10 +412,10 @@ def test_after_a_kill_the_next_command_ends_the_check_and_puts_files_back(make, 
         "means.choose = lambda harness: None; os.environ['KILL'] = str(os.getpid()); main()"
     )
     subprocess.run([sys.executable, "-c", unconfined, "verify"], cwd=project.root, env=project.env, capture_output=True)
-    project.run("status", answers=answers).expect(0, "dwch was killed during a check")
+    project.run("status").expect(0, "dwch was killed during a check")
     with suppress(psutil.NoSuchProcess):
         assert psutil.Process(int(project.read("id"))).status() == psutil.STATUS_ZOMBIE
-    assert (project.root / ".git/hooks/pre-commit").exists() is bool(answers)
+    assert not (project.root / ".git/hooks/pre-commit").exists()
     assert "killed" not in project.run("undo").expect(0).stderr and not project.harness().get(Vault).active
     assert project.read("a.txt") == "1\n"
 
@@ -505,28 +526,24 @@ def test_checks_cannot_change_data_that_dwch_could_not_restore(with_data, comple
     project.run("check", "tests").expect(0)
     project.run("safe", "start", "Fix", "--goal", "Fix it", "--accept", "rm -rf data/large.bin other || true").expect(0)
     project.run("safe", "verify").expect(0)
+    project.git("worktree", "add", "--detach", str(root := project.root / ".git/dwch/worktrees/one"))
+    with undoable(executor := project.harness().derive(root=root)):
+        assert writable(executor, "new", project.root / "data/large.bin") == ["new"]
     assert is_whole(project) and (project.root / "other/.git/HEAD").exists()
 
 
 @pytest.mark.parametrize(
-    ("code", "place"),
-    [
-        ("open('data/large.bin', 'w')", "data/"),
-        ("os.remove('untracked.bin')", "untracked.bin"),
-        ("shutil.rmtree('photos')", "photos/"),
-    ],
+    ("code", "place"), [("os.remove('untracked.bin')", "untracked.bin"), ("shutil.rmtree('photos')", "photos/")]
 )
-def test_a_denied_write_to_such_data_goes_to_the_person_who_can_allow_that_place(with_data, code, place):
+def test_a_denied_write_to_such_data_goes_to_the_person_who_can_allow_that_place(with_data, best_means, code, place):
     project = with_data(code)
-    if not (chosen := means.choose(project.harness())) or not chosen.complete:
-        pytest.skip("this system cannot close a file inside the project")
     project.run("check", "tests").expect(2, f"stopped a write to {place}, which dwch cannot restore")
     project.run("check", "tests", answers=["y"]).expect(2, f"you have now allowed {place}")
     assert is_whole(project)
     project.run("check", "tests").expect(0)
 
 
-def test_where_such_data_cannot_be_closed_the_person_is_asked_once(with_data, weak_means):
+def test_where_such_data_cannot_be_closed_the_person_is_asked_once(with_data, no_means):
     project = with_data("open('ran', 'w')")
     project.run("check", "tests").expect(2, "data/, other/, photos/, untracked.bin", "did not run")
     assert not (project.root / "ran").exists()
@@ -551,6 +568,25 @@ def test_such_data_is_named_before_a_script_even_if_that_is_approved_in_advance(
     project.run("ask", "Change it").expect(0)
     project.apply(block("RUN", "echo two\n")).expect(1, "if the script changes it: data/, other/, photos/")
     project.apply(block("RUN", "echo one\n")).expect(1, "dwch cannot restore this data", "not approved")
+
+
+def test_the_pre_commit_hook_is_confined_but_can_use_git_and_other_hooks_are_free(make, best_means):
+    project = replied(make({"a.txt": "1\n"}), TWO)
+    hooks = {
+        "pre-commit": 'git stash store "$(git stash create)" && git add a.txt && ! git config core.hooksPath && '
+        '{ test -e go || rm "$HOME/thesis.txt"; }',
+        "commit-msg": 'cp "$1" "$HOME/message"',
+    }
+    for name, line in hooks.items():
+        (project.root / ".git/hooks" / name).write_text(f"{line}\n")
+        (project.root / ".git/hooks" / name).chmod(0o755)
+    project.run("verify").expect(0)
+    project.run("done").expect(2, f"stopped a write to {project.user / 'thesis.txt'}")
+    assert (project.user / "thesis.txt").exists() and not project.clipboard
+    project.write({"go": ""})
+    project.run("verify").expect(0)
+    project.run("done").expect(0)
+    assert project.git("show", "HEAD:a.txt") == "2\n" and (project.user / "message").exists()
 
 
 def test_the_person_can_turn_it_off(make):

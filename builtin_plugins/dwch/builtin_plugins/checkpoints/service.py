@@ -97,8 +97,10 @@ class CheckpointService(Checkpoints):
             return created
 
     def unsaved(self, *, routine: bool = False) -> Mapping[str, Sequence[str]]:
-        if not self._harness.in_repository or self._harness.in_worktree:  # an executor's worktree is a copy
+        if not self._harness.in_repository:
             return {}
+        if self._harness.in_worktree:  # that is a copy, but its programs can reach the project
+            return CheckpointService(self._harness.derive(root=self._harness.project)).unsaved(routine=routine)
         with shared_listings():
             found = self._list()
             return unsaved(self._harness, found, self._choose(found, routine=routine), routine=routine)

@@ -90,16 +90,18 @@ def _recorded(
 
     It gives the block that guards what the checkpoint lacks.
     """
-    keeps_files = harness.in_repository and not harness.in_worktree  # an executor's worktree is a copy
-    if not may_write or not keeps_files or not (checkpoints := harness.find(Checkpoints)):
+    if not may_write or not harness.in_repository or not (checkpoints := harness.find(Checkpoints)):
         yield nullcontext()
+        return
+    if harness.in_worktree:  # an executor's worktree is a copy
+        yield _sparing(harness, checkpoints)
         return
     started = timestamp()
     with shared_listings():
         checkpoint = checkpoints.create("before-checks", automatic=True, routine=True)
-        unsaved = checkpoints.unsaved(routine=True)
+        sparing = _sparing(harness, checkpoints)
     try:
-        yield processes.sparing(unsaved) if (processes := harness.find(Processes)) else nullcontext()
+        yield sparing
     finally:
         landed = harness.journal.read(Changed, since=started)
         accounted_for = {file.path for change in landed for file in change.files}
@@ -109,6 +111,11 @@ def _recorded(
             _record(harness, checkpoint, lost)
         if masks := harness.find(Masks):
             masks.remember(changed)
+
+
+def _sparing(harness: Harness, checkpoints: Checkpoints) -> AbstractContextManager[object]:
+    processes = harness.find(Processes)
+    return processes.sparing(checkpoints.unsaved(routine=True)) if processes else nullcontext()
 
 
 def _git_sees_all(git: Git) -> bool:

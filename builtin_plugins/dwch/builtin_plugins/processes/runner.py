@@ -50,6 +50,17 @@ class Runner(Processes):
         service = Service(Processes, "dwch.builtin_plugins.processes.confinement.runner:ConfinedRunner", order=0)
         return self._harness.derive(add=[service])
 
+    def git_commit(self, command: Sequence[str], index: Path) -> Ran:
+        def commit(*options: str) -> Ran:
+            line, variables = [command[0], *options, *command[1:]], {"GIT_INDEX_FILE": str(index)}
+            return self.run(line, label="git commit", env=variables, terminal=True)
+
+        if not self._harness.setting(CONFINE) or sys.platform == "win32":
+            return commit()
+        from dwch.builtin_plugins.processes.confinement.runner import ConfinedRunner
+
+        return ConfinedRunner(self._harness).with_confined_hook(commit, index.parent)
+
     def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
         return self.confined().get(Processes).sparing(unsaved) if self._harness.setting(CONFINE) else nullcontext()
 

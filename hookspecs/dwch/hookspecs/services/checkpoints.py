@@ -60,7 +60,7 @@ class Checkpoints(Protocol):
         """
 
     def unsaved(self, *, routine: bool = False) -> Mapping[str, Sequence[str]]:
-        """The person's data that an automatic checkpoint would lack now. Folders end in a slash.
+        """The project's data that an automatic checkpoint would lack now. Folders end in a slash.
 
         Each key is a place to name to the person, and has the files and folders in it that are concerned.
         """

@@ -72,6 +72,9 @@ class Processes(Protocol):
         Its `run` raises `DwchError` for a program that failed over a denied write: only the person can allow that.
         """
 
+    def git_commit(self, command: Sequence[str], index: Path) -> Ran:
+        """Run a `git commit` on an index that has a folder of its own. Only its pre-commit hook is confined."""
+
     def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
         """Put it around a run of checks. Confined programs then cannot change what `Checkpoints.unsaved` has named.
 

@@ -41,6 +41,8 @@ class Changes(Struct, frozen=True):
     """Their links are sound, but a restore takes files through memory."""
     lost: list[str]
     foreign: list[str]
+    grown: list[str]
+    """They have a copy, but are now too large for a restore to replace."""
 
 
 def link_of(harness: Harness, links: str, path: str) -> Path:
@@ -76,16 +78,13 @@ class Spares:
         return states
 
     def changes(self) -> Changes:
-        manifest, found, room = self.manifest, Changes([], [], [], []), _MOST_IN_MEMORY
+        manifest, found, room = self.manifest, Changes([], [], [], [], []), _MOST_IN_MEMORY
         now, foreign = files_among(self._harness.root, [*manifest.copied, *manifest.linked]), set(manifest.foreign)
         for path, then in manifest.copied.items():
             if path in now and stamp(now[path]) == then:
                 continue
-            if path in foreign:
-                found.foreign.append(path)
-            else:
-                has_grown = path in now and now[path].st_size > max(_MOST_IN_MEMORY, large_data.limit(self._harness))
-                (found.lost if has_grown else found.restorable).append(path)
+            has_grown = path in now and now[path].st_size > max(_MOST_IN_MEMORY, large_data.limit(self._harness))
+            (found.foreign if path in foreign else found.grown if has_grown else found.restorable).append(path)
         for path, then in manifest.linked.items():
             if path in now and (large_data.stamp(now[path]) == then or is_often_rewritten(path)):
                 continue
@@ -111,7 +110,8 @@ class Spares:
                 self._link(path).replace(folder / path)
             names = name_some(found.too_large)
             harness.ui.warn(f"deleted or replaced, and too large for `dwch undo`: {names}; move it back from {folder}")
-        self._set_aside(found.foreign, folder)
+        self._set_aside(found.foreign, folder, "changed or deleted in an ignored repository")
+        self._set_aside(found.grown, folder, "grown too large for `dwch undo`")
         for path in () if goes_on else self.manifest.linked.keys() - found.restorable:
             drop_link(self._link(path))
         if self.manifest.links:
@@ -123,7 +123,7 @@ class Spares:
             harness.ui.warn(f"no checkpoint holds these crowded folders, which have lost files: {name_some(thinned)}")
         return found.restorable
 
-    def _set_aside(self, paths: list[str], folder: Path) -> None:
+    def _set_aside(self, paths: list[str], folder: Path, what: str) -> None:
         harness, saved = self._harness, []
         for path, state in self.read([path for path in paths if not (folder / path).exists()]).items():
             if not _holds(harness.root / path, state.content):
@@ -131,7 +131,7 @@ class Spares:
                 saved.append(path)
         if saved:
             names = name_some(sorted(saved))
-            harness.ui.warn(f"changed or deleted in an ignored repository: {names}; the old files are in {folder}")
+            harness.ui.warn(f"{what}: {names}; the old files are in {folder}")
 
     def _has_lost_files(self, folder: str) -> bool:
         place, (changed_at, count) = self._harness.root / folder, self.manifest.crowded[folder]

@@ -69,7 +69,7 @@ class Comparison:
         """With the ignored or large files that dwch has written since: later checkpoints hold what it replaced."""
         (candidates, reasons), data = self._candidates, self._spares.changes()
         candidates = candidates.union(data.restorable)
-        reasons = reasons | dict.fromkeys([*data.too_large, *data.lost], _TOO_LARGE)
+        reasons = reasons | dict.fromkeys([*data.too_large, *data.grown, *data.lost], _TOO_LARGE)
         files, settled = self._differing(candidates), set(candidates)
         before_changes = [each for each in later if not each.holds_sensitive] if self._point.tree else []
         uncompared = self._now.ignored.union(reasons) if before_changes else set()

@@ -17,7 +17,7 @@ _closed: list[Mapping[Path, str]] = []  # of all threads, as a plugin's check ma
 
 @contextmanager
 def closing(harness: Harness, data: Data) -> Iterator[None]:
-    _closed.append(paths := {harness.root / path: place for place in data for path in data[place]})
+    _closed.append(paths := {harness.project.resolve() / path: place for place in data for path in data[place]})
     try:
         yield
     finally:
@@ -33,7 +33,7 @@ def not_allowed(harness: Harness, unsaved: Data, widened: Collection[Path]) -> D
     """A setting that opens the home folder, or another above the project, was not meant for the project's data."""
     if not unsaved:
         return {}
-    root = harness.root
+    root = harness.project.resolve()
     allowed = [*(root / each for each in _answers(harness)), *(path for path in widened if path.is_relative_to(root))]
     left = {
         place: [path for path in paths if not any(map((root / path).is_relative_to, allowed))]

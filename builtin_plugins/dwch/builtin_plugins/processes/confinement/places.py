@@ -29,6 +29,9 @@ class Places:
         self._home = Path(harness.env.get("HOME") or Path.home()).resolve()
 
     def rules(self, program: str) -> Rules:
+        return _fewest(self._wanted(program))
+
+    def _wanted(self, program: str) -> dict[Path, bool]:
         """The caches of the program are made if they are missing, as the program itself could not make them."""
         harness = self._harness
         temporary = (*_TEMPORARY, *(_MACOS_TEMPORARY if sys.platform == "darwin" else ()), tempfile.gettempdir())
@@ -42,12 +45,21 @@ class Places:
         wanted |= dict.fromkeys(self._never, False)
         wanted[harness.root.resolve()] = True  # an executor's worktree lies inside the store
         wanted.setdefault(harness.root.resolve() / ".git", False)
-        rules: dict[Path, bool] = {}
-        for path in sorted(wanted, key=lambda path: len(path.parts)):
-            # A project can commit `.harness` as a symlink, and a mount would follow it.
-            if os.path.exists(path) and not path.is_symlink() and wanted[path] != allows(rules, path):
-                rules[path] = wanted[path]
-        return rules
+        return wanted
+
+    def rules_of_a_hook(self, index_folder: Path) -> Rules:
+        """Tools such as lint-staged and lefthook write git's objects, refs and hooks."""
+        harness = self._harness
+        _make(self._expand(["$XDG_CACHE_HOME", "~/.cache"]))
+        opened = [*self._git_folders, self._top / ".git", harness.project.resolve() / OWN_FOLDER]
+        opened += [*(path for path in self._hook_folders if path.is_relative_to(self._top)), *self._git_configs]
+        wanted = {path: is_open for path, is_open in self._wanted("").items() if path not in opened}
+        return _fewest(wanted | dict.fromkeys([*self._git_folders, index_folder.resolve()], True))
+
+    @property
+    def hooks(self) -> Path:
+        """The folder from which git runs them."""
+        return self._git_paths[3]
 
     def watched(self, *, complete: bool) -> list[Path]:
         """What decides which programs run later, outside the confinement, and is not closed to a check.
@@ -139,6 +151,15 @@ class Places:
         wanted = ("--show-toplevel", "--git-dir", "--git-common-dir", "--git-path", "hooks")
         lines = harness.get(Git).run("rev-parse", *wanted, cwd=harness.project).splitlines()
         return [(harness.project / os.fsdecode(line)).resolve() for line in lines]
+
+
+def _fewest(wanted: Rules) -> Rules:
+    rules: dict[Path, bool] = {}
+    for path in sorted(wanted, key=lambda path: len(path.parts)):
+        # A project can commit `.harness` as a symlink, and a mount would follow it.
+        if os.path.exists(path) and not path.is_symlink() and wanted[path] != allows(rules, path):
+            rules[path] = wanted[path]
+    return rules
 
 
 def _make(folders: Iterable[Path]) -> None:

@@ -1,20 +1,20 @@
 """The `Processes` service that checks get."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from dwch.builtin_plugins.processes.confinement import data, means
+from dwch.builtin_plugins.processes.confinement import data, git_hooks, means
 from dwch.builtin_plugins.processes.confinement.denials import denial, denied_data
 from dwch.builtin_plugins.processes.confinement.killed import on_record
-from dwch.builtin_plugins.processes.confinement.places import Places
+from dwch.builtin_plugins.processes.confinement.places import Places, Rules
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import keeping_records
 from dwch.builtin_plugins.processes.confinement.refs import watching_refs
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import Runner
-from dwch.hookspecs import DwchError, Harness, Ran, name_some, one_line
+from dwch.hookspecs import Checkpoints, DwchError, Harness, Ran, name_some, one_line
 
 _MOST_MOUNTS = 500
 _MOST_QUESTIONS = 5
@@ -32,23 +32,44 @@ class ConfinedRunner(Runner):
     @contextmanager
     def sparing(self, unsaved: data.Data) -> Iterator[None]:
         harness, chosen = self._harness, means.choose(self._harness)
-        guarded = data.not_allowed(harness, unsaved, self._places.widened)
         complete = bool(chosen and chosen.complete)
-        if not complete or sum(map(len, guarded.values())) > _MOST_MOUNTS:
-            if not self.may_change(guarded):
-                message = f"the checks did not run, as they could destroy {one_line(name_some(list(guarded)))}"
-                raise DwchError(message, hint=f"move it out of the project, or {data.how_to_allow(harness)}")
-            guarded = {}
+        guarded = self._to_close(unsaved, complete=complete)
         with self._telling_all(), data.closing(harness, guarded), ExitStack() as guards:
-            if not complete and harness.in_repository:
+            if not complete and harness.in_repository and not harness.in_worktree:  # dwch commits beside an executor
                 guards.enter_context(watching_refs(harness))
                 guards.enter_context(keeping_records(harness))
             yield
 
+    def with_confined_hook(self, commit: Callable[..., Ran], index_folder: Path) -> Ran:
+        """`commit` takes options for git."""
+        harness, hooks = self._harness, self._places.hooks
+        if not git_hooks.is_hook(hooks / git_hooks.HOOK) or not (chosen := means.choose(harness)):
+            return commit()
+        unsaved = checkpoints.unsaved(routine=True) if (checkpoints := harness.find(Checkpoints)) else {}
+        with data.closing(harness, self._to_close(unsaved, complete=chosen.complete)):
+            rules, folder = self._places.rules_of_a_hook(index_folder), index_folder / "hooks"
+            if not git_hooks.stand_ins(hooks, folder, chosen.wrapper(rules), self.environment()):
+                return commit()  # git would skip the hooks on a disk that runs no programs
+            ran = commit("-c", f"core.hooksPath={folder}")
+            if ran.code == 1:  # a signer's fault gives 128
+                self._blame_the_confinement(chosen, rules, ran, harness.root)
+            return ran
+
+    def _to_close(self, unsaved: data.Data, *, complete: bool) -> data.Data:
+        harness = self._harness
+        guarded = data.not_allowed(harness, unsaved, self._places.widened)
+        if complete and sum(map(len, guarded.values())) <= _MOST_MOUNTS:
+            return guarded
+        if not self.may_change(guarded):
+            message = f"the model's code did not run, as it could destroy {one_line(name_some(list(guarded)))}"
+            raise DwchError(message, hint=f"move that out of the project, or {data.how_to_allow(harness)}")
+        return {}
+
     def run(self, command: Sequence[str] | str, **options: Any) -> Ran:
         ran = super().run(command, **options)
         if ran.code and (chosen := means.choose(self._harness)):
-            self._blame_the_confinement(chosen, ran, self._harness.root / (options.get("cwd") or ""))
+            cwd = self._harness.root / (options.get("cwd") or "")
+            self._blame_the_confinement(chosen, self._places.rules(""), ran, cwd)
         return ran
 
     @contextmanager
@@ -78,14 +99,14 @@ class ConfinedRunner(Runner):
         chosen = means.choose(self._harness)
         return [*chosen.wrapper(self._places.rules(argv[0])), *argv] if chosen else argv
 
-    def _blame_the_confinement(self, chosen: means.Means, ran: Ran, cwd: Path) -> None:
+    def _blame_the_confinement(self, chosen: means.Means, rules: Rules, ran: Ran, cwd: Path) -> None:
         """It raises if the failure is the confinement's doing, which no model can mend."""
         if ran.output.startswith(chosen.complaint) and "\n" not in ran.output.strip():
             raise DwchError(f"cannot start: {one_line(ran.output.strip())}", hint="check the command and its #! line")
         closed = data.closed()
         if stopped := denied_data(ran.output, closed, cwd):
             raise self._about_data(stopped[0], sorted({closed[path] for path in stopped[1]}))
-        if not (found := denial(ran.output, self._places.rules(""), cwd, chosen.code)):
+        if not (found := denial(ran.output, rules, cwd, chosen.code)):
             return
         line, path = found
         own = self._harness.home / "config.toml"

@@ -218,7 +218,7 @@ class ScriptMonitor:
         inverse = tuple(self._inverse(file, result.moved) for file in result.kept if file.path in now)
         readable = set(self._harness.readable(now))  # no command shows or restores the others
         if private := [file for file in result.kept if file.after and file.path in now and file.path not in readable]:
-            folder, names = self.save_versions(private[:_LISTED]), name_some([file.path for file in private[:_LISTED]])
+            folder, names = self.save_versions(private), name_some([file.path for file in private])
             self._harness.ui.warn(f"in case you edited {names} meanwhile, that version is in {folder / 'after'}")
         self._harness.land(Change(inverse, Origin.HARNESS, label="put back"))
         result.refused |= now

@@ -1,0 +1,27 @@
+"""Confining git's pre-commit hook, which often runs the tests. Git itself stays free, as a signer needs that."""
+
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from dwch._support import durable_files
+
+HOOK = "pre-commit"
+_OPTIONS = "GIT_CONFIG_PARAMETERS"  # git hands its `-c` options to a hook in this variable
+
+
+def stand_ins(hooks: Path, folder: Path, wrapper: Sequence[str], env: Mapping[str, str]) -> bool:
+    """Fill a folder for `core.hooksPath` with scripts that start the real hooks. It tells whether git can run them."""
+    forget = f"export {_OPTIONS}={shlex.quote(env[_OPTIONS])}" if _OPTIONS in env else f"unset {_OPTIONS}"
+    for hook in (path for path in hooks.iterdir() if not path.suffix and is_hook(path)):
+        # The shell also runs a script that has no #! line, as git does.
+        start = [*wrapper, "/bin/sh", "-c", 'exec "$0" "$@"'] if hook.name == HOOK else []
+        script = f'#!/bin/sh\n{forget}\nexec {shlex.join([*start, str(hook)])} "$@"\n'
+        durable_files.save(folder / hook.name, os.fsencode(script), synced=False)
+        (folder / hook.name).chmod(0o700)
+    return is_hook(folder / HOOK)
+
+
+def is_hook(path: Path) -> bool:
+    return os.path.isfile(path) and os.access(path, os.X_OK)
