@@ -120,6 +120,24 @@ def test_a_forbidden_commit_is_found_if_no_file_shows_it(project, agent, start, 
     assert agent.shell().data == {}
 
 
+def test_a_forbidden_change_does_not_stay_staged_but_the_persons_does(project, agent, start):
+    start("--allow", "/src/")
+    project.write({"mine.txt": "staged\n"})
+    project.git("add", "mine.txt")
+    files = {"docs/d.txt": "new\n", "docs/e.txt": "", "src/a.txt": "new\n", "mine.txt": "script\n"}
+    assert "put back" in agent.shell(lambda: (project.write(files), project.git("add", "docs", "src"))).reason
+    assert project.git("status", "--porcelain").splitlines() == ["A  mine.txt", "M  src/a.txt"]
+
+
+def test_a_merge_keeps_the_other_sides_change_staged(project, agent, start):
+    project.git("switch", "-qc", "other")
+    commit(project, {"docs/d.txt": "theirs\n"})
+    project.git("switch", "-q", "-")
+    start("--allow", "/src/")
+    agent.shell(lambda: project.git("merge", "--no-ff", "--no-commit", "other"))
+    assert (project.read("docs/d.txt"), project.git("show", ":docs/d.txt")) == ("old\n", "theirs\n")
+
+
 def test_a_shell_may_commit_allowed_work_and_the_persons_own_edit(project, agent, start):
     start("--allow", "/src/")
     project.write({"docs/d.txt": "by hand\n"})

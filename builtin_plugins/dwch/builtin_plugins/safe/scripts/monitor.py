@@ -3,11 +3,13 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from dwch._support.git_paths import joined
 from dwch._support.listings import shared_listings
 from dwch._support.project_files import NotTextError, load_bytes
 from dwch.builtin_plugins.safe.contract.path_policy import POLICY_NAME, is_only_outside
@@ -36,6 +38,7 @@ from dwch.hookspecs.constants import CONFIG_FILE, SCRIPT_LABEL, is_folder_confte
 from dwch.hookspecs.events import ChangedFile, Refused, RepositoriesMoved
 
 _LISTED = 50
+_MERGING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
 
 
 @dataclass
@@ -220,7 +223,13 @@ class ScriptMonitor:
         if private := [file for file in result.kept if file.after and file.path in now and file.path not in readable]:
             folder, names = self.save_versions(private), name_some([file.path for file in private])
             self._harness.ui.warn(f"in case you edited {names} meanwhile, that version is in {folder / 'after'}")
+        git = self._harness.get(Git)
+        staged = [path for path, status in git.dirty().items() if path in now and status.endswith(" ")]
         self._harness.land(Change(inverse, Origin.HARNESS, label="put back"))
+        # Or the next commit would take the forbidden version. But a merge must not drop the other side's work.
+        with suppress(DwchError):  # git may be busy, and the files are back
+            if staged and not git.run("rev-list", "--ignore-missing", "--no-walk", *_MERGING, "--"):
+                git.run("reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", stdin=joined(staged))
         result.refused |= now
         self._harness = self._harness.refreshed()  # a conftest may have come back
 
