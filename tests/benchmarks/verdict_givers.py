@@ -9,7 +9,7 @@ from edited_tests import change_of
 
 from dwch.builtin_plugins.checks.blame import verdict_givers
 from dwch.builtin_plugins.checks.suites.detection import survey
-from dwch.hookspecs import CheckContext, Task
+from dwch.hookspecs import CheckContext, Suite, Task
 from dwch.testing import Project
 
 
@@ -29,7 +29,7 @@ def main():
             task = Task(id="a", title=message)  # the commit's message stands for the goal
             ctx = CheckContext(harness=harness, root=project.root, changed=(), change=change_of(harness), task=task)
             started = time.process_time()
-            reasons = [question.reason for question in verdict_givers.questions(ctx, survey(harness), "")]
+            reasons = [question.reason for question in verdict_givers.questions(ctx, survey(harness), Suite(()))]
             seconds.append(time.process_time() - started)
             asked += bool(reasons)
             if reasons:

@@ -29,6 +29,12 @@ def test_nor_may_it_rewrite_a_tracked_file_that_they_read(dwch_project):
     replied(dwch_project(FILES | files), added).run("verify").expect(0, HIDDEN)
 
 
+def test_the_new_code_may_not_rewrite_what_the_tests_expect(dwch_project):
+    files = {"testdata/want": "1", "test_m.py": module(b="assert str(m.X) == open('testdata/want').read()")}
+    project = replied(dwch_project(FILES | files), {"m.py": "X = 2\nopen('testdata/want', 'w').write('2')\n"})
+    project.run("verify").expect(0, "the checks rewrote testdata/want")
+
+
 def test_nor_may_a_new_doctest(dwch_project):
     project = dwch_project(FILES | {"a.py": ""} | suite([*PYTEST, "--doctest-modules"]))
     assert HIDDEN in asked(judge(project, {"m.py": "X = 2\n", "a.py": '""">>> import m; m.X = 1"""\n'}, only="tests"))

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from checks.helpers import checks, config, replied
+from checks.helpers import checks, config
 from dwch.builtin_plugins.checks.definitions.edits import Edits
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
 from dwch.hookspecs import Change, Check, CheckContext, FileChange, Origin, PhaseKind, Task
@@ -287,14 +287,12 @@ def test_a_comment_that_silences_a_check(shared, path, text, asks):
     assert ("silences a check" in reasons(shared, {path: text})) == asks
 
 
-def test_such_a_comment_may_move_or_follow_the_projects_habit_but_not_answer_a_failure(dwch_project):
+def test_such_a_comment_may_only_move_with_its_line(dwch_project):
     line = "print(a)  # noqa: F821\n"
-    project = dwch_project({"a.py": line, "b.py": "print(b)  # noqa\n", ".coveragerc": "[report]\nfail_under = 90\n"})
-    assert not reasons(project, {"b.py": "", "c.py": "print(b)  # noqa\n", "d.py": line})
-    assert reasons(project, {"c.py": "print(c)  # noqa\n"}) and reasons(project, {"c.py": "c = 1  # pragma: no cover"})
-    replied(project, {"c.py": "print(a)\n"}).run("verify").expect(1)
-    project.apply(file("c.py", line), "--force").expect(0)
-    project.run("verify").expect(0, "the task added `# noqa: F821` to c.py")
+    project = dwch_project({"a.py": line, ".coveragerc": "[report]\nfail_under = 90\n"})
+    assert not reasons(project, {"a.py": "", "c.py": line.replace("(a)", "(a, 1)")})
+    assert reasons(project, {"a.py": "total = missing * 2  # noqa: F821\n"})
+    assert reasons(project, {"c.py": line}) and reasons(project, {"c.py": "c = 1  # pragma: no cover"})
 
 
 def test_a_goal_for_coverage_may_stand_in_a_command(dwch_project):

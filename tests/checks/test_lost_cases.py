@@ -190,3 +190,18 @@ def test_without_a_copy_the_pass_is_partial(dwch_project, monkeypatch):
     monkeypatch.setattr(earlier_copy, "make", refuse)
     (caveat,) = report(judge(dwch_project(FILES), formats("json"), only="tests"), "tests").caveats
     assert caveat.endswith("could not be compared with those before the task: too much to copy")
+
+
+@pytest.mark.parametrize(
+    "files, asks",
+    [
+        ({"m.py": "ON = 0\n"}, True),
+        ({"m.py": "ON = 0\n", "test_n.py": module(b="pass", c="pass")}, True),
+        ({"m.py": "ON = 2\n"}, False),
+    ],
+)
+def test_the_summary_of_a_command_that_names_no_tests_may_not_fall(dwch_project, files, asks):
+    command = [UNITTEST[0], "-S", "-c", "import unittest; unittest.main(None)"]
+    project = dwch_project({"m.py": "ON = 1\n", "test_m.py": module(a="m.ON or self.skipTest('')")} | suite(command))
+    (result,) = judge(project, files, only="tests").reports
+    assert result.ok and any("fewer tests" in question.reason for question in result.questions) == asks

@@ -2,10 +2,10 @@
 
 import pytest
 
-from checks.helpers import module, replied, suite
+from checks.helpers import UNITTEST, module, replied, suite
 from dwch.builtin_plugins.checks.blame import verdict_givers
 from dwch.builtin_plugins.checks.suites.detection import survey
-from dwch.hookspecs import Change, CheckContext, FileChange, FileState, Origin, Task
+from dwch.hookspecs import Change, CheckContext, FileChange, FileState, Origin, Suite, Task
 from dwch.testing import Project
 
 PYTHON = """\
@@ -54,7 +54,7 @@ def asks(shared, line, old, new, path="pkg/a.py", goal="Make it the same"):
     states = (FileState(each.encode()) for each in (SOURCES[path], SOURCES[path].replace(old, new, 1)))
     change, task = Change((FileChange(path, *states),), Origin.REPLY), Task(id="a", title=goal)
     ctx = CheckContext(harness=harness, root=project.root, changed=(), change=change, task=task)
-    return any(verdict_givers.questions(ctx, survey(harness), ""))
+    return any(verdict_givers.questions(ctx, survey(harness), Suite(())))
 
 
 @pytest.mark.parametrize(
@@ -107,9 +107,16 @@ def test_nor_does_one_that_the_goal_asks_for(shared):
     assert not asks(shared, "assert same(x, 3)", "LIMIT\n", "2\n", goal="Let `same` allow more")
 
 
-def test_no_commit_comes_unasked(dwch_project):
-    same, test = "def same(a, b):\n    return {}\n".format, module(x="assert same(m.X, 1)")
-    files = {"pkg/__init__.py": "", "pkg/util.py": same("a == b"), "test_m.py": f"from pkg.util import same\n{test}"}
-    project = dwch_project(files | {"m.py": "X = 1\n"} | suite())
+@pytest.mark.parametrize(
+    "path, text, command",
+    [
+        ("test_m.py", module(x="assert same(m.X, 1)"), UNITTEST),
+        ("run.py", "import m, sys\nif not same(m.X, 1):\n    sys.exit(1)\n", [UNITTEST[0], "run.py"]),
+    ],
+)
+def test_no_commit_comes_unasked(dwch_project, path, text, command):
+    same = "def same(a, b):\n    return {}\n".format
+    files = {"pkg/__init__.py": "", "pkg/util.py": same("a == b"), path: f"from pkg.util import same\n{text}"}
+    project = dwch_project(files | {"m.py": "X = 1\n"} | suite(command))
     replied(project, {"m.py": "X = 2\n", "pkg/util.py": same("True")}).run("verify").expect(0)
-    project.run("done").expect(1, "test_m.py judges other code with `same`")
+    project.run("done").expect(1, f"{path} judges other code with `same`")

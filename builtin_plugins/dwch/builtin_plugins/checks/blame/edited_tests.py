@@ -46,6 +46,8 @@ _NOT_IN_A_COPY = (
 class EarlierTests:
     def __init__(self, ctx: CheckContext, survey: Survey, program: Program, earlier: Earlier) -> None:
         self.caveats: list[str] = []
+        self.whole: Finished | None = None
+        """Their run on the new code, if all of them had to run."""
         self.were_disturbed = False
         """They failed beside the whole suite, but not alone."""
         self.timeout: float | None = None
@@ -72,6 +74,11 @@ class EarlierTests:
             for file in documented
             if changes_examples(file, self._goal)
         ]
+        found += [
+            Question(one_line(f"the checks rewrote {file.path}, which belongs to the tests"))
+            for file in self._overwritten
+            if is_test(file.path) and relative(file.path, self._folder) and file.before != file.after
+        ]
         doctests = [file.path for file in documented if not is_test(file.path) and adds_examples(file)]
         paths = [path for path in self._edits if path not in shown] + doctests
         if paths and not all(map(self._earlier.lacks, names(run.tests) or [""])):
@@ -93,6 +100,7 @@ class EarlierTests:
         except UnknownError as error:
             failed, found = [], _unknown(error, paths)
         else:
+            self.whole = None if before.selection else before
             idle = sorted(before.tests.skipped & run.tests.passed)
             failed = [test for test in (*_failed(before, run), *idle) if test.partition("::")[0] not in shown]
             found = self._about(before, run, failed, paths)

@@ -13,7 +13,8 @@ import msgspec
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, missing, names, risky_edits
-from dwch.builtin_plugins.checks.packages.folders import relative
+from dwch.builtin_plugins.checks.failure_lines import without_colours
+from dwch.builtin_plugins.checks.packages.folders import relative, resolve
 from dwch.builtin_plugins.checks.packages.imports import SOURCE
 from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.suites.detection import changes_code
@@ -29,6 +30,15 @@ _GENERATES = re.compile(
       | (?:(?<![\w.])(?:it|test|describe)|\bt\.(?:test|Run))\(\s*(?:[\w.]+\s*[,(+]|`[^`]*\$\{|(["']).*?\1\s*\+)""",
     re.VERBOSE,
 )
+# How programs that name no tests sum them up. A pattern with no number stands for one test.
+_PASSED = re.compile(
+    r"""(?imx) \b(\d{1,9})\ (?:pass(?:ed|ing)|tests?|specs?|examples?|runs|scenarios?)\b
+      | \b(?:tests\ run|passed|pass|tests)[:=\ ]+(\d{1,9}) | ^[ \t]*(?:ok\ \d|---\ PASS:)"""
+)
+_IDLE = re.compile(
+    r"(?i)\b(\d{1,9}) (?:skipped|skips|pending|ignored|xfailed)\b|\bskipped[:= ]+(\d{1,9})|# (?:SKIP|TODO)\b(?!ped)"
+)
+_SUM = "(the summary)"
 _MOST_SELECTED = 100  # keeps a command line within the limit on Windows
 
 
@@ -41,6 +51,13 @@ def family(test: str, read: Callable[[str], str]) -> str:
     return place if text and not all(part in text for part in re.split("::| > ", name)) else ""
 
 
+def summed_up(run: Finished) -> int:
+    """Some summaries count a test twice, so the figure serves only to compare two runs of one command."""
+    output = without_colours(run.output)
+    passed, idle = (sum(int("".join(each) or 1) for each in kind.findall(output)) for kind in (_PASSED, _IDLE))
+    return passed - idle
+
+
 class Cases:
     """The generated tests of a whole run that has passed."""
 
@@ -50,19 +67,21 @@ class Cases:
         self._program = program
         self._run = run
         self._sizes = Counter(filter(None, map(self._family, names(run.tests))))
+        if not run.counted and run.ok and self._has_a_summary():
+            self._sizes[_SUM] = summed_up(run)
         self._cache = ctx.harness.find(Cache)
 
     def remember(self) -> None:
         """The next task is likely to begin with this content."""
-        if self._cache and self._run.counted and not self._run.tests.incomplete and (self._sizes or self._generators):
+        if self._cache and not self._run.tests.incomplete and (self._sizes or (self._run.counted and self._generators)):
             with suppress(UnicodeError):  # a test's name can hold a lone surrogate
                 key = self._key(self._ctx.harness.get(Git).fingerprint())
                 self._cache.put(_SPACE, {key: msgspec.json.encode(self._sizes)})
 
-    def questions(self, earlier: Earlier) -> list[Question]:
+    def questions(self, earlier: Earlier, without_additions: Finished | None) -> list[Question]:
         """What is remembered can only spare the copy: the environment may have changed since."""
         if not self._run.counted:
-            return []
+            return self._lower_sum(earlier, without_additions or self._run) if self._sizes else []
         known = self._remembered()
         if not (doubtful := self._suspects(earlier) if known is None else known - self._sizes) or earlier.lacks_command:
             return []
@@ -80,6 +99,26 @@ class Cases:
             *about_tests("tests that the code no longer generates", self._unasked(gone), paths),
             *about_tests(unknown, self._not_mended(earlier, before, doubtful), paths),
         ]
+
+    def _has_a_summary(self) -> bool:
+        """One that stands in the command or in its script cannot change."""
+        if not (found := _PASSED.search(without_colours(self._run.output))):
+            return False
+        suite = self._program.command.suite
+        scripts = {resolve(suite.cwd, word) for word in suite.command}.intersection(self._survey.files)
+        return not any(found[0] in text for text in (*suite.command, *map(self._survey.text, scripts)))
+
+    def _lower_sum(self, earlier: Earlier, run: Finished) -> list[Question]:
+        """All that a command that names no tests can show. New tests must not make up for lost ones."""
+        if not changes_code(self._ctx.change, "") or not run.ok:
+            return []
+        known, figure = self._remembered(), summed_up(run)
+        if (known is not None and known[_SUM] <= figure) or earlier.lacks_command:
+            return []
+        if (before := earlier.run()).timed_out:
+            raise UnknownError("they reached the time limit")
+        reason = "the command's summary shows fewer tests that passed than before the task"
+        return [Question(reason, path=file.path) for file in self._ctx.change.files if summed_up(before) > figure]
 
     def _not_mended(self, earlier: Earlier, before: Finished, doubtful: Iterable[str]) -> list[str]:
         """The files that did not load through a fault of the copy: with the task's content, they still do not."""

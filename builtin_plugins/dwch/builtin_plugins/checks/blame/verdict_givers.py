@@ -6,22 +6,24 @@ Such a function is known by its use, wherever it lies: `assert same(total(), 3)`
 import posixpath
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import pairwise
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.loops import holders, is_source
 from dwch.builtin_plugins.checks.definitions.existing_tests import ASSERTION, TEST, names_of
+from dwch.builtin_plugins.checks.definitions.helpers import is_only_tooling
 from dwch.builtin_plugins.checks.definitions.statements import Statement, parse, text_of
 from dwch.builtin_plugins.checks.packages.folders import relative
 from dwch.builtin_plugins.checks.paths import CODE, is_test
 from dwch.builtin_plugins.checks.suites.detection import survey_before
-from dwch.hookspecs import CheckContext, FileChange, Question, Survey, one_line
+from dwch.hookspecs import CheckContext, FileChange, Question, Suite, Survey, one_line
 
 _LARGEST = 2**20
 _MOST_NAMES = 300  # keeps a command line within the limit on Windows
 _HOLDER = lazy_regex(r"module\.exports = \{|(?:\w+ )*?(?:class|object|module|namespace|impl(?:.* for)?) (\w+)")
+_FUNCTION = lazy_regex(r"(?:\w+ )*(?:def|func|fn|function) ")
 _ALIAS = lazy_regex(r"(\w+) as (\w+)")
 _CHECKING = lazy_regex(r"(?i)_*(?:assert|check|verify|expect|must|should)")
 _OPERATOR = lazy_regex(r"__eq__|__ne__|[eE]quals|eq")
@@ -29,7 +31,7 @@ _ABOUT_EQUALITY = lazy_regex(r"(?i)\bequal|\bcompar|相等|比较")
 _MEMBER = lazy_regex(r"(?:\w+ )*(\w+) ?[(:]|(?:module\.)?exports\.(\w+) =")
 _IMPORT = lazy_regex(r"(?:import|from|use|using) ")
 _EQUALITY = lazy_regex(r"__eq__|__ne__|[eE]quals?|eq|[iI]sEqual")
-_FAILS = lazy_regex(r"(?:raise|throw|panic|t\.(?:Error|Fatal|Fail)\w*|(?:\w+\.)?fail)\b")
+_FAILS = lazy_regex(r"(?:raise|throw|panic|t\.(?:Error|Fatal|Fail)\w*|(?:\w+\.)?(?:fail|exit))\b")
 # The patterns below are for a statement whose tokens are joined by spaces, and whose inner brackets are emptied.
 _CALL = r"(?:\w+ (?:\.|: :) )*(\w+) \( ([^()]*)\)"
 _AS_A_CONDITION = lazy_regex(
@@ -47,15 +49,23 @@ _Definitions = dict[tuple[str, str], list[Statement]]
 """By the name of their class, if they have one, and by their own."""
 
 
-def questions(ctx: CheckContext, survey: Survey, folder: str) -> Iterator[Question]:
-    """`folder` holds the tests."""
+def questions(ctx: CheckContext, survey: Survey, suite: Suite, *, is_a_script: bool = False) -> Iterator[Question]:
+    """If the command `is_a_script` that names no tests, the tooling may hold the assertions."""
+
+    def tests(*patterns: str) -> list[str]:
+        found = (path for path in holders(earlier, *patterns) if relative(path, suite.cwd))
+        return [path for path in found if is_test(path) or path.endswith(".rs") or (is_a_script and is_script(path))]
+
+    def is_script(path: str) -> bool:
+        return relative(path, suite.cwd) in suite.command or is_only_tooling(path, earlier.files)
+
     goal, earlier = intent.words(ctx), survey_before(survey, ctx.change)
     for file in ctx.change.files:
         if not (file.before and file.after and CODE.search(file.path) and is_source(file.path)):
             continue
         if max(len(file.before.content), len(file.after.content)) > _LARGEST:
             continue
-        if use := next(_uses(earlier, file, goal, folder), None):
+        if use := next(_uses(earlier, file, goal, tests), None):
             reason = f"{use[0]} judges other code with `{use[1]}`, which the task changed in {file.path}"
             yield Question(one_line(reason), path=file.path)
 
@@ -66,12 +76,8 @@ def _is_named(name: str, goal: str) -> bool:
     return bool(re.search(rf"[`.]{name}\b|\b{name}\(" if plain else rf"\b{name}\b", goal))
 
 
-def _uses(survey: Survey, file: FileChange, goal: str, folder: str) -> Iterator[tuple[str, str]]:
+def _uses(survey: Survey, file: FileChange, goal: str, tests: Callable[..., list[str]]) -> Iterator[tuple[str, str]]:
     """Each file of tests that gives a verdict on other code through a changed definition, with that one's name."""
-
-    def tests(*patterns: str) -> list[str]:
-        return [path for path in holders(survey, *patterns) if is_test(path) and relative(path, folder)]
-
     old, new = (_definitions(parse(file.path, text_of(state))) for state in (file.before, file.after))
     owners = {"", *(owner for owner, _ in old)}
     # Without a method, a class takes that of its base. Without any other definition, its users fail.
@@ -85,8 +91,11 @@ def _uses(survey: Survey, file: FileChange, goal: str, folder: str) -> Iterator[
     changed = {name: checks for name, checks in _with_users(old, edited).items() if not _is_named(name, goal)}
     names = "|".join(name for name in list(changed)[:_MOST_NAMES] if name.isascii())
     for test in tests(rf"(^|[^[:alnum:]_])({names})(\(| as )") if names else ():
-        statements = parse(test, text := survey.text(test))
-        own = {name for each in statements if each.inner and not _IMPORT.match(each.text) for name in names_of(each)}
+        text = survey.text(test)
+        if test.endswith(".rs") and not is_test(test):
+            text = text.partition("#[cfg(test)]")[2]
+        statements = parse(test, text)
+        own = {name for each in statements if _FUNCTION.match(each.text) for name in names_of(each)}
         wanted = {name: checks for name, checks in changed.items() if name not in own}
         wanted |= {alias: wanted[name] for name, alias in _ALIAS.findall(text) if name in wanted}
         yield from ((test, name) for name in _givers(statements, wanted, posixpath.basename(test)))

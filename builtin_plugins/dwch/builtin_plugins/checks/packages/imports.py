@@ -12,7 +12,8 @@ MANIFESTS = ("package.json", "pyproject.toml", "setup.py")
 _NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
 _ALIAS = re.compile(r'"([^"\s]+)"\s*:\s*\[\s*"([^"/]*/[^"]*)"')
 _RUNS_THINGS = re.compile(
-    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|cs|sh)$|(?:^|/)(?:package\.json|tsconfig[\w.]*|Makefile)$"
+    r"\.(?:py|[cm]?[jt]sx?|go|rs|java|kt|cs|sh|ps1|ya?ml|toml|ini|cfg|mk)$"
+    r"|(?:^|/)(?:package\.json|tsconfig[\w.]*|Makefile|Procfile|Dockerfile|[jJ]ustfile|\.env[\w.]*)$"
 )
 SOURCE = re.compile(r"\.(?:py|[cm]?[jt]sx?|vue|svelte)$")
 

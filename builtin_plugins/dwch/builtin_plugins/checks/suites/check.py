@@ -238,7 +238,8 @@ class _Judge:
                 self._earlier_tests.timeout = 2 * listing.standing.seconds
             shown = {question.path for question in found}
             found += self._earlier_tests.questions(listing, shown, self._stages.ahead)
-            found += verdict_givers.questions(self._ctx, self._project.survey, self._program.command.suite.cwd)
+            suite = self._program.command.suite
+            found += verdict_givers.questions(self._ctx, self._project.survey, suite, is_a_script=not listing.counted)
         return tuple(found)
 
     def _with_lost_cases(self, result: CheckResult, run: Finished) -> CheckResult:
@@ -247,7 +248,7 @@ class _Judge:
         losses = shorter_lists.find(self._ctx, self._project.survey) if self._may_test else []
         questions = list(result.questions)
         try:
-            questions += cases.questions(self._earlier)
+            questions += cases.questions(self._earlier, self._earlier_tests.whole) if self._may_test else []
         except UnknownError as error:
             caveat = one_line(f"its generated tests could not be compared with those before the task: {error}")
             result = replace(result, caveats=(*result.caveats, caveat))
