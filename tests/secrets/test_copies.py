@@ -72,7 +72,9 @@ def test_a_script_cannot_print_a_withheld_file_of_any_name(dwch_project, path):
 @pytest.mark.parametrize("count", [200, 201])
 def test_the_person_hears_of_files_past_the_limit(project, count):
     project.write({f"{number:03}/local.yml": f"number: {number}\n" for number in range(count)})
-    result = project.run("ask", "Tidy", "sample.yml").expect(0)
+    project.write({"the/deepest/.netrc": "machine a.invalid login ann password kq7zv-mwxh\n"})
+    result = project.run("ask", "Tidy kq7zv-mwxh", "sample.yml").expect(0)
+    assert "kq7zv" not in project.clipboard
     assert ("only 200 withheld files are masked; the first left out is 200/local.yml" in result.stderr) is (count > 200)
     assert "200/local.yml" not in project.clipboard
 

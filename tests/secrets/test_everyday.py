@@ -48,6 +48,14 @@ def test_a_table_in_another_format_is_a_copy_but_code_with_some_of_its_values_is
     assert masks(project).text(code, "customers.py") == code
 
 
+@pytest.mark.parametrize("table", ["people.csv", "out/people.csv"])
+def test_one_cell_is_masked_in_the_persons_notes(dwch_project, table):
+    project = dwch_project({".gitignore": "people.csv\n"})
+    notes = f"Call {PEOPLE[3][1]} about the broken export, and then close the ticket\n"
+    project.write({table: TABLE, "notes.md": notes})
+    assert PEOPLE[3][1] not in masks(project).text(notes, "notes.md")
+
+
 def test_a_copy_in_gbk_makes_no_cell_public(dwch_project):
     project = dwch_project({".gitignore": "people.csv\n"})
     for path in ("people.csv", "copy.csv"):

@@ -2,10 +2,12 @@
 
 import json
 import os
+import sqlite3
+from contextlib import closing
 
 import pytest
 
-from dwch.builtin_plugins.secrets import blocks
+from dwch.builtin_plugins.secrets import blocks, copies, scanning
 from dwch.hookspecs import Masks
 
 TABLE = "id,name,mail\n" + "".join(f"{n},Kqzv Mwxh{n:07},p{n:07}@corp.invalid\n" for n in range(300))
@@ -26,7 +28,7 @@ KeyError: 'price'
 @pytest.fixture
 def project(dwch_project, monkeypatch):
     monkeypatch.setattr(blocks, "_BLOCK", 2000)
-    monkeypatch.setattr(blocks, "_FEW_BYTES", 0)
+    monkeypatch.setattr(scanning, "_FEW_BYTES", 0)
     return dwch_project({".gitignore": "private/\n", "a.txt": "one\n"})
 
 
@@ -69,31 +71,57 @@ def test_the_sieve_passes_each_way_of_printing(project):
     assert {text: masks.output(text).replace("[dwch-masked:withheld-line]", "#") for text in printed} == printed
 
 
-@pytest.mark.parametrize("limit", ["_MOST_BYTES", "_MOST_FILES"])
-def test_past_a_limit_what_looks_like_the_data_is_masked_and_a_failure_is_not(project, monkeypatch, limit):
-    monkeypatch.setattr(blocks, limit, {"_MOST_BYTES": 100, "_MOST_FILES": 1}[limit])
-    prose = "".join(f"She told him about the merger on day {number}\n" for number in range(200))
-    project.write({"private/people.csv": TABLE, "private/diary.txt": prose, "private/z.txt": "Trbn will leave\n"})
-    printed = {
-        LAST: "#",
-        f"KeyError: 10000{LAST}": "KeyError: #",
-        f"E   ValueError: {LAST}": "E   ValueError: #",
-        "299  Kqzv Mwxh0000299  p0000299@corp.invalid": "#",
-        prose.splitlines()[-1]: "#",
-        "Trbn will leave": "#",
-        FAILURE: FAILURE,
-        "pytest     8.3.2\n-rw-r--r-- 1 ann ann 4 a.txt": "pytest     8.3.2\n-rw-r--r-- 1 ann ann 4 a.txt",
-    }
-    assert {text: output(project, text) for text in printed} == printed
+@pytest.mark.parametrize("limit", ["bytes", "files"])
+def test_past_a_limit_only_public_lines_are_sent_until_the_person_decides(project, monkeypatch, limit):
+    if limit == "bytes":
+        project.run("config", "set", "--user", "secrets.max_search_mib", "1").expect(0)
+    for module in (copies, scanning) if limit == "files" else ():
+        monkeypatch.setattr(module, "MOST_LISTED", 3)
+    files = {f"private/big/{name}.csv": TABLE * 50 for name in "abc"}
+    project.write({**files, "private/z.txt": "Trbn will leave\n", "end.txt": f"{LAST}\n"})
+    assert output(project, f"private/\nE   ValueError: {LAST}\nthe port is taken") == "private/\nE   #\n#"
+    result = project.run("ask", "Tidy", "end.txt").expect(0)
+    assert "Kqzv" not in project.clipboard and "most of it in private/" in result.stderr
+    project.run("config", "set", "--user", "secrets.skip_paths", '["/private/big/"]').expect(0)
+    assert output(project, "Trbn will leave\nthe port is taken") == "#\nthe port is taken"
 
 
-def test_past_a_limit_a_copy_of_the_end_is_masked_but_not_the_persons_text(project, monkeypatch):
-    monkeypatch.setattr(blocks, "_MOST_BYTES", 100)
-    notes = "Write to a1@shop.invalid\n"
-    project.write({"private/people.csv": TABLE, "end.csv": f"{LAST}\n", "notes.md": notes})
-    result = project.run("ask", "Tidy", "end.csv", "notes.md").expect(0)
-    assert "Kqzv" not in project.clipboard and notes in project.clipboard
-    assert "what looks like it is masked: private/people.csv" in result.stderr
+def test_one_pass_serves_an_output_and_the_uncommitted_files(project, monkeypatch):
+    monkeypatch.setattr(scanning, "_MANY_BYTES", 0)
+    passes, scan = [], scanning.FileSearch._scan
+    monkeypatch.setattr(scanning.FileSearch, "_scan", lambda *given: passes.append(1) or scan(*given))
+    copies = {f"{number}.txt": f"{TABLE.splitlines()[number]}\nand a line of its own\n" for number in (7, 8, 9)}
+    project.write({"private/people.csv": TABLE, **copies})
+    project.run("ask", "Tidy", "7.txt", "8.txt:1-1", "9.txt").expect(0)
+    assert "Kqzv" not in project.clipboard and len(passes) == 1
+
+
+@pytest.mark.parametrize(
+    ("path", "content"),
+    [
+        ("people.json", json.dumps([{"full_name": f"Kqzv Mwxh{n:07}", "town": "张三丰村"} for n in range(300)])),
+        ("local.yml", "full_name: 'Kqzv Mwxh0000299'  # the owner\r\ntown: 张三丰村\n"),
+        ("dump.sql", "INSERT INTO t (full_name) VALUES (1, 'Kqzv Mwxh0000299', '张三丰村');\n"),
+        ("out/people.txt", "Kqzv Mwxh0000299\n张三丰村\n"),
+        ("holes.txt", "x\n" * 3000 + "\0" * 99 + "Kqzv Mwxh0000299\n张三丰村\n"),
+    ],
+    ids=lambda value: value[:10],
+)
+def test_a_value_is_masked_without_its_line(project, path, content):
+    project.write({f"private/{path}": content})
+    assert output(project, "no full_name Kqzv Mwxh0000299 in 张三丰村") == "no full_name # in #"
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_the_texts_in_a_database_are_masked(project, journal):
+    project.write({"private/a.txt": ""})
+    with closing(sqlite3.connect(project.root / "private/shop #1.db", isolation_level=None)) as database:
+        database.execute(f"PRAGMA journal_mode = {journal}")
+        database.execute('CREATE TABLE "the people" (id, full_name)')
+        database.execute("""INSERT INTO "the people" VALUES (1, 'Kqzv Mwxh')""")
+        files = os.listdir(project.root / "private")
+        assert output(project, "full_name (1, 'Kqzv Mwxh')") == "full_name (1, '#')"
+        assert os.listdir(project.root / "private") == files
 
 
 @pytest.mark.parametrize("path", ["sales-report.txt", "tmp/notes.md", "results/q3.txt"])

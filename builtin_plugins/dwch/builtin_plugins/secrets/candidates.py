@@ -28,7 +28,8 @@ _CODE_ENDINGS = (
     *(".py", ".pyx", ".rb", ".php", ".lua", ".go", ".rs", ".java", ".kt", ".scala", ".cs", ".swift", ".dart"),
     *(".c", ".h", ".cc", ".cpp", ".hpp"),
 )
-_TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".sql")
+_TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".sql", ".sqlite", ".sqlite3", ".db")
+LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lock.json", "-shrinkwrap.json")
 _LOG = lazy_regex(r"(?i)(?<![a-z])(?:logs?|out(?:put)?|err(?:ors?)?|results?|reports?|junit|failures?|tmp)(?![a-z])")
 _NOT_THE_PROJECTS = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 RULE_NAMES = IGNORE_FILES | {".git", ".gitattributes", ".gitignore", FOLDER_CONFTEST}

@@ -1,19 +1,19 @@
 """Recognising a private or withheld file in a text that does not name it, such as a copy or a program's output."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, filterfalse, islice
 
-from dwch.builtin_plugins.secrets.candidates import is_code, is_table
+from dwch._support.sensitive_names import holds_credentials
 from dwch.builtin_plugins.secrets.detection import detect
-from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, lines_around
+from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, every_line, lines_around
 from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Findings, Found, part_of
 from dwch.builtin_plugins.secrets.memory import Memory, spread_of
-from dwch.builtin_plugins.secrets.originals import LOCK_FILES, Original, Originals, remnant_of
+from dwch.builtin_plugins.secrets.originals import Original, Originals, remnant_of
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.values import is_random
-from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind
+from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, withheld_among
 from dwch.hookspecs import Harness, name_some
 
 _SHORTEST_SECRET = 8
@@ -26,7 +26,10 @@ class Search:
     def __init__(self, originals: list[Original]) -> None:
         self._at_hand = originals
         self._all = Originals(originals)
-        self.unsearched: list[str] = []
+        self.excess = ""
+        """What the person must hear if there is too much withheld text to search."""
+        self.upcoming: Callable[[], Iterable[str]] = tuple
+        """The texts that it is likely to be asked about next. One pass over the files can serve them all."""
         self.former: Collection[str] = ()
         """The files that it searches as they were before the latest program."""
         self.made: Collection[str] = ()
@@ -39,10 +42,6 @@ class Search:
         """At least the lines and cells that the text holds."""
         return self._all
 
-    def lookalikes(self, text: str) -> list[Place]:
-        """What could come from the withheld text that is too much to search."""
-        return []
-
 
 class Copies:
     def __init__(self, harness: Harness, search: Search, public: PublicText) -> None:
@@ -52,29 +51,34 @@ class Copies:
 
     def in_output(self, text: str) -> list[Found]:
         """Each of their lines and cells that no public file holds."""
+        if self._search.excess:
+            return self._uncleared(text)
         originals = self._search.originals(text)
-        return _found(self._secret(text, originals, originals.places(text), self._search.lookalikes(text)))
+        return _found(self._secret(text, originals, originals.places(text)))
 
     def in_copy(self, text: str, path: str, *, is_new: bool = False) -> list[Found]:
         """The same, but only in a copy. Any other file may share a line with them by chance.
 
-        If the text `is_new`, one line makes it a copy. If a script has written in the file, so does one cell.
+        If the text `is_new`, one line makes it a copy. If a program has written in the file, so does any cell.
         """
+        if self._search.excess:
+            return self._uncleared(text)
         originals = self._search.originals(text)
-        copied = self._copied(text, path, originals, is_new)
-        return _found(self._secret(text, originals, copied, self._lookalikes(text, path)))
+        return _found(self._secret(text, originals, self._copied(text, path, originals, is_new)))
 
     def sources(self, text: str, path: str = "") -> list[tuple[str, set[str]]]:
         """Each file from which an output, or the new text of a file, has taken something, and what that is."""
         originals = self._search.originals(text)
         places = self._copied(text, path, originals, is_new=True) if path else originals.places(text)
-        return [(each.path, share) for each, share in originals.holders(self._secret(text, originals, places, []))]
+        return [(each.path, share) for each, share in originals.holders(self._secret(text, originals, places))]
 
-    def _lookalikes(self, text: str, path: str) -> list[Place]:
-        """Nothing proves that they are copied, so they count only in a table and in the data that a script wrote."""
-        if is_code(path) or path.endswith(LOCK_FILES) or not (places := self._search.lookalikes(text)):
-            return []
-        return places if is_table(path) or self._public.scripted_since(path) is not None else []
+    def _uncleared(self, text: str) -> list[Found]:
+        """With no search, only a line that is committed or the model's own is known to be safe."""
+        places = every_line(text)
+        unknown = self._public.lacks({line for _, _, line in places}, lambda path, content: True)
+        if unknown:
+            self._harness.ui.warn(self._search.excess)
+        return _found([place for place in places if place[2] in unknown])
 
     def _copied(self, text: str, path: str, originals: Originals, is_new: bool) -> list[Place]:
         if not (places := originals.places(text)):
@@ -117,28 +121,22 @@ class Copies:
         taken = found - (distinctive_lines(text) - new)
         return found if taken and 2 * sum(map(len, taken)) >= sum(map(len, new)) else set()
 
-    def _secret(self, text: str, originals: Originals, places: list[Place], lookalikes: list[Place]) -> list[Place]:
+    def _secret(self, text: str, originals: Originals, places: list[Place]) -> list[Place]:
         if places:
             holders = originals.holders(places)
             readable = self._opened(holders)
             opened = set[str]().union(*(share for each, share in holders if each.path in readable))
             places = [place for place in places if place[2] not in opened]
-        if not (places := [*places, *lookalikes]):
+        if not places:
             return []
 
         def is_copy(path: str, content: str) -> bool:
-            copied = self._copied(content, path, self._search.originals(content), is_new=True)
-            return bool(copied or self._lookalikes(content, path))
+            return bool(self._copied(content, path, self._search.originals(content), is_new=True))
 
         around = lines_around(text, places)
         printed = self._public.lacks(set(around), is_copy, whole=True)  # a public line may hold a withheld one
         places = [place for place, line in zip(places, around, strict=True) if line in printed]
         secret = self._public.lacks({line for _, _, line in places}, is_copy)
-        if any(line in secret for _, _, line in lookalikes):
-            names = name_some(self._search.unsearched)
-            self._harness.ui.warn(
-                f"there is too much withheld text to search, so what looks like it is masked: {names}"
-            )
         return [place for place in places if place[2] in secret]
 
 
@@ -156,16 +154,18 @@ def search_in(harness: Harness, withheld: Iterable[tuple[str, Kind]]) -> Search:
     remnants = [remnant_of(path, lines) for path, lines in spread_of(harness).lines.items()]
     if not (files := list(islice(withheld, MOST_LISTED))):
         return Search(remnants)
-    from dwch.builtin_plugins.secrets.blocks import BlockSearch  # a host's read seldom needs it
+    from dwch.builtin_plugins.secrets.scanning import FileSearch  # a host's read seldom needs it
 
-    return BlockSearch(harness, files, remnants)
+    return FileSearch(harness, files, remnants)
 
 
-def read_settings(harness: Harness, paths: Iterable[tuple[str, Kind]], memory: Memory) -> tuple[Search, dict[str, str]]:
+def read_settings(harness: Harness, paths: list[str], memory: Memory) -> tuple[Search, dict[str, str]]:
     """The lines of some withheld files, and the kind of mask for each credential in them. Every text needs these."""
     originals, credentials, large = list[Original](), dict[str, str](), []
-    for path, kind in paths:
-        if len(originals) == _MOST_SETTINGS:
+    keys = {path for path in paths if holds_credentials(path, tracked=False)}  # a folder of data must not displace them
+    first = list(withheld_among(harness, keys, memory.withheld))
+    for path, kind in chain(first, withheld_among(harness, filterfalse(keys.__contains__, paths), memory.withheld)):
+        if len(originals) == len(first) + _MOST_SETTINGS:
             harness.ui.warn(f"copies of only {_MOST_SETTINGS} withheld files are masked; the first left out is {path}")
             break
         content = part_of(harness.project / path, _LARGEST_SETTINGS + 1)

@@ -19,14 +19,19 @@ _SOUND_START = 8
 
 def in_encoded(text: str, find: Callable[[str], Iterable[Found]]) -> list[Found]:
     """Each encoded run in whose decoded text `find` sees a secret."""
-    runs: dict[tuple[int, int], str] = {}
+    runs = decoded_runs(text)
+    spans, ends = list(runs), list(accumulate(map(len, runs.values())))
+    found = find("".join(runs.values())) if runs else ()
+    return [Found(*spans[bisect(ends, each.start)], each.kind) for each in found]
+
+
+def decoded_runs(text: str) -> dict[tuple[int, int], str]:
+    runs = {}
     for run in _RUN.finditer(text):
         decoded = _decoded("".join(run[0].split()).rstrip("=")).decode(errors="replace")
         if "\N{REPLACEMENT CHARACTER}" not in decoded[:_SOUND_START]:  # most are words or paths, which give no UTF-8
             runs[run.span()] = f"{decoded}\n"
-    spans, ends = list(runs), list(accumulate(map(len, runs.values())))
-    found = find("".join(runs.values())) if runs else ()
-    return [Found(*spans[bisect(ends, each.start)], each.kind) for each in found]
+    return runs
 
 
 def _decoded(digits: str) -> bytes:

@@ -14,13 +14,13 @@ from dwch.builtin_plugins.secrets.copies import Copies, Search, read_settings, s
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import EnvironmentValues
-from dwch.builtin_plugins.secrets.masks import MASK, Found, masked
-from dwch.builtin_plugins.secrets.memory import Memory
+from dwch.builtin_plugins.secrets.masks import MASK, Found, content_of, masked
+from dwch.builtin_plugins.secrets.memory import LARGEST, Memory, spread_of
 from dwch.builtin_plugins.secrets.occurrences import places
+from dwch.builtin_plugins.secrets.products import after_program
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
-from dwch.builtin_plugins.secrets.withheld import withheld_among
-from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks
+from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks, Section, digest
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
 _SHORTEST_COPY = 8
@@ -45,11 +45,11 @@ class _Known:
         self._harness = harness
         self._public = PublicText(harness)
         self.programs_ended = programs_ended()
+        self.sections: Sequence[Section] = ()
         self._memory = memory = Memory(harness)
         self._files = files = memory.candidates()
         self.environment = EnvironmentValues(harness, files.env_files, memory)
-        withheld = withheld_among(harness, files.settings_files, memory.withheld)
-        search, self.credentials = read_settings(harness, withheld, memory)
+        search, self.credentials = read_settings(harness, files.settings_files, memory)
         self.settings = Copies(harness, search, self._public)
         memory.keep()
 
@@ -63,7 +63,14 @@ class _Known:
         from dwch.builtin_plugins.secrets.verdicts import all_withheld
 
         withheld = all_withheld(self._harness, self._memory, self._files.rule_files, self._public.new_files())
-        return search_in(self._harness, withheld)
+        search = search_in(self._harness, withheld)
+        search.upcoming = self._upcoming
+        return search
+
+    def _upcoming(self) -> Iterator[str]:
+        changed = self._public.changed_texts()
+        yield from changed.values()
+        yield from (each.text for each in self.sections if each.source and each.source.path in changed)
 
     def is_suspect(self, text: str, path: str, *, deleted: bool) -> bool:
         """Anyone may have put any withheld data in a file, so text that is not committed gets the full search."""
@@ -106,6 +113,7 @@ class Finder(Masks):
         self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()
     ) -> None:
         earlier = _latest.pop(self._harness.root, _Latest())
+        change = after_program(self._harness, change)
         replaced = [file.path for file in change.files if file.before]
         if not (commits or ignored) and len(self._harness.readable(replaced)) == len(replaced):
             return
@@ -119,6 +127,13 @@ class Finder(Masks):
                 destroyed.trace_files()
                 destroyed.trace_output("\n".join(earlier.printed))
                 _latest[self._harness.root].trace = destroyed.trace_output
+
+    def expect(self, sections: Sequence[Section]) -> None:
+        self._from_files().sections = sections
+
+    def is_copied_picture(self, path: str) -> bool:
+        known = spread_of(self._harness).pictures
+        return bool(known) and digest(content_of(self._harness.root / path, LARGEST)) in known
 
     def find(
         self,

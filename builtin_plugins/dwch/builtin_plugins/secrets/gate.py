@@ -19,6 +19,7 @@ class SecretsGate:
         self._finder = masks if isinstance(masks := harness.find(Masks), Finder) else Finder(harness)
 
     def judge(self, request: Request) -> Request | None:
+        self._finder.expect(request.sections)
         quotations = Quotations(self._harness, self._finder)
         quoted = [quotations.secrets(section) for section in request.sections]
         # A message, such as a refusal, may quote a line of the file that another section shows.

@@ -12,10 +12,10 @@ from dwch._support.lazy_regex import lazy_regex
 Place = tuple[int, int, str]
 """A start and an end in a text, and the line or cell that stands there."""
 
-_SHORTEST = 8  # in bytes of UTF-8, so that three Chinese characters are enough
-_SHORTEST_WIDE = 3
+SHORTEST = 8  # in bytes of UTF-8, so that three Chinese characters are enough
+SHORTEST_WIDE = 3
 _LONGEST = 120
-_PIECE = lazy_regex(r"\S.{0,79}(?:.{0,39}\Z)?")  # a long line counts as several, as a program may print only its start
+_PIECE = lazy_regex(r"(?m)\S.{0,79}(?:.{0,39}$)?")  # a program may print only the start of a long line
 _WORDY = lazy_regex(r"(?:[^\W_][\W_]*+){3}")
 _DISTINCT = 12  # a value this long is no part of an ordinary word
 _ESCAPED = lazy_regex(r"""[^ -~]|["'\\]""")
@@ -23,19 +23,24 @@ _ESCAPED = lazy_regex(r"""[^ -~]|["'\\]""")
 _ELLIPSIS = lazy_regex(r"\.\.\.|…")
 _EDGE = lazy_regex(r"""["'\n]|\\[nr]""")
 _MARGIN = lazy_regex(r"\A(?:(?:\S+?[:-]|\s*)\d+[-:\t]|[E>] |[-+])")
+_LINE = lazy_regex(r"[^\r\n]+")
 _LONGEST_AROUND = 300
 _MOST_ELLIPSES, _MOST_SEARCHES = 200, 200
 LONE_VALUE = lazy_regex(r"""(?m)^[ \t"']*+([^\n]*[^\s"',])""")
 _SHORTEST_COLUMN = 3
 
 
-def stripped_lines(text: str) -> set[str]:
-    """Without their margins."""
-    lines = set(map(str.strip, text.splitlines()))
+def line_list(text: str) -> list[str]:
+    """Without their margins, and with the long ones in pieces."""
+    lines = list(map(str.strip, text.splitlines()))
     if max(map(len, lines), default=0) > _LONGEST:
-        long = [line for line in lines if len(line) > _LONGEST]
-        lines = lines.difference(long).union(piece.rstrip() for line in long for piece in _PIECE.findall(line))
+        long = "\n".join(line for line in lines if len(line) > _LONGEST)
+        lines = [line for line in lines if len(line) <= _LONGEST] + list(map(str.rstrip, _PIECE.findall(long)))
     return lines
+
+
+def stripped_lines(text: str) -> set[str]:
+    return set(line_list(text))
 
 
 def distinctive_lines(text: str) -> set[str]:
@@ -44,7 +49,7 @@ def distinctive_lines(text: str) -> set[str]:
 
 def is_distinctive(line: str) -> bool:
     """It must be long enough, and must be more than a rule or a bracket."""
-    return (len(line) >= _SHORTEST or len(line.encode(errors="replace")) >= _SHORTEST) and bool(_WORDY.search(line))
+    return (len(line) >= SHORTEST or len(line.encode(errors="replace")) >= SHORTEST) and bool(_WORDY.search(line))
 
 
 def lines_around(text: str, places: Iterable[Place]) -> list[str]:
@@ -57,8 +62,10 @@ def lines_around(text: str, places: Iterable[Place]) -> list[str]:
     return found
 
 
-def without_margin(line: str) -> str:
-    return _MARGIN.sub("", line).strip()
+def every_line(text: str) -> list[Place]:
+    """The distinctive ones, without their margins."""
+    bodies = ((line.start() + len(line[0].rstrip()), _MARGIN.sub("", line[0]).strip()) for line in _LINE.finditer(text))
+    return [(end - len(body), end, body) for end, body in bodies if is_distinctive(body)]
 
 
 def columns(text: str, tables: Collection[set[str]]) -> Iterator[Place]:
@@ -125,7 +132,7 @@ class _Spellings:
         self._lines = lines
         self._lengths: dict[int, dict[str, set[int]]] = defaultdict(lambda: defaultdict(set))
         for spelling in lines:
-            size = _SHORTEST if len(spelling) >= _SHORTEST else _SHORTEST_WIDE
+            size = SHORTEST if len(spelling) >= SHORTEST else SHORTEST_WIDE
             self._lengths[size][spelling[:size]].add(len(spelling))
 
     def places(self, text: str) -> Iterator[Place]:

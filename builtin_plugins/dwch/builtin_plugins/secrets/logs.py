@@ -26,7 +26,7 @@ def holds_verdict(text: str) -> bool:
     return bool(_VERDICT.search(text.lower()))
 
 
-def is_report(line: str) -> bool:
+def _is_report(line: str) -> bool:
     return bool(_REPORT.search(line))
 
 
@@ -39,9 +39,9 @@ def data_in_log(path: str, text: str) -> set[str]:
             entries.add(entry)
         else:
             others.append(line)
-    is_from_tool = path.endswith(".log") or any(map(is_report, others))
+    is_from_tool = path.endswith(".log") or any(map(_is_report, others))
     for line in others:
         goes_on = explains and line[0].isspace()  # as the frames of a traceback do
-        explains = is_from_tool and (goes_on or holds_verdict(line) or is_report(line) or bool(_FRAME.match(line)))
+        explains = is_from_tool and (goes_on or holds_verdict(line) or _is_report(line) or bool(_FRAME.match(line)))
         data += [] if explains else [line]
     return entries.union(stripped_lines("\n".join(data)), filter(_TIMED.match, stripped_lines("\n".join(entries))))

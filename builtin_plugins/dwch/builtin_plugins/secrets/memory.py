@@ -6,16 +6,17 @@ folder, so it gets no value, and no digest against which a guess could be tried.
 
 import os
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
 import msgspec
 
 from dwch._support.listing_memory import Entries, stamps_folders
+from dwch._support.listings import program_ended
 from dwch._support.stamps import is_settled, quick_stamp
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.masks import Findings, readings_of
-from dwch.hookspecs import Actor, DwchError, Harness, Vault, convert, parse_stored
+from dwch.hookspecs import Actor, DwchError, Harness, Vault, convert, dump_stored, parse_stored
 
 _FILE = "secrets.msgpack"
 SPREAD = "spread.json"
@@ -52,6 +53,8 @@ class Spread(msgspec.Struct):
     """By the withheld file that they come from."""
     bases: dict[str, str] = {}
     """For each file in which a script has committed such lines, the last commit whose version is public."""
+    pictures: set[str] = set()
+    """The digests of the withheld pictures and PDFs that checks have copied."""
 
 
 def spread_of(harness: Harness) -> Spread:
@@ -60,6 +63,14 @@ def spread_of(harness: Harness) -> Spread:
     if (fields := parse_stored(harness.load(file, limit=LARGEST) or b"", file)) is None:
         raise DwchError(f"{file} is damaged", hint="delete it; some copies of withheld files are then not masked")
     return convert(fields, Spread, str(file))
+
+
+@contextmanager
+def noting(harness: Harness) -> Iterator[Spread]:
+    with harness.lock():
+        yield (spread := spread_of(harness))
+        harness.save(harness.store / SPREAD, dump_stored(msgspec.to_builtins(spread)))
+    program_ended()  # so that the masks look again
 
 
 class Memory:

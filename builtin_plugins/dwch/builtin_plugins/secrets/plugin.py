@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
+from dwch.builtin_plugins.secrets.settings import ALLOW, MAX_SEARCH, PATTERNS, SKIP_PATHS
 from dwch.hookspecs import ChangeReview, Check, Harness, Masks, ModelGate, Service, Setting, hookimpl
 
 
 @hookimpl
 def dwch_settings() -> list[Setting[Any]]:
-    return [ALLOW, PATTERNS]
+    return [ALLOW, MAX_SEARCH, PATTERNS, SKIP_PATHS]
 
 
 @hookimpl

@@ -20,6 +20,7 @@ from dwch.hookspecs import DwchError, Git, Harness
 
 _MOST_BYTES = 2**26
 _MOST_SEARCHES = 50
+_MOST_CHANGED, _LARGEST_CHANGED = 100, 2**17
 
 
 class PublicText:
@@ -48,7 +49,7 @@ class PublicText:
         lacking -= committed.holds(lacking, whole)
         for path, present in changed.items():
             held = present.holds(lacking, whole)
-            if held and (not is_copy(path, present.content.decode()) or self.is_models_work(path)):
+            if held and (self.is_models_work(path) or not is_copy(path, present.content.decode())):
                 lacking -= held
         return {line for line in lines if line.encode(errors="replace") in lacking}
 
@@ -64,6 +65,12 @@ class PublicText:
         if (committed := self._committed(path)) is None:
             return self._is_new(path)
         return place.stat().st_size != len(committed) or content_of(place, len(committed)) != committed
+
+    def changed_texts(self) -> dict[str, str]:
+        """Of the small files that are not committed."""
+        harness = self._harness
+        paths = harness.readable(self._dirty)[:_MOST_CHANGED] if harness.in_repository else []
+        return {path: text for path in paths if (text := text_of(content_of(harness.root / path, _LARGEST_CHANGED)))}
 
     def new_files(self) -> list[str]:
         """Those that it was asked about, and that HEAD lacks."""

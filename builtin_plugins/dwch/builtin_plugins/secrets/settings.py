@@ -14,6 +14,20 @@ def _faulty_pattern(patterns: list[str]) -> str | None:
 
 
 ALLOW = Setting("secrets.allow", list[str], [], "Exact values that are never masked.", user_only=True)
+MAX_SEARCH = Setting(
+    "secrets.max_search_mib",
+    int,
+    2048,
+    "The most withheld text that dwch searches, in MiB. If there is more, it masks each line that it cannot clear.",
+    user_only=True,
+)
+SKIP_PATHS = Setting(
+    "secrets.skip_paths",
+    list[str],
+    [],
+    "Globs of withheld files whose lines dwch does not look for in other text. The files stay withheld.",
+    user_only=True,
+)
 PATTERNS = Setting(
     "secrets.patterns",
     list[str],

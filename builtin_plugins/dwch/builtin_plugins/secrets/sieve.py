@@ -1,48 +1,53 @@
-"""An index of one outgoing text. It quickly rules out nearly all the lines that `LineIndex` would not find there."""
+"""An index of outgoing lines. It quickly rules out nearly all the lines that `LineIndex` would not find there."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
 from operator import itemgetter
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.secrets.lines import LONE_VALUE, cut_lines
+from dwch.builtin_plugins.secrets.lines import LONE_VALUE, SHORTEST, SHORTEST_WIDE, cut_lines
 
-_SIZE = 8  # no distinctive line has fewer bytes
-_START, _END = itemgetter(slice(_SIZE)), itemgetter(slice(-_SIZE, None))
+_START, _END = itemgetter(slice(SHORTEST)), itemgetter(slice(-SHORTEST, None))
 _ESCAPE = lazy_regex(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}|0010[0-9a-f]{4})|(.))")
 _CONTROLS = {"t": "\t", "b": "\b"}
-
-
-def marks(lines: Iterable[str], *, at_end: bool = False) -> Iterator[int]:
-    """For each, a number for its first bytes or its last."""
-    return map(hash, map(_END if at_end else _START, map(str.encode, lines)))
+_MOST_SEARCHES = 20
 
 
 class Sieve:
-    def __init__(self, text: str) -> None:
-        text = text.encode(errors="replace").decode()
-        spelled = f"{text}\n{_unescaped(text)}" if "\\" in text else text
-        content = b"\n".join(set(spelled.encode().split(b"\n")))
-        self._runs = {hash(content[start : start + _SIZE]) for start in range(len(content))}
-        self._runs.update(marks(LONE_VALUE.findall(text)))  # in a column, a cell may be shorter
-        cut = {wanted for _, _, wanted in cut_lines(text)}
-        self._starts = tuple(each[1:] for each in cut if each[0] == "\n")
-        self._ends = tuple(each[:-1] for each in cut if each[0] != "\n")
-        self.marks = {False: self._runs} | ({True: set(marks(self._ends, at_end=True))} if self._ends else {})
-        """A line can stand in the text only if it has one of these, by `at_end`."""
+    def __init__(self) -> None:
+        self.lines: set[str] = set()
+        self._runs: set[str] = set()
+        self._starts: tuple[str, ...] = ()
+        self._ends: tuple[str, ...] = ()
 
-    def choose(self, lines: set[str]) -> Iterator[str]:
-        begun = compress(lines, map(self._runs.__contains__, marks(lines)))
-        yield from (line for line in begun if self._holds(line.encode()) or line.startswith(self._starts))
-        if self._ends:
-            yield from (line for line in lines if line.endswith(self._ends))
+    def add(self, text: str) -> None:
+        self.lines |= (lines := set(text.splitlines()) - self.lines)
+        for line in (*lines, *(_unescaped(line) for line in lines if "\\" in line)):
+            for size in range(SHORTEST if line.isascii() else SHORTEST_WIDE, SHORTEST + 1):
+                self._runs.update(line[start : start + size] for start in range(len(line) - size + 1))
+        self._runs.update(LONE_VALUE.findall(new := "\n".join(lines)))  # in a column, a cell may be shorter
+        cut = {wanted for _, _, wanted in cut_lines(new)}
+        self._starts += tuple(each[1:] for each in cut if each[0] == "\n")
+        self._ends += tuple(each[:-1] for each in cut if each[0] != "\n")
 
-    def _holds(self, line: bytes) -> bool:
-        runs = self._runs
-        if hash(line[-_SIZE:]) not in runs:
-            return False
-        return all(hash(line[start : start + _SIZE]) in runs for start in range(_SIZE, len(line) - _SIZE, _SIZE))
+    def choose(self, pieces: Sequence[str], text: str) -> set[str]:
+        """Of the lines or cells of a withheld text. There may be millions, so Python looks only at the last few."""
+        starts, ends = _within(self._starts, text), _within(self._ends, text)
+        chosen = set(filter(self._holds, self._with(_END, list(self._with(_START, pieces)))))
+        if starts or ends:
+            chosen.update(each for each in pieces if each.startswith(starts) or each.endswith(ends))
+        return chosen
+
+    def _with(self, part: "itemgetter[slice]", pieces: Sequence[str]) -> Iterator[str]:
+        return compress(pieces, map(self._runs.__contains__, map(part, pieces)))
+
+    def _holds(self, piece: str) -> bool:
+        return all(piece[start : start + SHORTEST] in self._runs for start in range(4, len(piece) - SHORTEST, 4))
+
+
+def _within(parts: tuple[str, ...], text: str) -> tuple[str, ...]:
+    return parts if len(parts) > _MOST_SEARCHES else tuple(filter(text.__contains__, parts))
 
 
 def _unescaped(text: str) -> str:

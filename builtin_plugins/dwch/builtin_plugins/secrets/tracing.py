@@ -7,20 +7,17 @@ import os
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-import msgspec
-
-from dwch._support.listings import program_ended
-from dwch.builtin_plugins.secrets.blocks import BlockSearch
-from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file, is_log
+from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file
 from dwch.builtin_plugins.secrets.copies import Copies, Search
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import values_in
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.masks import Found, content_of, readings_of, text_of
-from dwch.builtin_plugins.secrets.memory import SPREAD, spread_of
+from dwch.builtin_plugins.secrets.memory import noting
 from dwch.builtin_plugins.secrets.public import PublicText
+from dwch.builtin_plugins.secrets.scanning import FileSearch
 from dwch.builtin_plugins.secrets.withheld import Kind, withheld_in
-from dwch.hookspecs import MAX_FILE_BYTES, Change, FileChange, Git, Harness, dump_stored, name_some
+from dwch.hookspecs import MAX_FILE_BYTES, Change, FileChange, Git, Harness, name_some
 
 _MOST_BYTES = 2**26
 
@@ -29,18 +26,19 @@ Lines = dict[str, set[str]]
 
 
 class Destroyed:
-    """The withheld files that one program has deleted or overwritten, and the logs that have grown meanwhile."""
+    """The withheld files that one program has deleted or overwritten."""
 
     def __init__(self, harness: Harness, change: Change, ignored: Sequence[str]) -> None:
         self._harness = harness
         self._files = {file.path: file for file in change.files}
-        before = {file.path: file.before.content for file in change.files if file.before and _may_be_lost(file)}
+        before = {file.path: file.before.content for file in change.files if file.before and not _has_only_grown(file)}
         files = Candidates(
             other_files=[path for path in before if not is_built(path)], built_files=list(filter(is_built, before))
         )
         kinds = list(withheld_in(harness, files, harness.get(Git).tracked(harness.root)))
         kinds += [(path, Kind.IGNORED) for path in ignored if path in before]
-        self.search = BlockSearch(harness, kinds, former={path: _with_values(path, before[path]) for path, _ in kinds})
+        former = {path: _with_values(path, before[path]) for path, _ in kinds}
+        self.search = FileSearch(harness, kinds, former=former)
         self.search.made = {file.path for file in change.files if not file.before}
 
     def trace_output(self, text: str) -> None:
@@ -59,7 +57,7 @@ class Destroyed:
     def _note(self, found: Lines) -> None:
         """A line that the original still has needs no note."""
         for source, lines in found.items():
-            if (after := self._files[source].after) and not _has_only_grown(self._files[source]):
+            if after := self._files[source].after:
                 lines -= stripped_lines(text_of(after.content))
         _save(self._harness, found, {})
 
@@ -100,19 +98,10 @@ def _sources(searches: Sequence[Copies], text: str, path: str = "") -> Lines:
 
 
 def _save(harness: Harness, found: Lines, bases: Mapping[str, str]) -> None:
-    if not any(found.values()):
-        return
-    with harness.lock():
-        spread = spread_of(harness)
-        spread.lines |= {source: lines.union(spread.lines.get(source, ())) for source, lines in found.items() if lines}
-        spread.bases = {**bases, **spread.bases}
-        harness.save(harness.store / SPREAD, dump_stored(msgspec.to_builtins(spread)))
-    program_ended()  # so that the masks look again
-
-
-def _may_be_lost(file: FileChange) -> bool:
-    """So may the old lines of a log that has grown, as the masks take a new log for the program's own output."""
-    return is_log(file.path) or not _has_only_grown(file)
+    if any(found.values()):
+        with noting(harness) as spread:
+            spread.lines |= {path: lines.union(spread.lines.get(path, ())) for path, lines in found.items() if lines}
+            spread.bases = {**bases, **spread.bases}
 
 
 def _has_only_grown(file: FileChange) -> bool:

@@ -18,7 +18,7 @@ from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
 from dwch.builtin_plugins.secrets.rules import rules_digest
-from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, outermost_first, withheld_in
+from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, withheld_in
 from dwch.hookspecs import Consent, Git, Harness, Service
 
 _FILE = "withheld.msgpack"
@@ -32,7 +32,7 @@ class _Kept(msgspec.Struct):
 
 
 def all_withheld(harness: Harness, memory: Memory, rule_files: list[str], new: list[str]) -> Iterable[tuple[str, Kind]]:
-    """In the order in which they are searched. The `new` files are about to be shown, so each is judged anyway."""
+    """The `new` files are about to be shown, so each is judged anyway."""
     present, root = memory.checksums(), memory.root
     if not (memory.folder and present and (rules := rules_digest(harness, rule_files))):
         return withheld_in(harness, find_candidates(harness), harness.get(Git).files() if harness.in_repository else ())
@@ -58,8 +58,7 @@ def all_withheld(harness: Harness, memory: Memory, rule_files: list[str], new: l
         if len(found) < MOST_LISTED and checksums != kept.checksums:
             with suppress(OSError):  # a host's shell cannot write there
                 harness.save(file, msgspec.msgpack.encode(_Kept(kept.rules, checksums, withheld)), synced=False)
-    paths = ((os.fsdecode(path), kind) for path, kind in withheld)
-    return sorted(paths, key=lambda each: (each[1].value, outermost_first(each[0])))
+    return ((os.fsdecode(path), kind) for path, kind in withheld)
 
 
 @shared_listings()

@@ -1,18 +1,22 @@
-"""Listing the files that no model may read, in the order in which they are searched."""
+"""Listing the files that no model may read."""
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import Enum, auto
+from functools import cache
 from itertools import filterfalse
 
+from dwch._support.git_paths import folders_above
+from dwch._support.globs import Globs
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_code, is_log, is_settings, is_table
+from dwch.builtin_plugins.secrets.settings import SKIP_PATHS
 from dwch.hookspecs import Git, Harness, PathPolicy
 
-MOST_LISTED = 10_000
+MOST_LISTED = 100_000
 _JUDGED_AT_ONCE = 20_000
 _LIBRARIES = frozenset({"node_modules", "site-packages", "dist-packages", "vendor"})
 # The prompts, and each task's replies and reports, that dwch has saved. They repeat the model's files and the output.
-_SAVED = lazy_regex(
+SAVED = lazy_regex(
     r"steps/(?:prompts/|\.gitignore$)|.+/prompts/[0-9a-f]{8}\.md$"
     r"|(?:.+/){3}(?:(?:commit-)?message\.txt|report-\d+\.txt|apply\.log)$"
 )
@@ -33,18 +37,18 @@ class Kind(Enum):
 def withheld_in(harness: Harness, files: Candidates, not_ignored: Iterable[str]) -> Iterator[tuple[str, Kind]]:
     written, in_git = [*files.settings_files, *files.other_files], set(not_ignored)
     strict = _without_waivable(harness)
-    for batch in _batches([*written, *files.built_files]):
+    for batch in _batches(harness, [*written, *files.built_files]):
         yield from ((path, Kind.HIDDEN) for path in _unreadable(strict, filterfalse(in_git.__contains__, batch)))
         yield from ((path, Kind.HIDDEN) for path in _unreadable(harness, filter(in_git.__contains__, batch)))
-    ignored = [path for path in (*written, *filter(is_table, files.built_files)) if path not in in_git]
+    ignored = [path for path in (*written, *_data_among(files.built_files, in_git)) if path not in in_git]
     yield from withheld_among(harness, ignored)
-    for batch in _batches(filter(is_log, ignored)):
+    for batch in _batches(harness, filter(is_log, ignored)):
         yield from ((path, Kind.LOG) for path in _unreadable(harness, batch))
 
 
 def withheld_among(harness: Harness, paths: Iterable[str], known: Collection[str] = ()) -> Iterator[tuple[str, Kind]]:
     """Without logs. The `known` ones are not judged again."""
-    for batch in _batches(paths):
+    for batch in _batches(harness, paths):
         readable = set(harness.readable(path for path in batch if path not in known))
         yield from ((path, Kind.IGNORED) for path in batch if path not in readable and not is_log(path))
 
@@ -59,17 +63,32 @@ def withheld_among_cited(harness: Harness, paths: list[str]) -> list[tuple[str, 
     return [(path, Kind.IGNORED) for path in withheld if path not in ignored]
 
 
-def outermost_first(path: str) -> tuple[int, str]:
+def _outermost_first(path: str) -> tuple[int, str]:
     return path.count("/"), path
+
+
+def _data_among(built: list[str], in_git: Collection[str]) -> Iterator[str]:
+    """The tables, and all in a folder such as `data/out/`. A real build folder is in a folder that git knows."""
+    if not built:
+        return iter(())
+    known = {"", *(above for folder in set(map(_folder_of, in_git)) for above in folders_above(f"{folder}."))}
+    above_build = cache(lambda folder: next(each for each in folders_above(f"{folder}.") if is_built(each)))
+    return (path for path in built if is_table(path) or _folder_of(above_build(_folder_of(path))[:-1]) not in known)
+
+
+def _folder_of(path: str) -> str:
+    return path[: path.rfind("/") + 1]
 
 
 def _without_waivable(harness: Harness) -> Harness:
     return harness.derive(hide=lambda record: isinstance(record, PathPolicy) and record.waivable)
 
 
-def _batches(paths: Iterable[str]) -> Iterator[list[str]]:
+def _batches(harness: Harness, paths: Iterable[str]) -> Iterator[list[str]]:
     """An ignored folder may hold a million files, of which only the first are needed."""
-    ordered = sorted((path for path in paths if not (path.endswith(_MEDIA) or _SAVED.match(path))), key=outermost_first)
+    if skipped := harness.setting(SKIP_PATHS):
+        paths = filterfalse(Globs(skipped, any_case=True).match, paths)
+    ordered = sorted((path for path in paths if not (path.endswith(_MEDIA) or SAVED.match(path))), key=_outermost_first)
     return (ordered[start : start + _JUDGED_AT_ONCE] for start in range(0, len(ordered), _JUDGED_AT_ONCE))
 
 

@@ -68,10 +68,13 @@ class Masks(Protocol):
         """A file's text with its secrets masked. Every line keeps its number."""
 
     def output(self, text: str) -> str:
-        """A program's output with its secrets masked, and with the lines of any withheld file that it has printed."""
+        """A program's output with its secrets and the lines of withheld files masked. Every line keeps its number."""
 
     def change(self, change: Change) -> Change:
         """A change with the secrets masked in each version of each file. It is for a diff, and must never land."""
+
+    def is_copied_picture(self, path: str) -> bool:
+        """Whether a file has the bytes of a withheld picture or PDF that a check has copied."""
 
     def remember(
         self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()

@@ -11,9 +11,9 @@ from msgspec.structs import replace
 
 from dwch._support.globs import Globs
 from dwch._support.listings import entries
-from dwch._support.sensitive_names import IGNORE_FILES, holds_credentials
+from dwch._support.sensitive_names import IGNORE_FILES, holds_credentials, is_picture
 from dwch.builtin_plugins.safe.privacy.repository_facts import RepositoryFacts
-from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, DwchError, Git, Harness, decode
+from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, DwchError, Git, Harness, Masks, decode
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new rule, and one prompt should ask git only once
 _IGNORED = "git ignores it"
@@ -76,7 +76,10 @@ class Withheld:
         # Notes, skills and plans are written for the model, even in a workspace that is kept out of git.
         if (tracked and folder.offset <= len(self._root)) or path.startswith(f"{OWN_FOLDER}/"):
             return ""
-        return _IGNORED if self._ignored(full, folder) else ""
+        if self._ignored(full, folder):
+            return _IGNORED
+        masks = self._harness.find(Masks) if is_picture(path) else None
+        return "it is a copy of a withheld file" if masks and masks.is_copied_picture(path) else ""
 
     def is_ignored(self, path: str) -> bool:
         return self.reason(path) == _IGNORED

@@ -1,0 +1,49 @@
+"""The values in a table, a JSON file or a settings file. A program prints one without the rest of its line."""
+
+import csv
+import io
+import json
+from contextlib import suppress
+
+from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_code, is_settings
+from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list
+
+_JSON_VALUE = lazy_regex(r'[:,\[{]\s*+"((?:[^"\\\n]++|\\.)*+)"(?!\s*+:)')
+_SETTING = lazy_regex(r"""(?m)^[ \t-]*+[\w."'-]++ *+[=:] *+["']?+(.{1,300}?)["']?,?(?: {1,40}+#.*)?\r?$""")
+_SQL_STRING = lazy_regex(r"'((?:[^'\\\n]++|''|\\.)*+)'")
+_FULL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]")  # tools keep those of the project, and a failure names them
+
+
+def header_and_cells(path: str, text: str) -> tuple[str | None, list[str]]:
+    """The line that names the columns, or None unless the other lines are rows. The cells are without those names."""
+    name = path.lower()
+    if name.endswith((".csv", ".tsv")):
+        return _delimited(text)
+    if name.endswith((".jsonl", ".ndjson")):
+        return "", _json_values(text)
+    if name.endswith(".sql"):
+        return None, [value.replace("''", "'") for value in _SQL_STRING.findall(text)]
+    if not is_settings(path) or is_code(path) or path.endswith(LOCK_FILES):
+        return None, []
+    values = _json_values(text) if name.endswith(".json") else _SETTING.findall(text)
+    return None, [value for value in values if is_distinctive(value) and not _FULL_PATH.match(value)]
+
+
+def _delimited(text: str) -> tuple[str | None, list[str]]:
+    header, _, body = text.replace("\r", "\n").partition("\n")
+    delimiter, cells = max(",\t;|", key=header.count), list[str]()
+    names = header if delimiter in header else None
+    if '"' not in body:  # three times as fast
+        return names, list(map(str.strip, body.replace(delimiter, "\n").split("\n")))
+    with suppress(csv.Error):  # as for a quote that is never closed
+        for row in csv.reader(io.StringIO(body), delimiter=delimiter):
+            cells += row
+    return names, line_list("\n".join(cells))
+
+
+def _json_values(text: str) -> list[str]:
+    values = _JSON_VALUE.findall(text)
+    with suppress(ValueError):  # a block may begin inside a string
+        values += json.loads('["{}"]'.format('","'.join(value for value in values if "\\" in value)), strict=False)
+    return line_list("\n".join(values))

@@ -1,0 +1,68 @@
+"""What a check has written. Like a script, it may have copied any withheld data."""
+
+import os
+from contextlib import suppress
+from dataclasses import replace
+
+from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
+from dwch._support.sensitive_names import is_picture
+from dwch.builtin_plugins.secrets.authors import latest_program, seconds
+from dwch.builtin_plugins.secrets.candidates import find_candidates, is_log
+from dwch.builtin_plugins.secrets.events import WrittenByChecks
+from dwch.builtin_plugins.secrets.masks import content_of
+from dwch.builtin_plugins.secrets.memory import noting
+from dwch.builtin_plugins.secrets.withheld import SAVED
+from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Git, Harness, digest
+from dwch.hookspecs.events import Changed, ChangedFile
+
+_OWN = f"{OWN_FOLDER}/"
+
+
+def after_program(harness: Harness, change: Change) -> Change:
+    """Note the files that it wrote. Return its change with the logs, of which a checkpoint reports no rewrite."""
+    made = {file.path: file for file in change.files if file.after and not is_built_file(file.path)}
+    logs = [path for path in _ignored_logs(harness) if path not in made]
+    written = [made[path] for path in harness.readable(made) if not path.startswith(_OWN)] if made else []
+    if not (written or logs) or not (point := latest_program(harness)):
+        return change
+    landed = {file.path for each in harness.journal.read(Changed, since=point.at) for file in each.files}
+    if written := [file for file in written if file.path not in landed]:  # as those of a script have
+        files = (ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in written)
+        harness.journal.record(WrittenByChecks(checkpoint=point.id, files=tuple(files)))
+        _note_pictures(harness, written, change)
+    logs = [path for path in logs if (status := _status(harness, path)) and status.st_mtime >= seconds(point.at)]
+    then = harness.get(Checkpoints).read(point.id, logs) if logs else {}
+    now = {path: FileState(content_of(harness.root / path, MAX_FILE_BYTES)) for path in then}
+    return replace(change, files=(*change.files, *(FileChange(path, then[path], now[path]) for path in then)))
+
+
+def _ignored_logs(harness: Harness) -> list[str]:
+    ignored = harness.get(Git).inventory().ignored if harness.in_repository else ()
+    places = (each for each in ignored if not (each.endswith("__pycache__/") or each.startswith(_OWN)))
+    files = files_under(harness.root, [each for each in places if not (is_built_folder(each) or SAVED.match(each))])
+    return [path for path in files if is_log(path) and not SAVED.match(path)]
+
+
+def _note_pictures(harness: Harness, written: list[FileChange], change: Change) -> None:
+    """A host shows them to its model, and no mask can hide them. One that a public file has too is no secret."""
+    if not (pictures := {file.after.content for file in written if file.after and is_picture(file.path)}):
+        return
+    found, sizes = find_candidates(harness), set(map(len, pictures))
+    contents = {file.path: file.before.content if file.before else b"" for file in change.files}
+    for path in (*found.other_files, *found.settings_files):
+        if path not in contents and (status := _status(harness, path)) and status.st_size in sizes:
+            contents[path] = content_of(harness.root / path, status.st_size)
+    holders = {path: content for path, content in contents.items() if content and content in pictures}
+    if copied := set(holders.values()).difference(holders[path] for path in harness.readable(holders)):
+        with noting(harness) as spread:
+            spread.pictures |= set(map(digest, copied))
+
+
+def _status(harness: Harness, path: str) -> os.stat_result | None:
+    with suppress(OSError):
+        return os.stat(harness.root / path)
+    return None
+
+
+def _digest(state: FileState | None) -> str | None:
+    return digest(state.content) if state else None

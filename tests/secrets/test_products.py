@@ -1,0 +1,81 @@
+"""What a check writes is treated as what a script writes. Every value here is made up."""
+
+import os
+
+import pytest
+
+from dwch.hookspecs import Check, CheckResult, hookimpl
+from hosts.agent import Agent
+from support import block, file
+
+OLD = "2026-01-02 10:11:12 Kqzv signed in\nMwxh owes us 4821\nKeyError: 'price'\n"
+CODE = [f"rate_{number} = kqzv * {number}\n" for number in range(20)]
+
+
+@pytest.fixture
+def project(dwch_project):
+    project = dwch_project({".gitignore": "private/\n*.log\n", "a.py": "a = 1\n", "logo.png": b"\0logo"})
+    project.write({"private/people.csv": "name,phone\nKqzv Mwxh,13800130000\n", "private/rates.py": "".join(CODE)})
+    project.write({"server.log": OLD, "private/scan.pdf": b"%PDF-Kqzv", "private/logo.png": b"\0logo"})
+    project.run("ask", "Change it", "a.py").expect(0)
+    project.apply(file("a.py", "a = 2\n")).expect(0)
+    return project
+
+
+def verify(project, files, printed=""):
+    def write(context):
+        project.write(files)
+        return CheckResult(not printed, printed)
+
+    class Writer:
+        @hookimpl
+        def dwch_verify_checks(self):
+            return [Check("write", write)]
+
+    project.plugins[:] = [Writer()]
+    return project.run("verify")
+
+
+def shown(project, path):
+    project.apply(block("CALL", f"read {path}\n")).expect(0)
+    return project.clipboard
+
+
+def test_the_lines_that_a_log_had_before_are_masked_but_not_the_runs_own(project):
+    own = "the cart has 3 items\n"
+    verify(project, {"server.log": OLD + own, "new.log": "the tax is missing\n"}, f"{OLD}{own}the tax is missing")
+    assert "Kqzv" not in project.clipboard and "Mwxh" not in project.clipboard
+    assert all(line in project.clipboard for line in ("KeyError: 'price'", own, "the tax is missing"))
+
+
+def test_a_recent_log_is_masked_if_no_program_has_run(project):
+    project.run("say", "Look", "--run", "git grep -h --no-index signed -- server.log").expect(0)
+    assert "Kqzv" not in project.clipboard and "[dwch-masked:withheld-line]" in project.clipboard
+
+
+def test_a_copy_outlasts_the_log_that_a_check_overwrites(project):
+    project.write({"notes.txt": OLD})
+    for run in ("first", "second"):
+        verify(project, {"server.log": f"the {run} run\n"}).expect(0)
+    assert "Kqzv" not in shown(project, "notes.txt")
+
+
+def test_one_cell_or_one_line_of_code_is_masked_in_a_file_that_a_check_wrote(project):
+    own = "".join(f"total = price * {number}\n" for number in range(30))
+    verify(project, {"made.py": f"{own}call('13800130000')\n{CODE[3]}"}).expect(0)
+    text = shown(project, "made.py")
+    assert "1380013" not in text and "kqzv" not in text and "price * 29" in text
+
+
+def test_a_cell_that_a_check_put_in_the_tasks_file_is_not_committed_unasked(project):
+    verify(project, {"a.py": "a = 2\ncall_the_customer_about_the_order('13800130000')\n"})
+    assert project.run("done").code
+    assert "1380013" not in project.git("log", "-p")
+
+
+def test_a_picture_that_a_check_has_copied_is_withheld_unless_it_is_public(project):
+    verify(project, {"copy.pdf": b"%PDF-Kqzv", "icon.png": b"\0logo", "plot.png": b"\0plot"}).expect(0)
+    os.rename(project.root / "copy.pdf", project.root / "moved.pdf")
+    assert project.harness().readable(["moved.pdf", "icon.png", "plot.png"]) == ["icon.png", "plot.png"]
+    (agent := Agent(project)).prompt()
+    assert "a copy of a withheld file" in repr(vars(agent.before("Read", file_path="moved.pdf")))
