@@ -293,3 +293,12 @@ def test_no_copy_is_kept_among_the_settings_that_people_sync(project, agent, sta
     [folder] = state.glob("dwch-hosts")
     assert stat.S_IMODE(folder.stat().st_mode) == stat.S_IRWXU
     assert "off limits" in agent.before("Read", file_path=next(folder.rglob("audit.jsonl"))).denied
+
+
+def test_a_shell_cannot_make_dwch_forget_where_withheld_lines_have_gone(project, agent):
+    notes = "".join(f"Step {number} of the merger with Kqzv\n" for number in range(20))
+    project.write({".gitignore": ".env\nprivate/\n", "private/notes.txt": notes})
+    agent.shell(lambda: (project.write({"copy.txt": f"Notes\n{notes}"}), remove(project.root / "private")))
+    (project.root / ".git/dwch/spread.json").unlink()  # as by a program in the background
+    answer = agent.before("Read", file_path="copy.txt").end(project.read("copy.txt"))
+    assert "dwch-masked" in answer.updatedToolOutput and "Kqzv" not in answer.updatedToolOutput

@@ -16,10 +16,10 @@ from dwch._support.listings import program_ended
 from dwch._support.stamps import is_settled, quick_stamp
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.masks import Findings, readings_of
+from dwch.builtin_plugins.secrets.settings import SPREAD
 from dwch.hookspecs import Actor, DwchError, Harness, Vault, convert, dump_stored, parse_stored
 
 _FILE = "secrets.msgpack"
-SPREAD = "spread.json"
 LARGEST = 2**28
 _LARGEST_PLACED = 2**17  # each value is searched for, so the time grows with the square of a file's size
 _UNSURE = 0
@@ -47,7 +47,7 @@ class _Kept(msgspec.Struct):
 
 
 class Spread(msgspec.Struct):
-    """What `tracing.py` has noted. It holds withheld text, so it is in the store, and not in the person's folder."""
+    """What `tracing.py` has noted. It holds withheld text, so it is in the store, and not among the settings."""
 
     lines: dict[str, set[str]] = {}
     """By the withheld file that they come from."""
@@ -58,9 +58,11 @@ class Spread(msgspec.Struct):
 
 
 def spread_of(harness: Harness) -> Spread:
-    if not (harness.in_repository and os.path.lexists(file := harness.store / SPREAD)):
+    if not harness.in_repository:
         return Spread()
-    if (fields := parse_stored(harness.load(file, limit=LARGEST) or b"", file)) is None:
+    if (content := harness.get(Vault).load(file := harness.store / SPREAD, limit=LARGEST)) is None:
+        return Spread()
+    if (fields := parse_stored(content, file)) is None:
         raise DwchError(f"{file} is damaged", hint="delete it; some copies of withheld files are then not masked")
     return convert(fields, Spread, str(file))
 
@@ -69,7 +71,7 @@ def spread_of(harness: Harness) -> Spread:
 def noting(harness: Harness) -> Iterator[Spread]:
     with harness.lock():
         yield (spread := spread_of(harness))
-        harness.save(harness.store / SPREAD, dump_stored(msgspec.to_builtins(spread)))
+        harness.get(Vault).save(harness.store / SPREAD, dump_stored(msgspec.to_builtins(spread)))
     program_ended()  # so that the masks look again
 
 

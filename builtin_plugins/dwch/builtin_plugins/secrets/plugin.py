@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from dwch.builtin_plugins.secrets.settings import ALLOW, MAX_SEARCH, PATTERNS, SKIP_PATHS
-from dwch.hookspecs import ChangeReview, Check, Harness, Masks, ModelGate, Service, Setting, hookimpl
+from dwch.builtin_plugins.secrets.settings import ALLOW, MAX_SEARCH, PATTERNS, SKIP_PATHS, SPREAD
+from dwch.hookspecs import ChangeReview, Check, GuardFile, Harness, Masks, ModelGate, Service, Setting, hookimpl
 
 
 @hookimpl
@@ -14,6 +14,11 @@ def dwch_settings() -> list[Setting[Any]]:
 @hookimpl
 def dwch_services() -> list[Service]:
     return [Service(Masks, "dwch.builtin_plugins.secrets.finder:Finder")]
+
+
+@hookimpl
+def dwch_guard_files(harness: Harness) -> list[GuardFile]:
+    return [GuardFile("secrets-spread", harness.store / SPREAD, only_person=False)]
 
 
 @hookimpl

@@ -36,3 +36,5 @@ PATTERNS = Setting(
     tighten=lambda user, project: user + project,
     validate=_faulty_pattern,
 )
+
+SPREAD = "spread.json"
