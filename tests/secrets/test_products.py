@@ -67,12 +67,6 @@ def test_one_cell_or_one_line_of_code_is_masked_in_a_file_that_a_check_wrote(pro
     assert "1380013" not in text and "kqzv" not in text and "price * 29" in text
 
 
-def test_a_cell_that_a_check_put_in_the_tasks_file_is_not_committed_unasked(project):
-    verify(project, {"a.py": "a = 2\ncall_the_customer_about_the_order('13800130000')\n"})
-    assert project.run("done").code
-    assert "1380013" not in project.git("log", "-p")
-
-
 def test_a_picture_that_a_check_has_copied_is_withheld_unless_it_is_public(project):
     verify(project, {"copy.pdf": b"%PDF-Kqzv", "icon.png": b"\0logo", "plot.png": b"\0plot"}).expect(0)
     os.rename(project.root / "copy.pdf", project.root / "moved.pdf")

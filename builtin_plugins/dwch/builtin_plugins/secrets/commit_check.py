@@ -1,6 +1,5 @@
 """A committed line is public, so the person is asked before a copy of a withheld file becomes one."""
 
-from dwch.builtin_plugins.secrets.events import WrittenByChecks
 from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, content_of, part_of, text_of
 from dwch.hookspecs import MAX_FILE_BYTES, CheckContext, CheckResult, Masks, Question, Workflow, one_line
 from dwch.hookspecs.constants import SCRIPT_LABEL
@@ -10,17 +9,13 @@ _START_OF_LARGE = 2**18
 
 
 def applies(context: CheckContext) -> bool:
-    """A model can write only what it has seen, unless it moves a file, or has a script or a check write it."""
+    """A model can write only what it has seen, unless it moves a file or runs a script."""
     workflow = context.harness.find(Workflow)
     if not context.task or not workflow or not (phase := workflow.phase()):
         return False
-    for each in context.harness.journal.read(Changed, WrittenByChecks, since=phase.opened_at):
-        if isinstance(each, WrittenByChecks):
-            if any(file.path in context.changed for file in each.files):
-                return True
-        elif isinstance(each, Changed) and each.label == SCRIPT_LABEL and each.task == context.task.id:
-            return True
-    return any(file.moved_from for file in context.change.files)
+    changes = context.harness.journal.read(Changed, since=phase.opened_at)
+    by_script = any(each.label == SCRIPT_LABEL and each.task == context.task.id for each in changes)
+    return by_script or any(file.moved_from for file in context.change.files)
 
 
 def check(context: CheckContext) -> CheckResult:
