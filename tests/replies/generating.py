@@ -9,6 +9,7 @@ from support import block, edit, file
 NAMES = ["a.py", "src/b.js", "docs/c.md", "d.yaml", "e.xml", "f.txt"]
 # Lines that mean something in a dialect. None of them is copy damage in these files.
 AWKWARD = ["", "", "}", "@@ here", "*** End Patch", "=====", "\\ back", "é 中 🙂", "\tindented", "a << b", "</think>"]
+AWKWARD += ["<think>", "Stop.</think>"]
 
 
 @dataclass(frozen=True)

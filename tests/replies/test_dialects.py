@@ -179,6 +179,24 @@ def test_their_drafts_are_named(resolve, draft):
     assert resolved.reply.repairs == ("dropped the model's reasoning, with its drafts of EDIT:a.py",)
 
 
+@pytest.mark.parametrize("tag", [" </think>", "-Stop.</think>", " <think>", " <think>\n+y\n </think>"])
+def test_a_tag_in_the_second_half_of_a_split_diff_drops_nothing(resolve, tag):
+    split = f"```diff\n{DIFF}```\nContinuing:\n```diff\n{tag}\n+z\n{DIFF.replace('a.py', 'b.py')}```\n"
+    assert resolve(split, {"a.py": FILES["a.py"], "b.py": FILES["a.py"]}).objections
+
+
+def test_nor_do_tags_in_a_patch_that_is_damaged(resolve):
+    hunk = "@@\n <think>\n+y\n```\nContinuing:\n```\n </think>\n"
+    patch = f"```\n*** Begin Patch\n*** Update File: a.txt\n*** Move to: b.txt\n{hunk}*** End Patch\n```\n"
+    assert "has no sign" in resolve(patch, {"a.txt": "<think>\n</think>\n"}).faults
+
+
+@pytest.mark.parametrize("between", ["so I drop </think> here", "<think>", "It prints:\n```\n</think>\n```"])
+def test_a_patch_that_may_be_a_draft_is_refused(resolve, between):
+    reply = f"a.py\n{PAIR}{between}\nb.py\n{PAIR}"
+    assert "may be only drafts" in resolve(reply, {"a.py": FILES["a.py"], "b.py": FILES["a.py"]}).faults
+
+
 @pytest.mark.parametrize("fence", ["```python:b.py", "```python b.py", "```b.py", '```python title="b.py"'])
 def test_a_fence_may_name_the_next_file(resolve, fence):
     reply = "a.py\n" + pair("x\n", "y\n") + f"{fence}\n" + pair("y\n", "z\n") + "```\n"

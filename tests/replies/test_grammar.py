@@ -85,6 +85,8 @@ def test_certain_damage_is_repaired_and_reported(resolve, reply, repair):
         ("<<<FILE:pkg/init.py>>>\nx = 1\n<<>>\n", "copy button"),
         ("<<FILE:a.py>> x = 1 <<>>\n", "copy button"),
         (f"<think>\n{A}", "never closes"),
+        (f"{A}<think>\nAnd b.py must", "never closes"),
+        (f"{A}It prints:\n```\n</think>\n```\n{B}", "may be only drafts"),
         (f"{A}so I drop </think> here\n{B}", "may be only drafts"),
         (f"Look:\n<!-- section: task -->\n{A}", "own prompt"),
         (f"<!-- part 2 of 3 -->\n{A}", "own prompt"),

@@ -16,7 +16,7 @@ class Tag(Enum):
     OPENS = auto()
     CLOSES = auto()
     MAY_CLOSE = auto()
-    """It stands in a sentence, which may only be about the tag."""
+    """It stands in a sentence, which may only be about the tag, or in what may be a line of a broken diff."""
 
 
 def find_tag(line: str, *, reasoning: bool) -> tuple[Tag, int] | None:
@@ -27,6 +27,8 @@ def find_tag(line: str, *, reasoning: bool) -> tuple[Tag, int] | None:
     if not closing:
         return None
     before, after = line[: closing.start()], line[closing.end() :]
+    if not reasoning and line.startswith((" ", "+", "-")):
+        return Tag.MAY_CLOSE, closing.end()
     if reasoning or (not before.strip() and not re.match(" +[a-z]", after)):
         return Tag.CLOSES, closing.end()
     if re.search(TAG, before):

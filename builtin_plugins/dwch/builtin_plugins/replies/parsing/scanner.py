@@ -12,6 +12,7 @@ from dwch.builtin_plugins.replies.dialects.translation import patch_spans
 from dwch.builtin_plugins.replies.parsing import bodies, grammar, reasoning
 from dwch.builtin_plugins.replies.parsing.grammar import END, FIND, INVISIBLE, REPLACE, START, STOP, TICKET, Marker
 from dwch.builtin_plugins.replies.parsing.reasoning import Tag
+from dwch.builtin_plugins.replies.text.fences import CodeBlock, code_blocks
 from dwch.hookspecs import MAX_BLOCKS, MAX_FILE_BYTES, Block, BlockKind, Harness, Refusal, RefusedError, Reply
 
 # Each alternative starts with a literal, which lets `re` skip other characters several times as fast.
@@ -53,6 +54,8 @@ class _Scanner:
         self._counted = (0, 1)  # a position, and the number of its line
         self._reasoning: tuple[int, int] | None = None  # where it began, in the text and in `_found`
         self._may_be_drafts = 0  # how much was found before a tag that may have closed reasoning
+        self._dropped_patches = 0  # how many patches stand before the end of the reasoning
+        self._tag_between_patches = False
         self._unknown: tuple[str, int] | None = None  # an unknown keyword, and where its body starts if END follows
         self._unclosed: int | None = None  # where the first block with no END stands in `_found`
         self._damaged = False  # the last opener was damaged, so the markers after it are no further faults
@@ -92,7 +95,7 @@ class _Scanner:
             self._found.append(_OWN_OUTPUT)
         elif found := reasoning.find_tag(line, reasoning=self._reasoning is not None):
             tag, tag_end = found[0], start + found[1]
-            if self._reasoning or not self._in_patch(start):
+            if self._reasoning or not (self._in_patch(start) or self._is_quoted(tag, start)):
                 self._read_tag(tag, start, tag_end)
             elif tag is not Tag.OPENS:
                 self._read_tag(Tag.MAY_CLOSE, start, tag_end)
@@ -171,6 +174,8 @@ class _Scanner:
             self._reasoning = (start, len(self._found))
         elif tag is Tag.MAY_CLOSE or (self._dropped and not self._reasoning):
             self._may_be_drafts = len(self._found)
+            if self._dropped_patches < self._count_patches(start) < len(self._patches) and not self._in_patch(start):
+                self._tag_between_patches = True
         else:
             begin, first = self._reasoning or (0, 0)
             drafts = [each if isinstance(each, Block) else each.block for each in self._found[first:]]
@@ -183,6 +188,8 @@ class _Scanner:
             self._taken.append((begin, end))
             self._reasoning = self._unknown = self._unclosed = None
             self._damaged, self._may_be_drafts = False, min(self._may_be_drafts, first)
+            self._dropped_patches = self._count_patches(start)
+            self._tag_between_patches &= begin > 0
 
     @cached_property
     def _patches(self) -> list[tuple[int, int, str]]:
@@ -197,10 +204,22 @@ class _Scanner:
         count = self._count_patches(position)
         return count > 0 and position < self._patches[count - 1][1]
 
+    def _is_quoted(self, tag: Tag, position: int) -> bool:
+        """Whether a code fence holds a tag that could take a change with it. There it is more likely content."""
+        if not position or not (tag is Tag.OPENS or self._found or self._count_patches(position)):
+            return False
+        index = self._number(position) - 1
+        count = bisect_left(self._code_blocks, index, key=lambda each: each.opener.index)
+        return count > 0 and index < self._code_blocks[count - 1].end
+
+    @cached_property
+    def _code_blocks(self) -> list[CodeBlock]:
+        return [each for each in code_blocks(self._text.split("\n")) if each.closed]
+
     def _judge_ending(self, prose: str) -> None:
-        if self._reasoning and self._found[self._reasoning[1] :]:
-            self._found = [Refusal("the reasoning section never closes, so its blocks may be only drafts")]
-        elif 0 < self._may_be_drafts < len(self._found):
+        if self._reasoning and (self._found or self._patches):
+            self._found = [Refusal("the reasoning section never closes, so the blocks may be only drafts, or a part")]
+        elif 0 < self._may_be_drafts < len(self._found) or self._tag_between_patches:
             self._found = [Refusal("a closing reasoning tag stands between the blocks, so some may be only drafts")]
         elif self._found and not self._damaged and grammar.ends_in_half_a_marker(prose):
             self._found.append(grammar.CUT_IN_A_MARKER)
