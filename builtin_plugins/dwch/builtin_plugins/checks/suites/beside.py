@@ -6,8 +6,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
-import psutil
-
 from dwch.builtin_plugins.checks.failure_lines import varied
 from dwch.builtin_plugins.checks.suites.running import Finished, selecting
 from dwch.hookspecs import Harness, Selection
@@ -50,6 +48,8 @@ class Beside:
 
 
 def _finds_room(too_late: threading.Event) -> bool:
+    import psutil
+
     while True:
         idle, since = psutil.cpu_times().idle, time.monotonic()
         if too_late.wait(_LOOK_SECONDS):
