@@ -121,7 +121,7 @@ def test_all_run_again_if_a_file_has_been_written_in_the_project(dwch_project, t
     test = "const fs = require('fs'); require('node:test').it('a', () => {{ {} }})\n".format
     counts = test(f"fs.appendFileSync({str(tmp_path / 'ran')!r}, 'x')")
     project = dwch_project({"package.json": package("node --test"), "a.test.js": counts, ".gitignore": "*.log\n"})
-    assert not asked(judge(project, {"b.test.js": test(leaves)}, only="tests"))
+    replied(project, {"b.test.js": test(leaves)}).run("verify").expect(0)
     assert (tmp_path / "ran").read_text() == runs
 
 

@@ -4,11 +4,11 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from dwch._support.folders import is_link, link_folder
 from dwch._support.removal import delete_file
-from dwch.hookspecs import Change, DwchError, FileState, Git, Harness
+from dwch.hookspecs import OWN_FOLDER, Change, DwchError, FileState, Git, Harness, Setting
 
 _MOST_TRACKED_BYTES = 2 * 2**30
 # Untracked files are copied for the sake of generated modules and local settings, not for data sets.
@@ -16,6 +16,7 @@ _MOST_UNTRACKED_FILES = 20_000
 _MOST_UNTRACKED_BYTES = 500 * 2**20
 # The runners use an environment where it is, and a cache is rebuilt.
 _NEVER_COPIED = (".git", "__pycache__", "node_modules")
+_OWN_LOGS = "paths.steps"
 _MARKS_OF_A_SKIPPED_FOLDER = frozenset({"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"})
 
 
@@ -39,13 +40,16 @@ def make(harness: Harness, change: Change, began: float, place: Path) -> Path:
 
 
 def written_since(harness: Harness, moment: float, *, untracked: bool) -> Iterator[str]:
-    """The tracked files with a later time, and on demand the others too. Environments and caches do not count."""
+    """The tracked files with a later time, and on demand the others too. Caches and dwch's own files do not count."""
+    logs = (PurePosixPath(harness.setting(each)) for each in harness.records(Setting) if each.name == _OWN_LOGS)
+    own = tuple(f"{folder}/" for folder in (OWN_FOLDER, *logs))
     others = ("--others", "--directory") if untracked else ()
     for path in harness.get(Git).listing("ls-files", "-z", "--cached", *others):
         for file in _walk(harness.root / path, untracked=True):
             with suppress(OSError):
                 if file.lstat().st_mtime > moment:
-                    yield file.relative_to(harness.root).as_posix()
+                    name = file.relative_to(harness.root).as_posix()
+                    yield from () if name.startswith(own) else (name,)
 
 
 def _borrow_history(git: Git, top: Path, target: Path) -> None:

@@ -23,7 +23,6 @@ from dwch.builtin_plugins.checks.suites.beside import Beside, confirmed
 from dwch.builtin_plugins.checks.suites.detection import survey_before
 from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program, selecting
 from dwch.hookspecs import (
-    OWN_FOLDER,
     CheckContext,
     FileChange,
     FileState,
@@ -142,9 +141,7 @@ class EarlierTests:
             return EVERYTHING
         near = runner.neighbours(survey_before(self._survey, self._ctx.change), suite, list(self._edits))
         written = written_since(self._ctx.harness, self._earlier.began, untracked=True)
-        if near is None or any(
-            path not in self._ctx.changed and not path.startswith(f"{OWN_FOLDER}/") for path in written
-        ):
+        if near is None or any(path not in self._ctx.changed for path in written):
             return EVERYTHING
         return Selection(files=tuple(near)) if near else None
 
