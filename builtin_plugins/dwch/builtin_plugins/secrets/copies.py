@@ -161,12 +161,16 @@ def search_in(harness: Harness, withheld: Iterable[tuple[str, Kind]]) -> Search:
 
 def read_settings(harness: Harness, paths: list[str], memory: Memory) -> tuple[Search, dict[str, str]]:
     """The lines of some withheld files, and the kind of mask for each credential in them. Every text needs these."""
+
+    def warn(limit: str) -> None:
+        harness.ui.warn(f"in text that you have committed or typed, {limit}")
+
     originals, credentials, large = list[Original](), dict[str, str](), []
     keys = {path for path in paths if holds_credentials(path, tracked=False)}  # a folder of data must not displace them
     first = list(withheld_among(harness, keys, memory.withheld))
     for path, kind in chain(first, withheld_among(harness, filterfalse(keys.__contains__, paths), memory.withheld)):
         if len(originals) == len(first) + _MOST_SETTINGS:
-            harness.ui.warn(f"copies of only {_MOST_SETTINGS} withheld files are masked; the first left out is {path}")
+            warn(f"copies of only {_MOST_SETTINGS} withheld files are masked; the first left out is {path}")
             break
         content = part_of(harness.project / path, _LARGEST_SETTINGS + 1)
         found = memory.findings(_examine, path, content)
@@ -175,7 +179,7 @@ def read_settings(harness: Harness, paths: list[str], memory: Memory) -> tuple[S
         large += [path] if len(content) > _LARGEST_SETTINGS and (found.lines or b"\0" not in content) else []
     if large:
         limit = f"{_LARGEST_SETTINGS >> 10} KiB"
-        harness.ui.warn(f"copies of only the first {limit} of a withheld file are masked: {name_some(large)}")
+        warn(f"copies of only the first {limit} of a withheld file are masked: {name_some(large)}")
     return Search(originals), credentials
 
 
