@@ -18,14 +18,15 @@ from checks.helpers import checks, config, python, replied
 from dwch._support.holds import Holds
 from dwch._support.removal import delete
 from dwch.builtin_plugins.checkpoints.ignored import choice
+from dwch.builtin_plugins.checks.formatting.running import run_formatter
 from dwch.builtin_plugins.checks.plugins.verifier import BASELINE_FILE
 from dwch.builtin_plugins.checks.side_effects import undoable
 from dwch.builtin_plugins.hosts.vault.service import HomeVault
 from dwch.builtin_plugins.hosts.vault.shelf import projects_folder
-from dwch.builtin_plugins.processes.confinement import denials, means, outside, places
+from dwch.builtin_plugins.processes.confinement import denials, means, outside, places, refs
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records
-from dwch.hookspecs import Check, Checkpoints, CheckResult, DwchError, Processes, ToolCache, Vault
+from dwch.hookspecs import Check, Checkpoints, CheckResult, DwchError, Formatter, Processes, ToolCache, Vault
 from support import block, file
 from systems import program, windows_lacks
 
@@ -274,7 +275,7 @@ STORE = "import glob; files = [path for path in glob.glob('.git/dwch/**', recurs
     ],
     ids=["store", "checkpoints", "journal", "baseline"],
 )
-def test_the_records_are_put_back(make, weak_means, code):
+def test_the_records_are_put_back(make, no_means, code):
     project = replied(make({"a.txt": "1\n"} | config(python("tests", f"import os, shutil; {STORE}{code}"))), TWO)
     project.run("verify").expect(2, "changed while a check ran, and dwch has put that back")
     store = project.root / ".git/dwch"
@@ -313,7 +314,7 @@ def test_a_check_that_begins_after_the_harm_does_not_spoil_the_copies(make):
     project.run("undo").expect(0)
 
 
-def test_between_checks_the_projects_own_records_decide(make, weak_means):
+def test_between_checks_the_projects_own_records_decide(make, no_means):
     project = replied(make({"a.txt": "1\n"}), TWO)
     project.run("rule", "add", "Be brief").expect(0)
     run_code(project, "pass")
@@ -325,7 +326,7 @@ def test_between_checks_the_projects_own_records_decide(make, weak_means):
     assert project.harness().journal.entries() == before and "Be brief" not in project.run("rule", "list").stdout
 
 
-def test_the_copies_of_a_host_stay_in_use_and_those_of_a_project_that_is_gone_are_deleted(make, weak_means):
+def test_the_copies_of_a_host_stay_in_use_and_those_of_a_project_that_is_gone_are_deleted(make, no_means):
     project = make()
     orphan = projects_folder(project.harness()) / "other" / "vault"
     Holds(orphan).take(project.root / "gone", lambda: None, is_active=False)()
@@ -334,7 +335,7 @@ def test_the_copies_of_a_host_stay_in_use_and_those_of_a_project_that_is_gone_ar
     assert project.harness().get(Vault).active and not orphan.exists()
 
 
-def test_with_no_place_for_copies_a_check_still_runs_and_the_guards_are_put_back(make, weak_means, monkeypatch):
+def test_with_no_place_for_copies_a_check_still_runs_and_the_guards_are_put_back(make, no_means, monkeypatch):
     def refuse(self):
         raise PermissionError("read-only")
 
@@ -365,7 +366,7 @@ def test_a_new_symlink_goes_but_not_the_file_that_it_leads_to(make, weak_means):
 
 
 def test_a_large_program_and_the_state_are_put_back(make, no_means):
-    project = replied(make({"a.txt": "1\n"}), TWO)
+    project = make({".harness/state.toml": "# mine\n"})
     paths = [project.root / ".git/hooks/pre-commit", project.root / ".harness/state.toml"]
     paths[0].write_bytes(LARGE)
     before = [(path.read_bytes(), path.stat().st_mode) for path in paths]
@@ -382,13 +383,26 @@ def test_the_state_that_another_command_writes_meanwhile_stays(make):
     assert "Change it" in project.read(".harness/state.toml")
 
 
-def test_a_deleted_branch_comes_back_and_a_moved_one_is_named(make, no_means):
-    code = "import os; os.system('git branch -q -D mine && git commit -q --allow-empty -m junk')"
-    project = make(config(python("tests", code)))
+def test_deleted_refs_and_stash_entries_come_back_and_a_moved_branch_is_named(make, no_means):
+    harm = "git branch -q -D my/loose packed && git stash clear && git commit -q --allow-empty -m junk"
+    project = make({"a.txt": "1\n"} | config(python("tests", f"import os; os.system({harm!r})")))
+    for line in ("branch packed", "pack-refs --all", "branch my/loose"):
+        project.git(*line.split())
+    for text in ("first", "second"):
+        project.write({"a.txt": text})
+        project.git("stash", "push", "-m", text)
+    head, stash = project.git("rev-parse", "HEAD"), project.git("stash", "list")
+    project.run("check", "tests").expect(2, "refs/heads/packed", "moved while the checks ran", head.strip())
+    assert project.git("rev-parse", "my/loose", "packed") == head * 2 and project.git("stash", "list") == stash
+
+
+def test_a_branch_comes_back_after_a_kill_too(make):
+    project = make()
     project.git("branch", "mine")
-    head = project.git("rev-parse", "HEAD")
-    project.run("check", "tests").expect(2, "refs/heads/mine was deleted", "moved while the checks ran", head.strip())
-    assert project.git("rev-parse", "mine") == head
+    watch = Watch.begin(harness := project.harness(), [], refs=refs.look(harness, project.root / ".git"))
+    harness.save(outside.new_record(harness), watch.dump())
+    project.git("branch", "-D", "mine")
+    assert "refs/heads/mine" in project.run("status", answers=["y"]).stderr and project.git("branch", "--list", "mine")
 
 
 def test_after_a_kill_the_person_can_keep_their_own_change(make):
@@ -520,7 +534,7 @@ def is_whole(project):
     return all((project.root / path).read_bytes() == content for path, content in UNSAVED.items())
 
 
-def test_checks_cannot_change_data_that_dwch_could_not_restore(with_data, complete_means):
+def test_checks_cannot_change_data_that_dwch_could_not_restore(with_data, best_means):
     code = f"os.system('rm -rf data photos other untracked.bin; for f in {' '.join(UNSAVED)}; do true > $f; done')"
     project = with_data(f"{code}; open('data/result.txt', 'w')")
     project.run("check", "tests").expect(0)
@@ -532,15 +546,27 @@ def test_checks_cannot_change_data_that_dwch_could_not_restore(with_data, comple
     assert is_whole(project) and (project.root / "other/.git/HEAD").exists()
 
 
-@pytest.mark.parametrize(
-    ("code", "place"), [("os.remove('untracked.bin')", "untracked.bin"), ("shutil.rmtree('photos')", "photos/")]
-)
-def test_a_denied_write_to_such_data_goes_to_the_person_who_can_allow_that_place(with_data, best_means, code, place):
-    project = with_data(code)
-    project.run("check", "tests").expect(2, f"stopped a write to {place}, which dwch cannot restore")
-    project.run("check", "tests", answers=["y"]).expect(2, f"you have now allowed {place}")
+def test_a_denied_write_to_such_data_goes_to_the_person_and_after_a_yes_the_check_runs_again(with_data, best_means):
+    project = with_data("open('untracked.bin', 'a'); shutil.rmtree('photos')")
+    project.run("check", "tests", answers=["y", "n"]).expect(2, "stopped a write to photos/, which dwch cannot restore")
     assert is_whole(project)
-    project.run("check", "tests").expect(0)
+    project.run("check", "tests", answers=["y"]).expect(0)
+
+
+def test_a_folder_with_no_sources_is_one_place_and_only_its_data_is_closed(with_data):
+    uploads = {f"var/uploads/{number}/photo.jpg": b"x" for number in range(30)}
+    project = with_data("pass", uploads | {"var/.gitignore": "*\n!.gitignore\n", "var/cache/x": "", "src/a.py": ""})
+    project.write({"src/a.bin": LARGE})
+    expected = {"src/a.bin": ["src/a.bin"], "var/": ["var/uploads/"]}
+    assert project.harness().get(Checkpoints).unsaved(routine=True) == expected
+
+
+def test_a_formatter_cannot_write_in_the_project(make, any_means):
+    project = make({"a.txt": "1\n"})
+    command = [sys.executable, "-S", "-c", f"{TRY}print('tidy')", "a.txt"]
+    formatter = Formatter("mine", (".txt",), lambda *_: project.root, lambda *_: command)
+    harness = project.harness().get(Processes).confined()
+    assert run_formatter(harness, formatter, project.root, project.root / "a.txt", "") == "tidy\n"
 
 
 def test_where_such_data_cannot_be_closed_the_person_is_asked_once(with_data, no_means):
@@ -574,7 +600,7 @@ def test_the_pre_commit_hook_is_confined_but_can_use_git_and_other_hooks_are_fre
     project = replied(make({"a.txt": "1\n"}), TWO)
     hooks = {
         "pre-commit": 'git stash store "$(git stash create)" && git add a.txt && ! git config core.hooksPath && '
-        '{ test -e go || rm "$HOME/thesis.txt"; }',
+        '! git config user.name Test && mkdir -p "$HOME/.npm/x" && { test -e .git/go || rm "$HOME/thesis.txt"; }',
         "commit-msg": 'cp "$1" "$HOME/message"',
     }
     for name, line in hooks.items():
@@ -583,10 +609,21 @@ def test_the_pre_commit_hook_is_confined_but_can_use_git_and_other_hooks_are_fre
     project.run("verify").expect(0)
     project.run("done").expect(2, f"stopped a write to {project.user / 'thesis.txt'}")
     assert (project.user / "thesis.txt").exists() and not project.clipboard
-    project.write({"go": ""})
-    project.run("verify").expect(0)
+    project.write({".git/go": ""})
     project.run("done").expect(0)
     assert project.git("show", "HEAD:a.txt") == "2\n" and (project.user / "message").exists()
+
+
+def test_with_no_means_the_hook_gets_a_checkpoint_and_no_unsaved_data_unasked(with_data, no_means):
+    project = with_data("pass", {"data/large.bin": LARGE, "data/small.db": "mine"})
+    project.write({".git/hooks/pre-commit": "#!/bin/sh\nrm data/small.db\n"})
+    (hooks := project.root / ".git/hooks").joinpath("pre-commit").chmod(0o755)
+    commit = ["git", "commit", "--allow-empty", "-m", "x"], project.root / ".git/index", hooks
+    with pytest.raises(DwchError, match="could destroy data/"):
+        project.harness().get(Processes).git_commit(*commit)
+    assert project.harness(answers=["y"]).get(Processes).git_commit(*commit).code == 0
+    project.run("checkpoint", "restore", "before-hook", "--yes").expect(0)
+    assert project.read("data/small.db") == "mine"
 
 
 def test_the_person_can_turn_it_off(make):
@@ -602,6 +639,7 @@ def test_the_person_can_turn_it_off(make):
     [
         ("E   OSError: [Errno 30] Read-only file system: '{out}'", True),
         ("Error: EACCES: permission denied, mkdir '{out}'", True),
+        ("npm error enoent ENOENT: no such file or directory, mkdir '{out}'", True),
         ("/bin/sh: 1: cannot create {out}: Read-only file system", True),
         ("    main_test.go:9: open {out}: permission denied", True),
         ("java.io.FileNotFoundException: {out} (Read-only file system)", True),

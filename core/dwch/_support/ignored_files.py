@@ -17,8 +17,9 @@ _TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 _BUILT_FOLDER = lazy_regex(
     r"(?:^|/)(?:_?build|dist|target|bin|obj|_site|cmake-build-[^/]*|[^/]*\.egg-info|vendor|Pods|DerivedData"
     r"|bower_components|__pypackages__|htmlcov|coverage|test-?results|playwright-report|\.?(?:[^/]*[-_])?cache"
+    r"|staticfiles|storybook-static|dist-newstyle|zig-out|_deps"
     r"|\.(?:tox|nox|eggs|pixi|conda|hypothesis|gradle|next|nuxt|output|svelte-kit|angular|turbo|yarn|pnpm-store"
-    r"|nyc_output|dart_tool|terraform|direnv|build))/\Z",
+    r"|nyc_output|dart_tool|terraform|direnv|build|docusaurus|expo|stack-work|cxx|pio))/\Z",
     re.IGNORECASE,
 )
 _BUILT_FILE = lazy_regex(

@@ -30,6 +30,7 @@ from dwch.hookspecs.constants import Rank as Rank
 from dwch.hookspecs.errors import DwchError as DwchError
 from dwch.hookspecs.errors import Refusal as Refusal
 from dwch.hookspecs.errors import RefusedError as RefusedError
+from dwch.hookspecs.errors import TryAgainError as TryAgainError
 from dwch.hookspecs.errors import UnavailableError as UnavailableError
 from dwch.hookspecs.fitting import most_that_fit as most_that_fit
 from dwch.hookspecs.harness import Actor as Actor

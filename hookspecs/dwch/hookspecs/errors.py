@@ -48,5 +48,9 @@ class RefusedError(DwchError):
         super().__init__("\n".join(map(str, self.refusals)), hint=hint)
 
 
+class TryAgainError(DwchError):
+    """The person has just allowed what stopped a program. dwch runs a check again if that lets this error through."""
+
+
 class UnavailableError(DwchError):
     """A model cannot be used until the person acts, for example on a key or a balance. No other prompt would help."""

@@ -1,7 +1,7 @@
 """The `Checkpoints` service: taking checkpoints, and going back to them."""
 
 import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,8 +17,8 @@ from dwch.builtin_plugins.checkpoints.restoring.comparison import Comparison, Di
 from dwch.builtin_plugins.checkpoints.restoring.restore import put_back
 from dwch.builtin_plugins.checkpoints.retention import still_needed
 from dwch.builtin_plugins.checkpoints.settings import AUTO_CHECKPOINT, BACKEND
-from dwch.builtin_plugins.checkpoints.snapshots import recent
-from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, list_files
+from dwch.builtin_plugins.checkpoints.snapshots import large_data, recent
+from dwch.builtin_plugins.checkpoints.snapshots.listing import Listing, files_among, list_files
 from dwch.builtin_plugins.checkpoints.snapshots.sensitive import sensitive
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore, with_one_retry
 from dwch.hookspecs import (
@@ -38,6 +38,7 @@ from dwch.hookspecs.constants import CONFIG_FILE, OWN_FOLDER, STATE_FILE
 from dwch.hookspecs.events import CheckpointTaken, ReplyReceived
 
 _REMEMBERED_READS = 8
+_OMITTED = "omitted from a checkpoint"
 _MADE_BY_INIT = (CONFIG_FILE, STATE_FILE)
 # One turn asks for the same files three times, through different harnesses, and each read runs git.
 _recent_reads: dict[Hashable, Mapping[str, FileState]] = {}
@@ -87,6 +88,8 @@ class CheckpointService(Checkpoints):
                 if choice:
                     may_omit = routine and not base and found.untracked
                     omitted = self.store.read_coverage(tree.coverage).large if may_omit else {}
+                    if routine:
+                        shared((_OMITTED, harness.root), omitted.keys)  # so `unsaved` need not look at each file again
                     if choice.copied or choice.uncopied or choice.crowded or omitted:
                         tree = self._with_data(tree, data.save(choice, omitted, self.index.all(), link=link))
                 return self.take(label, tree, on_top, note=note, automatic=automatic, holds_sensitive=True)
@@ -103,7 +106,12 @@ class CheckpointService(Checkpoints):
             return CheckpointService(self._harness.derive(root=self._harness.project)).unsaved(routine=routine)
         with shared_listings():
             found = self._list()
-            return unsaved(self._harness, found, self._choose(found, routine=routine), routine=routine)
+            omitted = self._omitted(found) if routine else ()
+            return unsaved(self._harness, found, self._choose(found, routine=routine), omitted)
+
+    def _omitted(self, found: Listing) -> Collection[str]:
+        root, limit = self._harness.root, large_data.limit(self._harness)
+        return shared((_OMITTED, root), lambda: large_data.excess(files_among(root, found.untracked), limit).keys())
 
     def _list(self) -> Listing:
         return shared((Listing, self._harness.root), lambda: list_files(self._harness))

@@ -20,6 +20,7 @@ from dwch.hookspecs import (
     Processes,
     RefusedError,
     Task,
+    TryAgainError,
     did_you_mean,
 )
 from dwch.hookspecs.constants import BASELINE_LABEL
@@ -41,6 +42,8 @@ class CheckJob:
         context = replace(self.context, thorough=thorough, accepted=accepted)
         try:
             result: object = self.check.run(context)
+        except TryAgainError:
+            return self.run(thorough=thorough, accepted=accepted)
         except RefusedError:  # the person declined to run it, which says nothing about the work
             raise
         except DwchError as error:

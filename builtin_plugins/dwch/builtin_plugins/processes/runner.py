@@ -15,6 +15,7 @@ from dwch._support.programs import programs_in
 from dwch._support.stdio import ignore_progress
 from dwch.builtin_plugins.processes import shells
 from dwch.builtin_plugins.processes.capture import Capture
+from dwch.builtin_plugins.processes.confinement import git_hooks
 from dwch.builtin_plugins.processes.environment import build_environment, find_venv
 from dwch.builtin_plugins.processes.plugin import CONFINE, TIMEOUT
 from dwch.builtin_plugins.processes.tree import Tree, new_tree
@@ -50,26 +51,36 @@ class Runner(Processes):
         service = Service(Processes, "dwch.builtin_plugins.processes.confinement.runner:ConfinedRunner", order=0)
         return self._harness.derive(add=[service])
 
-    def git_commit(self, command: Sequence[str], index: Path) -> Ran:
+    def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
         def commit(*options: str) -> Ran:
             line, variables = [command[0], *options, *command[1:]], {"GIT_INDEX_FILE": str(index)}
             return self.run(line, label="git commit", env=variables, terminal=True)
 
-        if not self._harness.setting(CONFINE) or sys.platform == "win32":
+        if not git_hooks.is_hook(hooks / git_hooks.HOOK) or not self._harness.setting(CONFINE):
             return commit()
         from dwch.builtin_plugins.processes.confinement.runner import ConfinedRunner
 
-        return ConfinedRunner(self._harness).with_confined_hook(commit, index.parent)
+        return ConfinedRunner(self._harness).with_confined_hook(commit, hooks, index.parent)
 
     def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
         return self.confined().get(Processes).sparing(unsaved) if self._harness.setting(CONFINE) else nullcontext()
 
     def may_change(self, unsaved: Mapping[str, Sequence[str]]) -> bool:
         from dwch.builtin_plugins.processes.confinement import data
+
+        places = self.not_allowed(unsaved)
+        return not places or data.ask(self._harness, places, "dwch cannot close it to the program that is to run.")
+
+    def not_allowed(self, unsaved: Mapping[str, Sequence[str]]) -> list[str]:
+        from dwch.builtin_plugins.processes.confinement import data
         from dwch.builtin_plugins.processes.confinement.places import Places
 
-        places = data.not_allowed(self._harness, unsaved, Places(self._harness).widened)
-        return not places or data.ask(self._harness, places, "dwch cannot close it to the program that is to run.")
+        return list(data.not_allowed(self._harness, unsaved, Places(self._harness).widened))
+
+    def allow(self, places: Sequence[str]) -> None:
+        from dwch.builtin_plugins.processes.confinement import data
+
+        data.allow(self._harness, places)
 
     def environment(self, cwd: str = "", venv: Path | None = None) -> dict[str, str]:
         return build_environment(self._harness, cwd, venv)
@@ -90,6 +101,7 @@ class Runner(Processes):
         stdout: Path | None = None,
         follow: Callable[[bytes], None] | None = None,
         overtime: Callable[[], bool] | None = None,
+        read_only: bool = False,
     ) -> Ran:
         limit = self._harness.setting(TIMEOUT) if timeout is None else timeout
         environment = {**build_environment(self._harness, cwd), **(env or {})}
@@ -104,8 +116,8 @@ class Runner(Processes):
             # A spinner would hide a question.
             progress = nullcontext(ignore_progress) if terminal else self._harness.ui.progress(label)
             with self._guard() as variables, progress as advance:
-                tree = new_tree(terminal=terminal)
-                process = self._start(tree, [program, *argv[1:]], {**environment, **variables}, source, folder, stdout)
+                tree, environment = new_tree(terminal=terminal), {**environment, **variables}
+                process = self._start(tree, [program, *argv[1:]], environment, source, folder, stdout, read_only)
                 return self._supervise(process, tree, limit, follow, overtime, advance)
 
     def _guard(self) -> AbstractContextManager[Mapping[str, str]]:
@@ -123,10 +135,17 @@ class Runner(Processes):
         return program
 
     def _start(
-        self, tree: Tree, argv: Sequence[str], env: Mapping[str, str], source: Path, cwd: Path, sink: Path | None
+        self,
+        tree: Tree,
+        argv: Sequence[str],
+        env: Mapping[str, str],
+        source: Path,
+        cwd: Path,
+        sink: Path | None,
+        read_only: bool,
     ) -> subprocess.Popen[bytes]:
         try:
-            line: Sequence[str] | str = self._command_line(argv)
+            line: Sequence[str] | str = self._command_line(argv, read_only=read_only)
             if sys.platform == "win32" and argv[0].lower().endswith(batch_files.SUFFIXES):
                 line, env = batch_files.through_cmd(line, env)
             with source.open("rb") as stdin, sink.open("wb") if sink else nullcontext() as stdout:
@@ -136,7 +155,7 @@ class Runner(Processes):
             cause = getattr(error, "strerror", error)
             raise DwchError(f"cannot start '{argv[0]}': {cause}", hint="check the command and its #! line") from None
 
-    def _command_line(self, argv: Sequence[str]) -> Sequence[str]:
+    def _command_line(self, argv: Sequence[str], *, read_only: bool) -> Sequence[str]:
         return argv
 
     def _supervise(

@@ -54,6 +54,7 @@ class Processes(Protocol):
         stdout: Path | None = None,
         follow: Callable[[bytes], None] | None = None,
         overtime: Callable[[], bool] | None = None,
+        read_only: bool = False,
     ) -> Ran:
         """Run an argument list, or a string as a shell script. It raises `DwchError` if that cannot start.
 
@@ -63,7 +64,7 @@ class Processes(Protocol):
         At the time limit `overtime` is called while the program runs on, and True grants as much time again.
         `follow` gets the new output about ten times a second, even if there is none. Up to 16 MB are then kept.
         With `terminal` the program can ask the person, as a signer does for a passphrase. What it leaves running
-        in the background is then not ended.
+        in the background is then not ended. With `read_only`, a confined program cannot write in the project either.
         """
 
     def confined(self) -> Harness:
@@ -72,8 +73,8 @@ class Processes(Protocol):
         Its `run` raises `DwchError` for a program that failed over a denied write: only the person can allow that.
         """
 
-    def git_commit(self, command: Sequence[str], index: Path) -> Ran:
-        """Run a `git commit` on an index that has a folder of its own. Only its pre-commit hook is confined."""
+    def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
+        """Run a `git commit` on an index that has a folder of its own. The pre-commit one of `hooks` is confined."""
 
     def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
         """Put it around a run of checks. Confined programs then cannot change what `Checkpoints.unsaved` has named.
@@ -83,6 +84,12 @@ class Processes(Protocol):
 
     def may_change(self, unsaved: Mapping[str, Sequence[str]]) -> bool:
         """Whether the person lets the model's code change such data. They are asked once about each place."""
+
+    def not_allowed(self, unsaved: Mapping[str, Sequence[str]]) -> list[str]:
+        """The places that `may_change` would ask about, for a caller that has its own way to ask."""
+
+    def allow(self, places: Sequence[str]) -> None:
+        """Remember that the person has agreed."""
 
     def environment(self, cwd: str = "", venv: Path | None = None) -> dict[str, str]:
         """The variables that a program gets in a folder. `venv` replaces the environment that is nearest to it."""

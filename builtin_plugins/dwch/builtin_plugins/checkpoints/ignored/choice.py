@@ -42,7 +42,7 @@ def choose(harness: Harness, found: Listing, *, for_script: bool) -> Choice:
     """
     ignored, repositories = found.ignored, list[str]()
     files = list(files_under(harness.root, ignored, found.repositories, repositories))
-    passed_over = [folder for folder in repositories if not is_built_folder(ignored_place(folder, ignored))]
+    passed_over = [folder for folder in repositories if not is_built_folder(_ignored_place(folder, ignored))]
     most = 2 * MOST_FILES if for_script else MOST_FILES
     own = tuple(
         f"{PurePosixPath(harness.setting(each))}/" for each in harness.records(Setting) if each.name == _OWN_LOGS
@@ -53,7 +53,7 @@ def choose(harness: Harness, found: Listing, *, for_script: bool) -> Choice:
         by_folder[path[: path.rfind("/") + 1]].append(path)
     places, weights = {}, Counter[str]()
     for folder, paths in by_folder.items():
-        place = ignored_place(paths[0], ignored)
+        place = _ignored_place(paths[0], ignored)
         if not folder.startswith(own) and not is_built_folder(place):
             places[folder] = place
             weights[place] += len(paths) if place else 0
@@ -81,7 +81,7 @@ def choose(harness: Harness, found: Listing, *, for_script: bool) -> Choice:
     return Choice(sensitive(files, env_files=True), copied, uncopied, crowded, in_repositories, passed_over)
 
 
-def ignored_place(path: str, ignored: Collection[str]) -> str:
+def _ignored_place(path: str, ignored: Collection[str]) -> str:
     """The folder that git ignores, if the path is that or lies in it."""
     return next((above for above in folders_above(f"{path}.") if above in ignored), "")
 

@@ -23,6 +23,7 @@ def run_formatter(harness: Harness, formatter: Formatter, folder: Path, file: Pa
             cwd=folder,
             stdin=text.encode(),
             stdout=result,
+            read_only=True,
         )
         formatted = result.read_bytes().decode(errors="replace")
     # Some tools print nothing, and succeed, for a file that they are told to ignore.

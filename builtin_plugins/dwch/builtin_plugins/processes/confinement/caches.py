@@ -5,7 +5,8 @@ from dwch.hookspecs import ToolCache
 TOOL_CACHES = (
     # uv, pip, poetry, pdm, go, deno, pre-commit and many others use these.
     ToolCache("shared", ("$XDG_CACHE_HOME", "~/.cache", "~/Library/Caches", "$CCACHE_DIR", "~/.ccache")),
-    ToolCache("pip", ("$PIP_CACHE_DIR", "$POETRY_CACHE_DIR", "$PDM_CACHE_DIR", "$PRE_COMMIT_HOME")),
+    ToolCache("pip", ("$PIP_CACHE_DIR", "$POETRY_CACHE_DIR", "$PDM_CACHE_DIR")),
+    ToolCache("pre-commit", ("$PRE_COMMIT_HOME",), programs=("pre-commit",)),
     ToolCache(
         "uv",
         ("$UV_CACHE_DIR", "$UV_PROJECT_ENVIRONMENT", "$UV_PYTHON_INSTALL_DIR", "~/.local/share/uv/python"),
@@ -13,7 +14,7 @@ TOOL_CACHES = (
     ),
     ToolCache("pdm", ("~/.local/state/pdm", "~/Library/Logs/pdm"), programs=("pdm",)),
     ToolCache("hatch", ("~/.local/share/hatch", "~/Library/Application Support/hatch"), programs=("hatch",)),
-    ToolCache("npm", ("$npm_config_cache", "$NPM_CONFIG_CACHE", "~/.npm"), programs=("npm", "npx")),
+    ToolCache("npm", ("$npm_config_cache", "$NPM_CONFIG_CACHE", "~/.npm"), programs=("npm", "npx", "pre-commit")),
     ToolCache(
         "pnpm",
         (

@@ -12,12 +12,13 @@ Data = Mapping[str, Sequence[str]]
 """As `Checkpoints.unsaved` returns it."""
 
 _ANSWERS = "exposed-data"
-_closed: list[Mapping[Path, str]] = []  # of all threads, as a plugin's check may start its programs in one
+_closed: list[dict[Path, str]] = []  # of all threads, as a plugin's check may start its programs in one
 
 
 @contextmanager
 def closing(harness: Harness, data: Data) -> Iterator[None]:
-    _closed.append(paths := {harness.project.resolve() / path: place for place in data for path in data[place]})
+    root = harness.project.resolve()
+    _closed.append(paths := {root / path: place for place in data for path in data[place]})
     try:
         yield
     finally:
@@ -26,7 +27,13 @@ def closing(harness: Harness, data: Data) -> Iterator[None]:
 
 def closed() -> dict[Path, str]:
     """The files and folders that are closed at present, each with the place that the person would allow."""
-    return {path: place for paths in list(_closed) for path, place in paths.items()}
+    return {path: place for paths in list(_closed) for path, place in paths.copy().items()}
+
+
+def reopen(place: str) -> None:
+    for paths in list(_closed):
+        for path in [path for path in paths if paths[path] == place]:
+            del paths[path]
 
 
 def not_allowed(harness: Harness, unsaved: Data, widened: Collection[Path]) -> Data:
@@ -34,9 +41,9 @@ def not_allowed(harness: Harness, unsaved: Data, widened: Collection[Path]) -> D
     if not unsaved:
         return {}
     root = harness.project.resolve()
-    allowed = [*(root / each for each in _answers(harness)), *(path for path in widened if path.is_relative_to(root))]
+    allowed = {*(root / each for each in _answers(harness)), *(path for path in widened if path.is_relative_to(root))}
     left = {
-        place: [path for path in paths if not any(map((root / path).is_relative_to, allowed))]
+        place: [path for path in paths if allowed.isdisjoint((root / path, *(root / path).parents))]
         for place, paths in unsaved.items()
     }
     return {place: paths for place, paths in left.items() if paths}
@@ -47,10 +54,18 @@ def ask(harness: Harness, places: Collection[str], reason: str) -> bool:
     detail = f"dwch cannot restore this data, as it is too much to copy or is a repository: {names}\n{reason}"
     if not harness.approve("Let the model's code change or delete it, now and later?", detail=detail, risky=True):
         return False
-    if harness.looping or not harness.yes:  # `--yes` is for one command
-        with harness.lock():
-            harness.save(harness.store / _ANSWERS, joined(sorted({*_answers(harness), *places})))
+    if is_answered_by_hand(harness):  # `--yes` is for one command
+        allow(harness, places)
     return True
+
+
+def allow(harness: Harness, places: Collection[str]) -> None:
+    with harness.lock():
+        harness.save(harness.store / _ANSWERS, joined(sorted({*_answers(harness), *places})))
+
+
+def is_answered_by_hand(harness: Harness) -> bool:
+    return harness.looping or not harness.yes
 
 
 def how_to_allow(harness: Harness) -> str:

@@ -11,7 +11,8 @@ from dwch.builtin_plugins.processes.confinement.places import Rules, allows
 # The codes, and the system's words for them in English and Chinese.
 _REFUSED = re.compile(
     r"read-only file ?system|permission denied|operation not permitted|access to the path .* is denied"
-    r"|AccessDeniedException|\bE(?:ROFS|ACCES|PERM)\b|\[Errno (?:1|13|30)\]|只读文件系统|权限不够|不允许的操作",
+    r"|AccessDeniedException|\bE(?:ROFS|ACCES|PERM)\b|\[Errno (?:1|13|30)\]|只读文件系统|权限不够|不允许的操作"
+    r"|\bENOENT: no such file or directory, mkdir '",  # Node's recursive `mkdir` hides the cause
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"(?<!\w)['\"`‘“]([^'\"`‘’“”]+)['\"`’”]")

@@ -2,13 +2,34 @@
 
 import os
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from dwch._support import durable_files
+from dwch._support.git_paths import folders_above
+from dwch._support.listings import shared_listings
+from dwch.hookspecs import Checkpoints, Git, Harness, name_some
 
 HOOK = "pre-commit"
 _OPTIONS = "GIT_CONFIG_PARAMETERS"  # git hands its `-c` options to a hook in this variable
+
+
+@contextmanager
+def saving_data(harness: Harness) -> Iterator[Mapping[str, Sequence[str]]]:
+    """The hook may be the first program to run the model's code. This gives the data that the checkpoint lacks."""
+    if not (checkpoints := harness.find(Checkpoints)):
+        yield {}
+        return
+    with shared_listings():
+        point = checkpoints.create("before-hook", automatic=True, routine=True)
+        unsaved, ignored = checkpoints.unsaved(routine=True), harness.get(Git).inventory().ignored
+    try:
+        yield unsaved
+    finally:
+        changed = [file.path for file in checkpoints.since(point, only_ignored=True).files if file.before]
+        if lost := [path for path in changed if not ignored.isdisjoint((path, *folders_above(path)))]:
+            harness.ui.warn(f"a git hook changed or deleted {name_some(lost)}; the checkpoint {point} has a copy")
 
 
 def stand_ins(hooks: Path, folder: Path, wrapper: Sequence[str], env: Mapping[str, str]) -> bool:

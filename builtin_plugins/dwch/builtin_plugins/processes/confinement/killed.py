@@ -8,7 +8,7 @@ from filelock import FileLock
 
 from dwch._support import durable_files
 from dwch._support.removal import delete_file
-from dwch.builtin_plugins.processes.confinement import outside
+from dwch.builtin_plugins.processes.confinement import outside, refs
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records, are_mirrored
 from dwch.hookspecs import Harness, name_some, one_line
@@ -29,6 +29,8 @@ def on_record(harness: Harness, watch: Watch) -> Iterator[Mapping[str, str]]:
             afterwards.enter_context(_locked(record))
             afterwards.callback(delete_file, record)
             durable_files.save(record, watch.dump(), synced=False)
+        if watch.refs:
+            afterwards.callback(refs.put_back, harness, watch.refs)
         afterwards.callback(watch.finish)
         yield {_MARK: record.name}
 
@@ -46,11 +48,14 @@ def recover(harness: Harness, record: Path) -> None:
         way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
         harness.ui.note(f"dwch was killed during a check{way_back}")
         watch = Watch.load(harness, content)
-        if watch and (changed := watch.changed()) and harness.ui.interactive:
-            names = one_line(name_some(list(map(str, changed)), 20))
-            detail = f"That check changed these files, or you did afterwards: {names}"
+        changed = list(map(str, watch.changed())) if watch else []
+        changed += refs.deleted(harness, watch.refs) if watch and watch.refs else []
+        if changed and harness.ui.interactive:
+            detail = f"That check changed these, or you did afterwards: {one_line(name_some(changed, 20))}"
             watch = watch if harness.ui.confirm("Put them back?", detail=detail) else None
         afterwards.callback(delete_file, record)
+        if watch and watch.refs:
+            afterwards.callback(refs.put_back, harness, watch.refs, name_moved=False)
         if watch:
             afterwards.callback(watch.finish)
         if are_mirrored(harness):

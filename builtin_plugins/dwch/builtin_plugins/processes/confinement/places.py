@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
 
-from dwch.builtin_plugins.processes.confinement import data, outside
+from dwch.builtin_plugins.processes.confinement import data, git_hooks, outside
 from dwch.builtin_plugins.processes.plugin import WRITABLE
 from dwch.hookspecs import CONFIG_FILE, OWN_FOLDER, Git, Harness, ToolCache, Workflow
 
@@ -28,8 +28,12 @@ class Places:
         self._harness = harness
         self._home = Path(harness.env.get("HOME") or Path.home()).resolve()
 
-    def rules(self, program: str) -> Rules:
-        return _fewest(self._wanted(program))
+    def rules(self, program: str, *, read_only: bool = False) -> Rules:
+        wanted = self._wanted(program)
+        if read_only:
+            trees, widened = (self._top, self._harness.project.resolve(), self._harness.root.resolve()), self.widened
+            wanted |= {path: False for path in trees if path not in widened}
+        return _fewest(wanted)
 
     def _wanted(self, program: str) -> dict[Path, bool]:
         """The caches of the program are made if they are missing, as the program itself could not make them."""
@@ -50,16 +54,14 @@ class Places:
     def rules_of_a_hook(self, index_folder: Path) -> Rules:
         """Tools such as lint-staged and lefthook write git's objects, refs and hooks."""
         harness = self._harness
-        _make(self._expand(["$XDG_CACHE_HOME", "~/.cache"]))
         opened = [*self._git_folders, self._top / ".git", harness.project.resolve() / OWN_FOLDER]
-        opened += [*(path for path in self._hook_folders if path.is_relative_to(self._top)), *self._git_configs]
-        wanted = {path: is_open for path, is_open in self._wanted("").items() if path not in opened}
+        opened += [path for path in self._hook_folders if path.is_relative_to(self._top)]
+        wanted = {path: is_open for path, is_open in self._wanted(git_hooks.HOOK).items() if path not in opened}
         return _fewest(wanted | dict.fromkeys([*self._git_folders, index_folder.resolve()], True))
 
     @property
-    def hooks(self) -> Path:
-        """The folder from which git runs them."""
-        return self._git_paths[3]
+    def shared_git_folder(self) -> Path:
+        return self._git_paths[2]
 
     def watched(self, *, complete: bool) -> list[Path]:
         """What decides which programs run later, outside the confinement, and is not closed to a check.

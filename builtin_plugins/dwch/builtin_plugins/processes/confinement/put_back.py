@@ -16,6 +16,7 @@ from dwch._support.clock import timestamp
 from dwch._support.git_tracking import without_tracking
 from dwch._support.removal import delete_file, replace_file
 from dwch.builtin_plugins.processes.confinement import outside
+from dwch.builtin_plugins.processes.confinement.refs import Refs
 from dwch.hookspecs import DwchError, Harness, digest, name_some, one_line
 from dwch.hookspecs.events import Changed, Refused
 
@@ -41,6 +42,7 @@ class _Start(msgspec.Struct):
     targets: list[Path] = []
     versions: dict[Path, _Version] = {}
     copies: dict[Path, Path] = {}
+    refs: Refs | None = None
 
 
 class Watch:
@@ -50,18 +52,24 @@ class Watch:
         self._start = start
 
     @classmethod
-    def begin(cls, harness: Harness, places: Iterable[Path], guard_files: Sequence[Path] = ()) -> Self:
+    def begin(
+        cls, harness: Harness, places: Iterable[Path], guard_files: Sequence[Path] = (), refs: Refs | None = None
+    ) -> Self:
         """Call it before a program runs. Each place is a file or a folder of files, and may be missing."""
         places = list(dict.fromkeys([*places, *guard_files]))
         # A write goes through a symlink. What a new one leads to is not the program's work, and must stay.
         start = _Start(places, list(guard_files), time.time(), timestamp(), list(filter(os.path.islink, places)))
-        watch = cls(harness, start)
+        watch, start.refs = cls(harness, start), refs
         start.targets = [Path(os.path.realpath(path)) for path in watch._files() if os.path.islink(path)]
         start.versions = watch._look()
         for path in (path for path, version in start.versions.items() if version.stamp and stat.S_ISREG(version.mode)):
             with suppress(OSError):
                 start.copies[path] = _copy_of(path, outside.folder(harness) / "programs")
         return watch
+
+    @property
+    def refs(self) -> Refs | None:
+        return self._start.refs
 
     def dump(self) -> bytes:
         return msgspec.msgpack.encode(self._start, enc_hook=os.fsencode)

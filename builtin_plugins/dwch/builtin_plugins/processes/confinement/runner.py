@@ -1,20 +1,19 @@
 """The `Processes` service that checks get."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from dwch.builtin_plugins.processes.confinement import data, git_hooks, means
+from dwch.builtin_plugins.processes.confinement import data, git_hooks, means, refs
 from dwch.builtin_plugins.processes.confinement.denials import denial, denied_data
 from dwch.builtin_plugins.processes.confinement.killed import on_record
 from dwch.builtin_plugins.processes.confinement.places import Places, Rules
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import keeping_records
-from dwch.builtin_plugins.processes.confinement.refs import watching_refs
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import Runner
-from dwch.hookspecs import Checkpoints, DwchError, Harness, Ran, name_some, one_line
+from dwch.hookspecs import DwchError, Harness, Ran, TryAgainError, name_some, one_line
 
 _MOST_MOUNTS = 500
 _MOST_QUESTIONS = 5
@@ -34,26 +33,27 @@ class ConfinedRunner(Runner):
         harness, chosen = self._harness, means.choose(self._harness)
         complete = bool(chosen and chosen.complete)
         guarded = self._to_close(unsaved, complete=complete)
-        with self._telling_all(), data.closing(harness, guarded), ExitStack() as guards:
-            if not complete and harness.in_repository and not harness.in_worktree:  # dwch commits beside an executor
-                guards.enter_context(watching_refs(harness))
-                guards.enter_context(keeping_records(harness))
+        records = nullcontext() if complete or harness.in_worktree else keeping_records(harness)
+        with self._telling_all(), data.closing(harness, guarded), records:
             yield
 
-    def with_confined_hook(self, commit: Callable[..., Ran], index_folder: Path) -> Ran:
+    def with_confined_hook(self, commit: Callable[..., Ran], hooks: Path, index_folder: Path) -> Ran:
         """`commit` takes options for git."""
-        harness, hooks = self._harness, self._places.hooks
-        if not git_hooks.is_hook(hooks / git_hooks.HOOK) or not (chosen := means.choose(harness)):
+        with git_hooks.saving_data(self._harness) as unsaved, self.sparing(unsaved):
+            while True:
+                with suppress(TryAgainError):
+                    return self._try_commit(commit, hooks.resolve(), index_folder)
+
+    def _try_commit(self, commit: Callable[..., Ran], hooks: Path, index_folder: Path) -> Ran:
+        if not (chosen := means.choose(self._harness)):
             return commit()
-        unsaved = checkpoints.unsaved(routine=True) if (checkpoints := harness.find(Checkpoints)) else {}
-        with data.closing(harness, self._to_close(unsaved, complete=chosen.complete)):
-            rules, folder = self._places.rules_of_a_hook(index_folder), index_folder / "hooks"
-            if not git_hooks.stand_ins(hooks, folder, chosen.wrapper(rules), self.environment()):
-                return commit()  # git would skip the hooks on a disk that runs no programs
-            ran = commit("-c", f"core.hooksPath={folder}")
-            if ran.code == 1:  # a signer's fault gives 128
-                self._blame_the_confinement(chosen, rules, ran, harness.root)
-            return ran
+        rules, folder = self._places.rules_of_a_hook(index_folder), index_folder / "hooks"
+        if not git_hooks.stand_ins(hooks, folder, chosen.wrapper(rules), self.environment()):
+            return commit()  # git would skip the hooks on a disk that runs no programs
+        ran = commit("-c", f"core.hooksPath={folder}")
+        if ran.code == 1:  # a signer's fault gives 128
+            self._blame_the_confinement(chosen, rules, ran, self._harness.root)
+        return ran
 
     def _to_close(self, unsaved: data.Data, *, complete: bool) -> data.Data:
         harness = self._harness
@@ -69,14 +69,17 @@ class ConfinedRunner(Runner):
         ran = super().run(command, **options)
         if ran.code and (chosen := means.choose(self._harness)):
             cwd = self._harness.root / (options.get("cwd") or "")
-            self._blame_the_confinement(chosen, self._places.rules(""), ran, cwd)
+            rules = self._places.rules("", read_only=bool(options.get("read_only")))
+            self._blame_the_confinement(chosen, rules, ran, cwd)
         return ran
 
     @contextmanager
     def _guard(self) -> Iterator[Mapping[str, str]]:
         harness, chosen = self._harness, means.choose(self._harness)
         complete = bool(chosen and chosen.complete)
-        watch = Watch.begin(harness, self._places.watched(complete=complete))
+        is_open = not complete and harness.in_repository and not harness.in_worktree  # dwch commits beside an executor
+        before = refs.look(harness, self._places.shared_git_folder) if is_open else None
+        watch = Watch.begin(harness, self._places.watched(complete=complete), refs=before)
         # Also after Ctrl-C, or the next run would take the change for granted.
         records = nullcontext() if complete else keeping_records(harness)
         with self._telling_all(), on_record(harness, watch) as variables, records:
@@ -95,9 +98,9 @@ class ConfinedRunner(Runner):
             last.__suppress_context__ = True
             raise
 
-    def _command_line(self, argv: Sequence[str]) -> Sequence[str]:
+    def _command_line(self, argv: Sequence[str], *, read_only: bool) -> Sequence[str]:
         chosen = means.choose(self._harness)
-        return [*chosen.wrapper(self._places.rules(argv[0])), *argv] if chosen else argv
+        return [*chosen.wrapper(self._places.rules(argv[0], read_only=read_only)), *argv] if chosen else argv
 
     def _blame_the_confinement(self, chosen: means.Means, rules: Rules, ran: Ran, cwd: Path) -> None:
         """It raises if the failure is the confinement's doing, which no model can mend."""
@@ -123,8 +126,9 @@ class ConfinedRunner(Runner):
         """If the output does not tell which place it was, one yes must not open them all."""
         harness, which = self._harness, "" if len(places) == 1 else "one of "
         message = f"the confinement stopped a write to {which}{one_line(name_some(places))}, which dwch cannot restore"
-        for place in places[:_MOST_QUESTIONS] if harness.ui.interactive and not harness.yes else ():
+        for place in places[:_MOST_QUESTIONS] if harness.ui.interactive and data.is_answered_by_hand(harness) else ():
             if data.ask(harness, [place], f"A check was stopped with this error: {one_line(line)}"):
-                return DwchError(f"{message}; you have now allowed {one_line(place)}", hint="run the checks again")
+                data.reopen(place)
+                return TryAgainError(f"{message}; you have now allowed {one_line(place)}", hint="run that again")
         hint = f"if the check should do that, {data.how_to_allow(harness)}; {_OTHERWISE}"
         return DwchError(f"{message}: {one_line(line)}", hint=hint)

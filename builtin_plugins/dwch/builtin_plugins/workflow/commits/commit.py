@@ -164,7 +164,7 @@ class Commit:
         earlier = draft.stat().st_mtime if draft.exists() else None
         command = [self._workspace.git.program, "-c", "i18n.commitEncoding=UTF-8", "commit", "--quiet", "--allow-empty"]
         command += ["--cleanup=whitespace", attempt.message_option]
-        ran = self._harness.get(Processes).git_commit(command, attempt.folder / "index")
+        ran = self._harness.get(Processes).git_commit(command, attempt.folder / "index", attempt.index.hooks)
         return ran, draft.exists() and draft.stat().st_mtime != earlier
 
     def _failure(self, ran: Ran, *, has_message: bool) -> DwchError:

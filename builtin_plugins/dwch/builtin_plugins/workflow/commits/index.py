@@ -20,9 +20,9 @@ class Index:
     """Paths are relative to the top of the repository, as a hook may stage files outside the project."""
 
     def __init__(self, git: Git, root: Path) -> None:
-        places = git.run("rev-parse", "--show-cdup", "--show-prefix", "--git-path", "index")
-        upwards, self.prefix, file = os.fsdecode(places).removesuffix("\n").split("\n", 2)
-        self.file = root / file
+        places = git.run("rev-parse", "--show-cdup", "--show-prefix", "--git-path", "index", "--git-path", "hooks")
+        upwards, self.prefix, file, hooks = os.fsdecode(places).removesuffix("\n").split("\n", 3)
+        self.file, self.hooks = root / file, root / hooks
         self._git = git
         self._top = root / upwards
         self._tags: dict[str, str] = {}
