@@ -14,7 +14,9 @@ import zstandard
 
 from dwch.builtin_plugins.hosts.setup.claude import powershell_handler
 from dwch.builtin_plugins.hosts.setup.launching import launch
+from dwch.builtin_plugins.hosts.vault.shelf import missed_folder
 from dwch.hookspecs import Host, HostFile, HostTool, ToolKind
+from hosts.agent import Agent
 from systems import ON_WINE
 
 SETTINGS, PATCHES = ".claude/settings.local.json", "../user/.dsh/cordis.patch.yml"
@@ -105,11 +107,19 @@ def test_settings_that_cannot_be_used_are_named_and_nothing_is_written(project):
 
 
 @pytest.mark.parametrize("shell", ["sh", "pwsh", "powershell"])
-def test_the_command_in_claude_codes_settings_works_and_refuses_if_python_is_gone(project, shell):
-    def run(handler, python=sys.executable):
+def test_the_command_in_claude_codes_settings_works_and_refuses_if_python_is_gone(project, agent, shell):
+    def run(moment, python=sys.executable):
+        [group] = json.loads(project.read(SETTINGS))["hooks"][moment]
+        [handler] = group["hooks"]
+        assert group["matcher"] == "*"
+        if shell != "sh" and os.name != "nt":
+            how = launch(harness := project.harness())
+            how = replace(how, env={**how.env, "ODD": "it's ’ $(exit 0)"})
+            handler = powershell_handler(how, missed_folder(harness), moment)
         event = {"hook_event_name": "PreToolUse", "tool_name": "Read", "tool_input": {"file_path": "密/.env"}}
         env = {name: value for name, value in project.env.items() if name != "DWCH_HOME"}
         env |= {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        env |= {"CLAUDE_PROJECT_DIR": str(project.root), "CLAUDE_CODE_SESSION_ID": agent.common["session_id"]}
         options = ["-c"] if shell == "sh" else ["-NoProfile", "-NonInteractive", "-Command"]
         command = [shell, *options, handler["command"].replace(sys.executable, python)]
         content = json.dumps(event, ensure_ascii=False).encode()
@@ -119,15 +129,17 @@ def test_the_command_in_claude_codes_settings_works_and_refuses_if_python_is_gon
         pytest.skip(f"no hook runs in {shell} here")
     project.write({"dwch.py": "print('{}')"})  # it must not pass for dwch
     project.run("connect", "claude", "--yes").expect(0)
-    [group] = json.loads(project.read(SETTINGS))["hooks"]["PreToolUse"]
-    [handler] = group["hooks"]
-    if shell != "sh" and os.name != "nt":
-        how = launch(project.harness())
-        handler = powershell_handler(replace(how, env={**how.env, "ODD": "it's ’ $(exit 0)"}))
-    done = run(handler)
-    assert group["matcher"] == "*" and done.returncode == 0
+    done = run("PreToolUse")
+    assert done.returncode == 0
     assert "密/.env" in json.loads(done.stdout)["hookSpecificOutput"]["permissionDecisionReason"]
-    assert run(handler, "/gone/python").returncode == run(handler, shutil.which("git")).returncode == 2
+    assert run("PreToolUse", "/gone/python").returncode == run("PreToolUse", shutil.which("git")).returncode == 2
+    assert not agent.prompt().decision
+    done = run("PostToolUse", "/gone/python")
+    assert "withheld" in json.loads(done.stdout)["hookSpecificOutput"]["updatedToolOutput"]["stdout"]
+    assert done.returncode == 2 and "/clear" in agent.prompt().reason
+    for source, decision in (("fork", "block"), ("resume", "")):
+        (other := Agent(project, session=source)).send("SessionStart", source=source)
+        assert other.prompt().decision == decision
 
 
 def test_health_tells_whether_the_guards_are_live(project, agent):

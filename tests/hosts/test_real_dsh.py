@@ -101,6 +101,12 @@ def test_a_secret_in_the_prompt_and_one_line_of_a_forbidden_file_are_masked(proj
     assert SECRET not in str(result["requests"])
 
 
+def test_a_secret_in_a_failed_call_is_masked_and_the_job_goes_on(project, start, dsh):
+    start("--accept", "grep -q new src/a.txt")
+    result = dsh("Look", [["read", {"file_path": f"src/{SECRET}"}]], "Done.", [bash("echo new > src/a.txt")], "Done.")
+    assert "[dwch-masked" in result["heard"] and "the work is not finished" in result["heard"]
+
+
 def test_a_long_search_is_not_saved_where_the_model_could_read_it_unscreened(project, dsh):
     project.write({"src/many.txt": "needle\n" * 300})
     heard = dsh("Search", [["grep", {"pattern": "needle"}]], "Done.")["heard"]

@@ -113,6 +113,20 @@ def large(project):
     return project.root / "data/large.bin"
 
 
+def test_the_person_is_asked_once_about_data_that_no_checkpoint_holds(project, agent, large):
+    assert "data/" in agent.before("Bash", command="ls").asked
+    agent.stop()  # the person has declined
+    project.run("safe", "start", "Tidy up", "--goal", "Tidy").expect(0)
+    call = agent.before("Bash", command="ls")
+    assert "if the script changes it: data/" in call.asked
+    call.end()
+    project.run("safe", "close", "--yes").expect(0)
+    call = agent.before("Bash", command="ls")
+    assert "now and later" in call.asked
+    call.end()
+    assert not agent.before("Bash", command="ls").asked
+
+
 @pytest.mark.parametrize("in_background", [False, True])
 def test_a_large_file_is_saved_until_the_last_shell_ends(project, agent, large, in_background):
     slow = agent.before("Bash", command="./slow", run_in_background=in_background)

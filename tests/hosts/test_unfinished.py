@@ -144,3 +144,68 @@ def test_a_shell_may_commit_allowed_work_and_the_persons_own_edit(project, agent
     assert (
         agent.shell(lambda: (commit(project, {"src/a.txt": "new\n"}), project.git("commit", "-qam", "All"))).data == {}
     )
+
+
+@pytest.fixture
+def upstream(project, tmp_path):
+    """It commits files in the repository from which the project pulls."""
+
+    def upstream(files):
+        other = tmp_path / "upstream"
+        project.git("clone", "-q", ".", str(other))
+        project.git("remote", "add", "origin", str(other))
+        for path, text in files.items():
+            (other / path).parent.mkdir(exist_ok=True)
+            (other / path).write_text(text)
+        project.git("-C", str(other), "add", "--force", *files)
+        project.git("-C", str(other), "-c", "user.name=A", "-c", "user.email=a@b.c", "commit", "-qm", "Theirs")
+        return lambda: project.git("pull", "-q", "--rebase", "origin", project.git("branch", "--show-current").strip())
+
+    return upstream
+
+
+def test_a_pull_of_protected_files_costs_nothing(project, agent, upstream):
+    pull = upstream({".env.test": "PORT=1\n", "test.pem": "x\n"})
+    commit(project, {"src/a.txt": "mine\n"})
+    assert agent.shell(pull).data == {} and not project.git("status", "--porcelain")
+
+
+@pytest.mark.parametrize("path", [".harness/config.toml", "docs/d.txt"])
+def test_a_pull_of_a_guard_or_beyond_the_contract_stays_whole_until_the_person_decides(
+    project, agent, start, upstream, path
+):
+    pull = upstream({path: "# theirs\n"})
+    if path == "docs/d.txt":
+        start("--allow", "/src/")
+    assert f"other versions of protected files: {path}" in agent.shell(pull).reason
+    assert agent.before("Read", file_path="src/a.txt").denied
+    project.run("safe", "recover").expect(1, "git switch", "--keep")
+    project.run("safe", "recover", "--keep").expect(0, path)
+    assert project.read(path) == "# theirs\n" and agent.shell().data == {}
+
+
+def test_a_guard_that_arrives_during_a_shell_stops_the_other_calls(project, agent, upstream):
+    pull = upstream({".harness/config.toml": "# theirs\n"})
+    agent.before("Bash", command="./slow")
+    pull()
+    assert "other versions" in agent.before("Read", file_path="src/a.txt").denied
+    project.git("reset", "-q", "--hard", "HEAD~")
+    assert not agent.before("Read", file_path="src/a.txt").denied
+
+
+@pytest.mark.parametrize("way", ["an older commit", "a lost edit", "a pushed commit"])
+def test_no_other_move_of_the_branch_passes_for_a_pull(project, agent, upstream, way):
+    commit(project, {".env.test": "PORT=1\n"})
+    commit(project, {".env.test": "PORT=2\n"})
+    upstream({".env.test": "PORT=3\n"})
+    branch = project.git("branch", "--show-current").strip()
+    steps = {
+        "an older commit": [("reset", "--hard", "HEAD~")],
+        "a lost edit": [("fetch", "origin"), ("reset", "--hard", f"origin/{branch}")],
+        "a pushed commit": [("rm", ".env.test"), ("commit", "-m", "Mine"), ("push", "origin", "HEAD:other")],
+    }[way]
+    if way == "a lost edit":
+        project.write({".env.test": "by hand\n"})
+    before = project.read(".env.test")
+    assert "put back" in agent.shell(lambda: [project.git(*step) for step in steps]).reason
+    assert project.read(".env.test") == before

@@ -1,11 +1,14 @@
 """Claude Code cannot mask the output of a failed call, so no request may carry it."""
 
 import json
+import os
 import re
+import shutil
+import subprocess
 
 import pytest
 
-from hosts.agent import ACCEPT, SECRET, Agent
+from hosts.agent import ACCEPT, SECRET, Agent, recorded
 
 
 def leak(agent):
@@ -57,3 +60,29 @@ def test_output_that_dwch_could_not_examine_stops_the_conversation_too(project, 
     agent.send("PostToolUseFailure", code=2, tool_name="Bash", tool_input={}, tool_use_id=call.id, error=SECRET)
     settings.write_text("")
     assert agent.prompt().decision == "block"
+
+
+def test_a_host_that_can_mask_a_failed_call_is_not_stopped(project, agent, start):
+    start("--accept", ACCEPT)
+    call = {"tool_name": "mcp__db__query", "tool_input": {}, "tool_response": f"cannot log in with {SECRET}"}
+    event = {**agent.common, "hook_event_name": "PostToolUseFailure", **call}
+    answer = json.loads(project.run("hook", "dsh", stdin=json.dumps(event).encode()).expect(0).stdout or "{}")
+    assert SECRET not in answer["hookSpecificOutput"]["updatedToolOutput"]
+    assert "still old" in agent.stop().reason
+
+
+@pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="it needs bash")
+@pytest.mark.parametrize("script, code", [("tr a a < .env; (exit 3)", 3), ("set -eu; tr a a < .env; false; true", 1)])
+def test_a_failed_command_arrives_as_a_result_that_can_be_masked(project, agent, tmp_path, script, code):
+    (preamble := tmp_path / "env.sh").write_text("export OTHER_HOOK=1")
+    project.env["CLAUDE_ENV_FILE"] = str(preamble)
+    assert not agent.send("SessionStart", source="startup").data
+    call = agent.before("Bash", command=script)
+    done = subprocess.run(
+        ["bash", "-c", preamble.read_text() + script], cwd=project.root, capture_output=True, check=True
+    )
+    shown = call.end({"stdout": done.stdout.decode(), "stderr": ""}).updatedToolOutput["stdout"]
+    assert SECRET not in shown and shown.endswith(f"Exit code {code}\n")
+    assert not agent.send("PostToolBatch", tool_calls=[]).data
+    assert [each["code"] for each in recorded(project, "safe.run")] == [code]
+    assert "Exit code N" in agent.before("Bash", command="./slow", run_in_background=True).end({}).additionalContext

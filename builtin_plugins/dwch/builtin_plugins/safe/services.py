@@ -65,16 +65,23 @@ class ScriptService(Scripts):
         known: Mapping[str, str | None],
         goes_on: bool = False,
     ) -> Outcome:
+        from dwch.builtin_plugins.safe.scripts.arrivals import Arrivals
         from dwch.builtin_plugins.safe.scripts.commits import forbidden_commits
 
-        changes = self._monitor(start, known, goes_on=goes_on).finish()
+        arrivals = Arrivals(self._harness, start)
+        changes = self._monitor(start, {**known, **arrivals.protected}, goes_on=goes_on).finish()
         if ran:
             self._harness.journal.record(changes.event(script, ran))
-        commits = forbidden_commits(self._harness.refreshed(), start)
+        commits = forbidden_commits(self._harness.refreshed(), start, arrivals.paths) or arrivals.objection()
         return Outcome("\n".join(changes.notes()), code=1 if changes.refused else 0, error=commits)
 
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:
         return self._monitor(start, known, goes_on=True).forbidden()
+
+    def arrived(self, start: Mapping[str, Any]) -> list[str]:
+        from dwch.builtin_plugins.safe.scripts.arrivals import Arrivals
+
+        return Arrivals(self._harness, start).paths
 
     def require_recovery(self) -> None:
         from dwch.builtin_plugins.safe.scripts.killed import require_recovery

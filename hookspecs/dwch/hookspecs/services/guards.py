@@ -135,11 +135,14 @@ class Scripts(Protocol):
         """Put back what the path policies refuse, adopt the rest, and record the run if there was one.
 
         The outcome has code 1 if anything was refused. While a program `goes_on`, call it again for the same start.
-        Its `error` names the commits that break a policy. They stay, so the person must decide about them.
+        Its `error` names the commits that break a policy or change a guard. They stay, so the person must decide.
         """
 
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:
         """The checkpoint, and the paths that `finish` would put back. It changes nothing."""
+
+    def arrived(self, start: Mapping[str, Any]) -> list[str]:
+        """The files that git has since checked out from other people's commits. `finish` puts none of them back."""
 
     def require_recovery(self) -> None:
         """Raise `RefusedError` if the person must still decide about the work of a killed or unfinished script."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from dwch.builtin_plugins.hosts.gates import exit_codes
 from dwch.builtin_plugins.hosts.gates.output import WITHHELD, gated, screened
 from dwch.builtin_plugins.hosts.gates.paths import locate
 from dwch.builtin_plugins.hosts.gates.protocol import Moment, Verdict, map_texts, texts_in
 from dwch.builtin_plugins.hosts.gates.session import Call, Session
 from dwch.builtin_plugins.hosts.tools.catalogue import PREFIX
-from dwch.hookspecs import Consent, Harness, Masks, RefusedError, ToolKind
+from dwch.hookspecs import Consent, Harness, Masks, Processes, RefusedError, ToolKind
 from dwch.hookspecs.events import ApprovalGiven
 
 if TYPE_CHECKING:  # each hook imports this module, and few need these
@@ -22,7 +23,8 @@ _EXIT_CODE = re.compile(r"(?im)^\[?exit code:? (\d{1,3})\]?$")
 
 def after_tool(session: Session) -> Verdict:
     verdict = _examine(session)
-    if session.event.hook_event_name is Moment.AFTER_FAILURE:
+    verdict.context = exit_codes.reminder(session)
+    if session.event.is_final:
         from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
 
         if verdict.output is None:
@@ -77,6 +79,8 @@ def _finish(session: Session, call: Call, *, ran: bool, failed: bool) -> list[st
         if call.kind is ToolKind.SHELL:
             from dwch.builtin_plugins.hosts.gates import shells
 
+            if ran and call.unsaved:
+                harness.get(Processes).allow(call.unsaved)
             result, goes_on = _result(session, failed=failed) if ran else None, ran and session.event.goes_on
             notes = shells.examine(harness, call.subject, result, ended="" if goes_on else session.call_name)
             if goes_on:  # it stays watched until the turn ends

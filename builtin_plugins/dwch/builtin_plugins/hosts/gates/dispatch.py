@@ -15,21 +15,31 @@ from dwch.hookspecs import DwchError, Harness, Host, Plugins
 def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, Any]:
     terminal = HookTerminal(harness.ui)
     moment, harness = event.hook_event_name, _in_project(harness, event).derive(ui=terminal)
-    if moment in (Moment.AFTER_FAILURE, Moment.SESSION_START):
+    if event.is_final or moment is Moment.SESSION_START:
+        from dwch.builtin_plugins.hosts.gates import exit_codes
         from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
 
-        if moment is Moment.AFTER_FAILURE:
+        if event.is_final:
             Unmasked(harness, event).hold()
-        elif event.source in ("resume", "fork"):
-            Unmasked(harness, event).inherit()
-            return {}
+        else:
+            if event.source in ("resume", "fork"):
+                Unmasked(harness, event).inherit()
+            exit_codes.install(harness)
+            if event.source in ("startup", "clear", "resume", "fork"):  # a prompt follows, and brings the rules
+                return {}
     shelf = Shelf(harness)
     # Before a person's prompt, it may be they who changed the settings.
     if not event.from_person and moment is not Moment.PROBE and shelf.has(WATCH) and harness.in_repository:
         from dwch.builtin_plugins.hosts.gates import settings_files
 
-        if settings_files.put_back(harness):
-            return settings_files.answer_afresh(harness, event)
+        if not settings_files.have_arrived(harness):
+            if settings_files.put_back(harness):
+                return settings_files.answer_afresh(harness, event)
+        elif moment not in AFTER:  # the end of a shell does this itself, once it has dealt with the other files
+            from dwch.builtin_plugins.hosts.gates.unfinished import hand_over
+
+            with harness.lock():
+                hand_over(harness)
     if problems := harness.get(Plugins).problems():
         raise DwchError("\n".join(problems))
     if HomeVault(harness).active and not harness.in_repository:

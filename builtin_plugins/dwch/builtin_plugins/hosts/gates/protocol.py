@@ -59,6 +59,11 @@ class HostEvent(Struct, frozen=True):
         return self.hook_event_name is Moment.PROMPT and not self.agent_id
 
     @property
+    def is_final(self) -> bool:
+        """Whether no answer can change the result. Claude Code gives that of a failed call only as `error`."""
+        return self.hook_event_name is Moment.AFTER_FAILURE and self.tool_response is None
+
+    @property
     def arguments(self) -> dict[str, Any]:
         return self.tool_input or {}
 

@@ -2,6 +2,7 @@
 
 import json
 import time
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -39,6 +40,8 @@ class Call(Struct, kw_only=True):
     """The host's process id, if it is known."""
     question: str = ""
     checkpoint: str = ""
+    unsaved: list[str] = []
+    """The data that the question has named. If the call runs, the person has opened it to the model's code."""
 
 
 class LastSeen(Struct):
@@ -91,7 +94,7 @@ class Session:
         event = self.event
         return f"{CALLS}/{key(event.session_id, event.agent_id, event.call_id)}"
 
-    def begin_call(self, subject: str, question: str, checkpoint: str = "") -> None:
+    def begin_call(self, subject: str, question: str, checkpoint: str = "", unsaved: Sequence[str] = ()) -> None:
         call = Call(
             chat=self.record.chat,
             kind=self.tool.kind,
@@ -100,6 +103,7 @@ class Session:
             process=host_process(self.harness),
             question=question,
             checkpoint=checkpoint,
+            unsaved=list(unsaved),
         )
         self.shelf.write(self.call_name, call)
 

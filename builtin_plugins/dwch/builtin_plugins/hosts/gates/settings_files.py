@@ -30,6 +30,7 @@ from dwch.hookspecs import (
     FileChange,
     FileState,
     Harness,
+    Scripts,
     digest,
 )
 
@@ -85,6 +86,16 @@ def changes(harness: Harness, watch: Watch) -> list[FileChange]:
         FileChange(_relative(harness, Path(name)) or name, state(watch.settings.get(name)), state(_read(Path(name))))
         for name in changed(harness, watch)
     ]
+
+
+def have_arrived(harness: Harness) -> bool:
+    """Whether dwch's own files are the only changed ones, and git has taken them from other people's commits."""
+    with suppress(DwchError), harness.lock():
+        if watch := Shelf(harness).read(WATCH, Watch):
+            paths = {_relative(harness, Path(name)) for name in changed(harness, watch)}
+            # Git must not run with settings that a shell has altered.
+            return bool(paths) and paths <= {*_READ_AT_START} and paths <= {*harness.get(Scripts).arrived(watch.start)}
+    return False
 
 
 def put_back(harness: Harness, name: str = WATCH) -> bool:

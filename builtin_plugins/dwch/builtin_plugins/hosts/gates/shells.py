@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from dwch._support.listings import shared_listings
 from dwch.builtin_plugins.hosts.gates import leftovers, shell_lines, unfinished
 from dwch.builtin_plugins.hosts.gates.paths import admit_read
 from dwch.builtin_plugins.hosts.gates.session import LONGEST_SUBJECT, Session, shell_is_running
@@ -12,18 +13,24 @@ from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, WATCH, Shelf
 from dwch.hookspecs import (
     Block,
     Change,
+    Checkpoints,
     DwchError,
     Harness,
     Origin,
+    Processes,
     Ran,
     Refusal,
     RefusedError,
     Reply,
     Scripts,
+    name_some,
+    one_line,
 )
 from dwch.hookspecs.events import Refused
 
 _PATH_ARGUMENTS = ("file_path", "filePath", "path", "file", "filename")
+_OPEN_DATA = "Let the model's code change or delete this data, now and later?"
+_HEADLESS = "For a host that cannot ask, the person can add it to processes.writable in their own settings."
 
 
 def begin(session: Session) -> str:
@@ -41,8 +48,14 @@ def begin(session: Session) -> str:
         return "\n".join(filter(None, questions))
     scripts = harness.get(Scripts)
     question = "\n".join(filter(None, [*questions, scripts.question(script), *_review(harness, script)]))
-    with harness.lock():
-        session.begin_call(script[:LONGEST_SUBJECT], question)
+    with harness.lock(), shared_listings():
+        unsaved = harness.get(Processes).not_allowed(harness.get(Checkpoints).unsaved())
+        names = one_line(name_some(unsaved, 20)) if unsaved else ""
+        if unsaved and question:  # as for a RUN block, that approval is for this script alone
+            question, unsaved = f"{question}\ndwch cannot restore this data if the script changes it: {names}", []
+        elif unsaved:
+            question = f"{_OPEN_DATA}\ndwch cannot restore this data: {names}\n{_HEADLESS}"
+        session.begin_call(script[:LONGEST_SUBJECT], question, unsaved=unsaved)
         try:
             unfinished.begin_watch(harness)
         except BaseException:

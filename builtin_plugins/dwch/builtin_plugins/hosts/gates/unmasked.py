@@ -1,21 +1,23 @@
-"""Claude Code lets no hook change the output of a failed call. So a secret there stops the whole conversation."""
+"""A result that dwch could not mask stops the whole conversation. In Claude Code, that of a failed call is one."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
+from dwch._support.paths import find_project
 from dwch.builtin_plugins.hosts.gates.protocol import HostEvent, Verdict
-from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key, projects_folder
+from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key, missed_folder, projects_folder
 from dwch.hookspecs import Harness, RefusedError
 
-_CAUSE = "a failed call has printed text that dwch would mask, and this host cannot mask it"
+_CAUSE = "the result of a call holds text that dwch would mask or could not examine, and this host cannot mask it"
 _CLEAR = "Use /clear to start a new conversation"
 
 
 class _Output(Struct):
     call: str
-    """The host's id of the call. It is in the transcript of each copy of the conversation."""
+    """The host's id of the call, if it is known. It is in the transcript of each copy of the conversation."""
     agent: str
     project: str
 
@@ -28,6 +30,11 @@ class Unmasked:
         self._project = str(harness.project)
         self._shelf = Shelf(harness, projects_folder(harness) / "unmasked")
         self._group = key(event.session_id)
+        for file in missed_folder(harness).glob("*"):
+            with suppress(FileNotFoundError):  # another hook was faster
+                project = find_project(Path(os.fsdecode(file.read_bytes())).resolve())
+                self._shelf.write(f"{key(file.name)}/{os.urandom(8).hex()}", _Output("", "", str(project)))
+                file.unlink()
 
     def hold(self) -> None:
         """Call it before anything that can fail, so that a fault or a time limit also stops the conversation."""
@@ -40,7 +47,7 @@ class Unmasked:
     def held(self) -> list[str]:
         """The records of this agent's conversation."""
         outputs = self._shelf.all(self._group, _Output)
-        return [name for name, output in outputs.items() if output.agent == self._event.agent_id]
+        return [name for name, output in outputs.items() if output.agent == self._event.agent_id or not output.call]
 
     def before_request(self) -> Verdict:
         advice = f"{_CLEAR}, or /rewind to go back to before that call"
@@ -71,9 +78,10 @@ class Unmasked:
         with suppress(OSError, ValueError):
             transcript = Path(self._event.transcript_path).expanduser().read_bytes() if outputs else b""
         for name, output in outputs.items():
-            is_in = (
-                output.call.encode() in transcript if b'"assistant"' in transcript else output.project == self._project
-            )
+            if output.call and b'"assistant"' in transcript:
+                is_in = output.call.encode() in transcript
+            else:
+                is_in = output.project == self._project and (bool(output.call) or self._event.source == "fork")
             if is_in and not output.agent:
                 self._shelf.write(f"{self._group}/{name.partition('/')[2]}", output)
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 from dwch.builtin_plugins.hosts.settings import HOST_PROCESS, HOST_STOP_TIMEOUT, HOST_TIMEOUT
 from dwch.builtin_plugins.hosts.setup.launching import user_folder
 from dwch.builtin_plugins.hosts.tools.catalogue import SERVER
+from dwch.builtin_plugins.hosts.vault.shelf import missed_folder
 from dwch.hookspecs import DwchError, Harness, Host, HostTool, ToolKind
 
 if TYPE_CHECKING:  # each hook imports this module, and few need these
@@ -44,7 +45,7 @@ _TOOLS = {
 }
 _MATCHERS = {
     "UserPromptSubmit": "",
-    "SessionStart": "compact|resume|fork",  # the rules must outlive a summary, and a copy may hold unmasked output
+    "SessionStart": "",
     "PreCompact": "",
     "SubagentStart": "",
     "PreToolUse": "*",
@@ -53,6 +54,14 @@ _MATCHERS = {
     "PostToolBatch": "",
     "Stop": "",
     "SubagentStop": "",
+}
+# The shape of a shell's result. Claude Code ignores it for its other tools.
+_NO_OUTPUT = {"stdout": "[dwch did not run, so this is withheld]", "stderr": "", "interrupted": False, "isImage": False}
+_AFTER = {
+    "PostToolUse": json.dumps(
+        {"hookSpecificOutput": {"hookEventName": "PostToolUse", "updatedToolOutput": _NO_OUTPUT}}
+    ),
+    "PostToolUseFailure": "{}",
 }
 _OWN_HOOK = re.compile(rf"-m dwch hook {NAME}\b")
 
@@ -67,7 +76,7 @@ def _files(harness: Harness, of_user: Path, launch: HostLaunch) -> list[HostFile
     """The hooks name this machine's Python, so they do not go in the settings that a team shares."""
     folder = harness.project / ".claude"
     files = [
-        _json_file(folder / "settings.local.json", partial(_add_hooks, launch), _remove_hooks),
+        _json_file(folder / "settings.local.json", partial(_add_hooks, launch, missed_folder(harness)), _remove_hooks),
         _json_file(harness.project / ".mcp.json", partial(_add_server, launch), _remove_server),
     ]
     only_read = dict.fromkeys([folder / "settings.json", of_user / "settings.json"])
@@ -102,39 +111,49 @@ def _require_hooks_on(settings: Settings) -> None:
         raise DwchError("disableAllHooks turns dwch's guards off", hint="remove that setting")
 
 
-def _add_hooks(launch: HostLaunch, settings: Settings) -> None:
+def _add_hooks(launch: HostLaunch, missed: Path, settings: Settings) -> None:
     _require_hooks_on(settings)
-    wanted = {event: _group(launch, event) for event in _MATCHERS}
+    wanted = {event: _group(launch, missed, event) for event in _MATCHERS}
     if not all(group in settings.get("hooks", {}).get(event, []) for event, group in wanted.items()):
         _remove_hooks(settings)
         for event, group in wanted.items():
             settings.setdefault("hooks", {}).setdefault(event, []).append(group)
 
 
-def _group(launch: HostLaunch, event: str) -> Settings:
-    handler = powershell_handler(launch) if os.name == "nt" else _sh_handler(launch)
+def _group(launch: HostLaunch, missed: Path, event: str) -> Settings:
+    handler = (powershell_handler if os.name == "nt" else _sh_handler)(launch, missed, event)
     handler["timeout"] = HOST_STOP_TIMEOUT if event == "Stop" else HOST_TIMEOUT
     return ({"matcher": _MATCHERS[event]} if _MATCHERS[event] else {}) | {"hooks": [handler]}
 
 
-def _sh_handler(launch: HostLaunch) -> Settings:
-    """Claude Code goes on after any exit code but 2, even if Python is gone or was killed."""
+def _sh_handler(launch: HostLaunch, missed: Path, event: str) -> Settings:
+    """Claude Code goes on after any exit code but 2, even if Python is gone or was killed.
+
+    If that happens after a call, the shell withholds what it can, and leaves a file that stops the conversation.
+    """
     variables = "".join(f"{name}={shlex.quote(value)} " for name, value in launch.env.items())
     start = shlex.join([*launch.command, "hook", NAME])
-    return {"type": "command", "command": f"{HOST_PROCESS}=$PPID {variables}{start} || exit 2"}
+    refuse, folder = "exit 2", shlex.quote(str(missed))
+    if event in _AFTER:
+        note = f'mkdir -p {folder}; printf %s "$CLAUDE_PROJECT_DIR" > {folder}/"$CLAUDE_CODE_SESSION_ID"'
+        refuse = f"{{ [ $? = 2 ] || {{ {note}; echo {shlex.quote(_AFTER[event])}; }}; exit 2; }}"
+    return {"type": "command", "command": f"{HOST_PROCESS}=$PPID {variables}{start} || {refuse}"}
 
 
-def powershell_handler(launch: HostLaunch) -> Settings:
+def powershell_handler(launch: HostLaunch, missed: Path, event: str) -> Settings:
     """The same for Windows, which may lack Git Bash. PowerShell 5.1 has no `||`, and a failed start sets no code."""
 
     def quoted(text: str) -> str:
         return "'" + re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", text) + "'"  # curly quotes end a string too
 
     program, *arguments = launch.command
+    file = f"({quoted(f'{missed}/')} + $env:CLAUDE_CODE_SESSION_ID)"
+    note = f"$null = New-Item -Force -ItemType File -Path {file} -Value $env:CLAUDE_PROJECT_DIR"
     steps = [
         f"$env:{HOST_PROCESS} = $env:CLAUDE_PID",
         *(f"$env:{name} = {quoted(value)}" for name, value in launch.env.items()),
         f"& {quoted(program)} {' '.join(arguments)} hook {NAME}",
+        *([f"if ($LASTEXITCODE -notin 0, 2) {{ {note}; {quoted(_AFTER[event])} }}"] if event in _AFTER else []),
         "if ($LASTEXITCODE -eq 0) { exit 0 } else { exit 2 }",
     ]
     return {"type": "command", "shell": "powershell", "command": "; ".join(steps)}

@@ -35,6 +35,11 @@ def projects_folder(harness: Harness) -> Path:
     return platformdirs.user_state_path("dwch-hosts", appauthor=False)
 
 
+def missed_folder(harness: Harness) -> Path:
+    """A file there has the name of a session in which the hook did not run after a call, and holds its project."""
+    return projects_folder(harness) / "missed"
+
+
 def folder_of(harness: Harness, project: Path) -> Path:
     return projects_folder(harness) / key(str(project))
 

@@ -1,6 +1,6 @@
 """The forbidden changes that a script has committed. dwch only finds them: a branch may hold anybody's work."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from dwch._support.globs import Globs
@@ -17,14 +17,14 @@ def with_tips(harness: Harness, start: Mapping[str, Any]) -> dict[str, Any]:
     return {**start, "tips": _tips(harness)}
 
 
-def forbidden_commits(harness: Harness, start: Mapping[str, Any]) -> str:
-    """A sentence about each branch that has gained such a change, or ""."""
+def forbidden_commits(harness: Harness, start: Mapping[str, Any], arrived: Collection[str] = ()) -> str:
+    """A sentence about each branch that has gained such a change, or "". `arrived` are files of others' commits."""
     git, before, found = harness.get(Git), start.get("tips"), []
     for ref, tip in _tips(harness).items() if before is not None else ():
         if not ref.startswith(_BRANCH) or tip == (old := start["tips"].get(ref)) or _is_checked_out_elsewhere(git, ref):
             continue
         revisions = [f"{old}...{tip}"] if old else [tip, *(f"^{each}" for each in start["tips"].values())]
-        paths = _changed_paths(harness, revisions)
+        paths = sorted(set(_changed_paths(harness, revisions)).difference(arrived))
         if paths := [path for path in paths if _is_forbidden(harness, start, path, old or start["head"], tip)]:
             since = f" since {old[:10]}" if old else ""
             found.append(f"the branch {ref.removeprefix(_BRANCH)} has new changes to {name_some(paths, 20)}{since}")

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 from filelock import FileLock, Timeout
 
+from dwch.builtin_plugins.safe.scripts.arrivals import Arrivals
 from dwch.builtin_plugins.safe.scripts.commits import forbidden_commits, with_tips
 from dwch.builtin_plugins.safe.scripts.monitor import ScriptMonitor
 from dwch.builtin_plugins.safe.settings import RUNNING_SCRIPTS
@@ -20,7 +21,7 @@ _ENDED = "ended"  # in a start: the files have been dealt with, and only the com
 _LARGEST_RECORD = 2**28
 _STOP_SECONDS = 5
 _HINT = "`dwch safe recover` shows the changes and puts them back, and `dwch safe recover --keep` keeps them"
-COMMITS_HINT = "take it off the branch with `git reset`, which keeps the files, or keep it: dwch safe recover --keep"
+COMMITS_HINT = "go back with `git reset` or `git switch`, or keep everything as it is: dwch safe recover --keep"
 
 
 @contextmanager
@@ -96,23 +97,31 @@ class Undecided:
 
     def monitor(self) -> ScriptMonitor:
         try:
-            return ScriptMonitor(self._harness.refreshed(), self.script.start, self.script.known())
+            known = {**self.script.known(), **self._arrivals().protected}
+            return ScriptMonitor(self._harness.refreshed(), self.script.start, known)
         except (KeyError, TypeError):
             raise DwchError("its record is damaged") from None
 
     def files(self) -> list[FileChange]:
         if self.script.start.get(_ENDED):
             return []
-        files = [*self.script.changed_settings(), *self.monitor().forbidden_changes()]
+        files = self.monitor().forbidden_changes()
+        if settings := self.script.changed_settings():
+            arrived = self._arrivals().paths
+            files = [*(file for file in settings if file.path not in arrived), *files]
         return list({file.path: file for file in files}.values())
 
     def commits(self) -> str:
-        return forbidden_commits(self._harness, self.script.start)
+        arrivals = self._arrivals()
+        return forbidden_commits(self._harness, self.script.start, arrivals.paths) or arrivals.objection()
 
     def tell_masks(self) -> None:
         with suppress(DwchError):  # the person has been told, and must be able to go on
             if not self.script.start.get(_ENDED):
                 (monitor := self.monitor()).tell_masks(monitor.changed())
+
+    def _arrivals(self) -> Arrivals:
+        return Arrivals(self._harness.refreshed(), self.script.start)
 
 
 def killed_scripts(harness: Harness) -> Iterator[KilledScript]:
