@@ -26,7 +26,17 @@ from dwch.builtin_plugins.hosts.vault.shelf import projects_folder
 from dwch.builtin_plugins.processes.confinement import denials, means, outside, places, refs
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records
-from dwch.hookspecs import Check, Checkpoints, CheckResult, DwchError, Formatter, Processes, ToolCache, Vault
+from dwch.hookspecs import (
+    Check,
+    Checkpoints,
+    CheckResult,
+    DwchError,
+    Formatter,
+    Processes,
+    ToolCache,
+    TryAgainError,
+    Vault,
+)
 from support import block, file
 from systems import program, windows_lacks
 
@@ -157,6 +167,20 @@ def test_a_project_in_a_linked_worktree_and_in_a_subfolder(make, complete_means)
     project.git("worktree", "add", "--detach", str(linked))
     harness = project.harness().derive(project=linked / "web")
     assert writable(harness, "new", "../target", "../.git", project.root / "new") == ["new", "../target"]
+
+
+def test_beside_a_project_in_a_subfolder_only_builds_can_be_written_unasked(make, best_means):
+    built = ["../../Cargo.lock", "../../target/x", "../../node_modules/x", "../../new"]
+    theirs = ["../api/draft.py", "../../notes.txt"]
+    project = make({"apps/web/.harness/config.toml": ""})
+    project.write({os.path.normpath(f"apps/web/{path}"): "" for path in (*built[:-1], *theirs)})
+    harness = project.harness(answers=["y"]).derive(project=project.root / "apps/web")
+    with undoable(harness):
+        assert writable(harness, *built, *theirs) == built
+        with pytest.raises(TryAgainError):
+            confined(harness).run("touch ../api/draft.py")
+    with undoable(harness):
+        assert writable(harness, *theirs) == theirs
 
 
 def test_a_symlink_does_not_lead_out(make, any_means):

@@ -163,6 +163,11 @@ class CheckpointService(Checkpoints):
             _recent_reads[key] = states
         return dict(states)
 
+    def ignored_data(self, checkpoint: str) -> Sequence[str]:
+        with self._harness.lock():
+            points = (each for each in self.index.all() if each.id == checkpoint)  # it may have been pruned
+            return [path for point in points for path in Comparison(self._harness, point).spares.manifest.copied]
+
     def since(self, checkpoint: str, *, only_ignored: bool = False, goes_on: bool = False) -> Change:
         with self._harness.lock():
             comparison = Comparison(self._harness, self.index.find(checkpoint))

@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from dataclasses import replace
 
-from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
+from dwch._support.ignored_files import is_built_file
 from dwch._support.sensitive_names import is_picture
 from dwch.builtin_plugins.secrets.authors import latest_program, seconds
 from dwch.builtin_plugins.secrets.candidates import find_candidates, is_log
@@ -12,7 +12,7 @@ from dwch.builtin_plugins.secrets.events import WrittenByChecks
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.builtin_plugins.secrets.memory import noting
 from dwch.builtin_plugins.secrets.withheld import SAVED
-from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Git, Harness, digest
+from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Harness, digest
 from dwch.hookspecs.events import Changed, ChangedFile
 
 _OWN = f"{OWN_FOLDER}/"
@@ -21,9 +21,11 @@ _OWN = f"{OWN_FOLDER}/"
 def after_program(harness: Harness, change: Change) -> Change:
     """Note the files that it wrote. Return its change with the logs, of which a checkpoint reports no rewrite."""
     made = {file.path: file for file in change.files if file.after and not is_built_file(file.path)}
-    logs = [path for path in _ignored_logs(harness) if path not in made]
     written = [made[path] for path in harness.readable(made) if not path.startswith(_OWN)] if made else []
-    if not (written or logs) or not (point := latest_program(harness)):
+    if not (point := latest_program(harness)) or not (checkpoints := harness.find(Checkpoints)):
+        return change
+    logs = [path for path in checkpoints.ignored_data(point.id) if is_log(path) and not SAVED.match(path)]
+    if not (logs := [path for path in logs if path not in made and not path.startswith(_OWN)]) and not written:
         return change
     landed = {file.path for each in harness.journal.read(Changed, since=point.at) for file in each.files}
     if written := [file for file in written if file.path not in landed]:  # as those of a script have
@@ -31,16 +33,9 @@ def after_program(harness: Harness, change: Change) -> Change:
         harness.journal.record(WrittenByChecks(checkpoint=point.id, files=tuple(files)))
         _note_pictures(harness, written, change)
     logs = [path for path in logs if (status := _status(harness, path)) and status.st_mtime >= seconds(point.at)]
-    then = harness.get(Checkpoints).read(point.id, logs) if logs else {}
+    then = checkpoints.read(point.id, logs) if logs else {}
     now = {path: FileState(content_of(harness.root / path, MAX_FILE_BYTES)) for path in then}
     return replace(change, files=(*change.files, *(FileChange(path, then[path], now[path]) for path in then)))
-
-
-def _ignored_logs(harness: Harness) -> list[str]:
-    ignored = harness.get(Git).inventory().ignored if harness.in_repository else ()
-    places = (each for each in ignored if not (each.endswith("__pycache__/") or each.startswith(_OWN)))
-    files = files_under(harness.root, [each for each in places if not (is_built_folder(each) or SAVED.match(each))])
-    return [path for path in files if is_log(path) and not SAVED.match(path)]
 
 
 def _note_pictures(harness: Harness, written: list[FileChange], change: Change) -> None:

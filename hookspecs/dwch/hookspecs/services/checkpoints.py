@@ -80,6 +80,9 @@ class Checkpoints(Protocol):
     def read(self, checkpoint: str, paths: Sequence[str]) -> Mapping[str, FileState]:
         """Those of the paths that existed then."""
 
+    def ignored_data(self, checkpoint: str) -> Sequence[str]:
+        """The ignored files that it has copied for the sake of a script or the checks."""
+
     def since(self, checkpoint: str, *, only_ignored: bool = False, goes_on: bool = False) -> Change:
         """What has changed in the working root since then, even behind new lines of a `.gitignore`.
 

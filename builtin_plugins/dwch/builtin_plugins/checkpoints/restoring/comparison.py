@@ -47,27 +47,27 @@ class Comparison:
         point = self._point
         overlaid = set(point.paths).intersection(paths)
         rest = set(paths) - overlaid
-        states = self._spares.read(rest) if rest else {}
+        states = self.spares.read(rest) if rest else {}
         for snapshot, wanted in ((point.overlay, overlaid), (point.tree, rest - states.keys())):
             if snapshot and wanted:
                 states.update(self._store.open(point.backend).restore(snapshot, sorted(wanted)))
         return states
 
     def of(self, paths: Iterable[str]) -> list[FileChange]:
-        held = {*self._point.paths, *self._spares.manifest.copied}
+        held = {*self._point.paths, *self.spares.manifest.copied}
         return self._differing({path for path in paths if path in held or self._covers(path)})
 
     def to_report(self, *, only_ignored: bool, goes_on: bool) -> list[FileChange]:
         """With the files that new ignore rules hide, which a restore never removes."""
-        spared = self._spares.after_program(self._point.id, goes_on=goes_on)
-        if lost := [path for path in self._large_and_changed() if path not in self._spares.manifest.linked]:
+        spared = self.spares.after_program(self._point.id, goes_on=goes_on)
+        if lost := [path for path in self._large_and_changed() if path not in self.spares.manifest.linked]:
             self._harness.ui.warn(f"no checkpoint holds these large files, which have changed: {name_some(lost)}")
         paths = set(self._point.paths) if only_ignored else self._candidates[0].union(self._newly_ignored())
         return [file for file in self._differing(paths.union(spared)) if not self._is_routine_rewrite(file)]
 
     def to_restore(self, later: Iterable[Checkpoint]) -> Differences:
         """With the ignored or large files that dwch has written since: later checkpoints hold what it replaced."""
-        (candidates, reasons), data = self._candidates, self._spares.changes()
+        (candidates, reasons), data = self._candidates, self.spares.changes()
         candidates = candidates.union(data.restorable)
         reasons = reasons | dict.fromkeys([*data.too_large, *data.grown, *data.lost], _TOO_LARGE)
         files, settled = self._differing(candidates), set(candidates)
@@ -146,7 +146,7 @@ class Comparison:
         return self._store.read_coverage(self._point.coverage)
 
     @cached_property
-    def _spares(self) -> Spares:
+    def spares(self) -> Spares:
         """An `auto-turn` checkpoint can share the coverage of the one before a script."""
         name = self._then.ignored if self._point.tree and self._point.holds_sensitive else ""
         return Spares(self._harness, IgnoredData(self._harness).manifest(name))

@@ -1,5 +1,6 @@
 """Data that dwch could not restore. It is closed to checks, or the person is asked once."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,7 +19,7 @@ _closed: list[dict[Path, str]] = []  # of all threads, as a plugin's check may s
 @contextmanager
 def closing(harness: Harness, data: Data) -> Iterator[None]:
     root = harness.project.resolve()
-    _closed.append(paths := {root / path: place for place in data for path in data[place]})
+    _closed.append(paths := {Path(os.path.normpath(root / path)): place for place in data for path in data[place]})
     try:
         yield
     finally:
@@ -51,7 +52,7 @@ def not_allowed(harness: Harness, unsaved: Data, widened: Collection[Path]) -> D
 
 def ask(harness: Harness, places: Collection[str], reason: str) -> bool:
     names = one_line(name_some(list(places), 20))
-    detail = f"dwch cannot restore this data, as it is too much to copy or is a repository: {names}\n{reason}"
+    detail = f"dwch cannot restore this data: {names}\n{reason}"
     if not harness.approve("Let the model's code change or delete it, now and later?", detail=detail, risky=True):
         return False
     if is_answered_by_hand(harness):  # `--yes` is for one command

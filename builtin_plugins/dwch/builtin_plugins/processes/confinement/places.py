@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
 
+from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.processes.confinement import data, git_hooks, outside
 from dwch.builtin_plugins.processes.plugin import WRITABLE
 from dwch.hookspecs import CONFIG_FILE, OWN_FOLDER, Git, Harness, ToolCache, Workflow
@@ -17,6 +18,7 @@ Rules = Mapping[Path, bool]
 
 _TEMPORARY = ("/tmp", "/var/tmp", "$TMPDIR", "$TMP", "$TEMP", "$XDG_RUNTIME_DIR")
 _MACOS_TEMPORARY = ("/var/folders",)
+_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".sum")
 
 
 def allows(rules: Rules, path: Path) -> bool:
@@ -62,6 +64,22 @@ class Places:
     @property
     def shared_git_folder(self) -> Path:
         return self._git_paths[2]
+
+    def neighbours(self) -> data.Data:
+        """The rest of a repository in whose subfolder the project lies. No checkpoint holds it, but builds go there."""
+        if (self._harness.project / ".git").exists():
+            return {}
+        top, project, found = self._top, self._harness.project.resolve(), []
+        opened = [path for path in self.widened if path.is_relative_to(top)]
+        for folder in (each for each in project.parents if each.is_relative_to(top)):
+            for path in folder.iterdir() if os.access(folder, os.R_OK) else ():
+                name = path.relative_to(top).as_posix() + "/" * path.is_dir()
+                is_built = is_built_folder(name) or is_built_file(name) or path.name.endswith(_LOCK_FILES)
+                is_open = is_built or path.name == ".git" or any(map(path.is_relative_to, opened))
+                if not is_open and not project.is_relative_to(path) and any(files_under(top, [name], None)):
+                    found.append(name)
+        up = f"{os.path.relpath(top, project)}/"
+        return {up: [up + name for name in found]} if found else {}
 
     def watched(self, *, complete: bool) -> list[Path]:
         """What decides which programs run later, outside the confinement, and is not closed to a check.

@@ -29,17 +29,18 @@ class ConfinedRunner(Runner):
         return self._harness
 
     @contextmanager
-    def sparing(self, unsaved: data.Data) -> Iterator[None]:
+    def sparing(self, unsaved: data.Data, *, neighbours: bool = True) -> Iterator[None]:
         harness, chosen = self._harness, means.choose(self._harness)
         complete = bool(chosen and chosen.complete)
+        unsaved = {**unsaved, **self._places.neighbours()} if complete and neighbours else unsaved
         guarded = self._to_close(unsaved, complete=complete)
         records = nullcontext() if complete or harness.in_worktree else keeping_records(harness)
         with self._telling_all(), data.closing(harness, guarded), records:
             yield
 
     def with_confined_hook(self, commit: Callable[..., Ran], hooks: Path, index_folder: Path) -> Ran:
-        """`commit` takes options for git."""
-        with git_hooks.saving_data(self._harness) as unsaved, self.sparing(unsaved):
+        """`commit` takes options for git. A hook may stash the unstaged changes of the whole repository."""
+        with git_hooks.saving_data(self._harness) as unsaved, self.sparing(unsaved, neighbours=False):
             while True:
                 with suppress(TryAgainError):
                     return self._try_commit(commit, hooks.resolve(), index_folder)
