@@ -129,13 +129,21 @@ def test_a_forbidden_change_does_not_stay_staged_but_the_persons_does(project, a
     assert project.git("status", "--porcelain").splitlines() == ["A  mine.txt", "M  src/a.txt"]
 
 
-def test_a_merge_keeps_the_other_sides_change_staged(project, agent, start):
+@pytest.mark.parametrize("command, end", [("merge", "--continue"), ("merge", "--abort"), ("rebase", "--continue")])
+def test_a_conflict_drops_neither_sides_change_of_a_protected_file(project, agent, command, end):
+    def git(*arguments):
+        subprocess.run(["git", *arguments], cwd=project.root, env=project.env | {"GIT_EDITOR": "true"}, check=False)
+
+    commit(project, {".env.theirs": "old\n", ".env.mine": "old\n"})
     project.git("switch", "-qc", "other")
-    commit(project, {"docs/d.txt": "theirs\n"})
+    commit(project, {".env.theirs": "new\n", "src/a.txt": "theirs\n"})
     project.git("switch", "-q", "-")
-    start("--allow", "/src/")
-    agent.shell(lambda: project.git("merge", "--no-ff", "--no-commit", "other"))
-    assert (project.read("docs/d.txt"), project.git("show", ":docs/d.txt")) == ("old\n", "theirs\n")
+    commit(project, {"src/a.txt": "mine\n"})
+    commit(project, {".env.mine": "new\n"})
+    assert agent.shell(lambda: git(command, "other")).data == {}
+    assert agent.shell(lambda: (git("add", "--update"), git(command, end))).data == {}
+    assert project.read(".env.theirs") == ("old\n" if end == "--abort" else "new\n")
+    assert project.read(".env.mine") == "new\n" and not project.git("status", "--porcelain")
 
 
 def test_a_shell_may_commit_allowed_work_and_the_persons_own_edit(project, agent, start):

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dwch.builtin_plugins.safe.contract.storage import current
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, Mode
-from dwch.hookspecs import Actor, Contracts, Harness, Outcome, Ran, RefusedError, Scripts, one_line
+from dwch.hookspecs import Actor, Contracts, Git, Harness, Outcome, Ran, RefusedError, Scripts, one_line
 
 if TYPE_CHECKING:
     from dwch.builtin_plugins.safe.scripts.monitor import ScriptMonitor
@@ -52,9 +52,10 @@ class ScriptService(Scripts):
         return f"the contract '{one_line(contract.title)}' asks for approval to run:\n{numbered(script)}"
 
     def watch(self) -> Mapping[str, Any]:
+        from dwch.builtin_plugins.safe.scripts.arrivals import merging
         from dwch.builtin_plugins.safe.scripts.commits import with_tips
 
-        return with_tips(self._harness, self._monitor(None, {}).start)
+        return with_tips(self._harness, self._monitor(None, {}).start) | {"merging": merging(self._harness.get(Git))}
 
     def finish(
         self,
@@ -81,7 +82,7 @@ class ScriptService(Scripts):
     def arrived(self, start: Mapping[str, Any]) -> list[str]:
         from dwch.builtin_plugins.safe.scripts.arrivals import Arrivals
 
-        return Arrivals(self._harness, start).paths
+        return list(Arrivals(self._harness, start).protected)
 
     def require_recovery(self) -> None:
         from dwch.builtin_plugins.safe.scripts.killed import require_recovery

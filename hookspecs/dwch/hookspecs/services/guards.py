@@ -142,7 +142,7 @@ class Scripts(Protocol):
         """The checkpoint, and the paths that `finish` would put back. It changes nothing."""
 
     def arrived(self, start: Mapping[str, Any]) -> list[str]:
-        """The files that git has since checked out from other people's commits. `finish` puts none of them back."""
+        """The protected files that git has since taken from other people's commits. `finish` puts none back."""
 
     def require_recovery(self) -> None:
         """Raise `RefusedError` if the person must still decide about the work of a killed or unfinished script."""

@@ -107,7 +107,7 @@ class Undecided:
             return []
         files = self.monitor().forbidden_changes()
         if settings := self.script.changed_settings():
-            arrived = self._arrivals().paths
+            arrived = self._arrivals().protected
             files = [*(file for file in settings if file.path not in arrived), *files]
         return list({file.path: file for file in files}.values())
 
