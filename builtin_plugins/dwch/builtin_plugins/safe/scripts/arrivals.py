@@ -78,7 +78,7 @@ class Arrivals:
     def _versions(self) -> list[_Versions]:
         """A merge that is not finished has two commits, and each file comes from one of them."""
         git, start = self._git, self._start
-        before, now = [start.get("head"), *start.get("merging", ())], [git.head(), *merging(git)]
+        before, now = [start.get("head", ""), *start.get("merging", ())], [git.head(), *merging(git)]
         if before == now or not (before[0] and now[0]):
             return []
         tips, found = {*before, *start.get("tips", {}).values(), *self._fetched(now)}, []
