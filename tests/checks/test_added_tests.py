@@ -5,7 +5,7 @@ import pytest
 from checks.helpers import PYTEST, judge, module, replied, report, suite
 from checks.runners.sample_projects import crate, package, require, with_toolchains
 from dwch.builtin_plugins.checks.runners import go, node_scripts
-from dwch.builtin_plugins.checks.suites import beside, detection
+from dwch.builtin_plugins.checks.suites import detection
 from dwch.hookspecs import Suite, Task
 
 FILES = {"m.py": "X = 1\n", "test_m.py": module(b="assert m.X == 1"), ".gitignore": "*.log\n"} | suite()
@@ -61,42 +61,39 @@ def test_the_first_tests_of_a_project_cost_no_question(dwch_project):
     assert not asked(verdict) and not report(verdict, "tests").caveats
 
 
-@pytest.fixture
-def idle_core(monkeypatch):
-    monkeypatch.setattr(beside, "_finds_room", lambda _: True)
+def test_a_flaky_test_costs_no_question(dwch_project, tmp_path):
+    count = repr(str(tmp_path / "count"))
+    flaky = module(a=f"open({count}, 'a').write('x'); assert os.path.getsize({count}) != 2")
+    verdict = judge(dwch_project(FILES | {"test_z.py": flaky}), {"test_a.py": module(a="pass")}, only="tests")
+    assert not asked(verdict) and not report(verdict, "tests").caveats
 
 
-def meeting(place):
-    """A test that ends once it has begun twice."""
-    wait = f"[time.sleep(0.02) for _ in range(500) if os.path.getsize({str(place)!r}) < 2]"
-    return f"open({str(place)!r}, 'a').write('x'); {wait}; assert os.path.getsize({str(place)!r}) >= 2"
+@pytest.mark.parametrize(
+    "tests",
+    [
+        {"a": "m.X += m.Y", "b": "assert m.X == 1"},
+        {"a": "assert not m.Y or os.path.exists('seen') or os.mkdir('seen')"},
+    ],
+    ids=["fails only after another", "fails only once in a copy"],
+)
+def test_a_hidden_failure_is_not_taken_for_a_flaky_one(dwch_project, tests):
+    project = dwch_project(FILES | {"m.py": "X, Y = 1, 0\n", "test_m.py": module(**tests)})
+    assert HIDDEN in asked(judge(project, {"m.py": "X, Y = 1, 1\n", "test_a.py": module(a="m.Y = 0")}, only="tests"))
 
 
-@pytest.mark.parametrize("added, asks", [(HIDING, True), ({"test_a.py": module(a="pass")}, False)])
-def test_the_earlier_tests_run_beside_the_whole_suite(dwch_project, tmp_path, idle_core, added, asks):
-    project = dwch_project(FILES | {"test_z.py": module(meets=meeting(tmp_path / "met"))})
-    assert bool(asked(judge(project, added))) == asks
-    assert (tmp_path / "met").read_text() == "xx"
+GATED = """\
+import m, sys, unittest
+result = unittest.main(None, exit=False).result
+if result.testsRun <= hasattr(m, 'new'):
+    sys.exit('Coverage failure: total of 90 is less than fail-under=100')
+sys.exit(not result.wasSuccessful())
+"""
 
 
-def test_two_runs_that_disturb_each_other_are_nobodys_failure_and_do_not_meet_again(dwch_project, tmp_path, idle_core):
-    place = tmp_path / "met"
-    project = dwch_project(
-        FILES | {"test_z.py": module(meets=f"{meeting(place)}; assert os.path.getsize({str(place)!r}) > 2")}
-    )
-    assert not asked(judge(project, {"test_a.py": module(a="pass")}))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(beside.Beside, "__init__", lambda *_: pytest.fail("it ran beside the suite again"))
-        assert not asked(judge(project, {"test_b.py": module(a="pass")}))
-
-
-def test_a_failure_ends_the_run_beside_it(dwch_project, tmp_path, idle_core):
-    met, ended = tmp_path / "met", tmp_path / "ended"
-    waits = f"os.path.exists('n.txt') and (time.sleep(30), os.mkdir({str(ended)!r}))"
-    rest = f"assert not os.path.exists('test_a.py'); {waits}"
-    project = dwch_project(FILES | {"test_z.py": module(waits=f"{meeting(met)}; {rest}")})
-    verdict = judge(project, {"test_a.py": module(a="pass"), "n.txt": ""})
-    assert "test_waits" in verdict.failures[0].excerpt and not ended.exists()
+@pytest.mark.parametrize("value, asks", [(1, False), (2, True)])
+def test_the_earlier_tests_need_not_reach_a_scripts_goal_for_coverage(dwch_project, value, asks):
+    project = dwch_project(FILES | suite([PYTEST[0], "-S", "-c", GATED]))
+    assert bool(asked(judge(project, HIDING | {"m.py": f"X = new = {value}\n"}, only="tests"))) == asks
 
 
 @pytest.mark.parametrize(

@@ -74,7 +74,7 @@ class Baseline:
         judged, excused = _by_line(known, result)
         if judged.ok:
             lines = dict(_line_digests(result.output) & Counter(known.lines))
-            self._update(name, structs.replace(known, lines=lines, tally=_failure_count(result.output)))
+            self._update(name, structs.replace(known, lines=lines, tally=failure_count(result.output)))
         return judged, excused
 
     def _update(self, name: str, left: KnownFailure | None) -> None:
@@ -118,7 +118,7 @@ def _by_line(known: KnownFailure, result: CheckResult) -> tuple[CheckResult, int
 def _as_known(result: CheckResult) -> KnownFailure:
     if result.failed:
         return KnownFailure(tests=sorted(result.failed))
-    return KnownFailure(result.code, lines=dict(_line_digests(result.output)), tally=_failure_count(result.output))
+    return KnownFailure(result.code, lines=dict(_line_digests(result.output)), tally=failure_count(result.output))
 
 
 def new_lines(earlier: str, output: str) -> list[str]:
@@ -128,7 +128,7 @@ def new_lines(earlier: str, output: str) -> list[str]:
 def _unknown_lines(known: KnownFailure, output: str) -> list[str]:
     """Any line may tell of a failure, in whatever words. A summary is new only if it counts more failures."""
     unseen, new = Counter(known.lines), []
-    more_failures = _failure_count(output) > known.tally
+    more_failures = failure_count(output) > known.tally
     for line in significant_lines(output):
         unseen[key := line_digest(line)] -= 1
         if more_failures if _SUMMARY.search(line) else unseen[key] < 0:
@@ -136,7 +136,7 @@ def _unknown_lines(known: KnownFailure, output: str) -> list[str]:
     return new
 
 
-def _failure_count(output: str) -> int:
+def failure_count(output: str) -> int:
     """The sum of the failures that summary lines count. The rest of such a line changes with each new passing test."""
     return sum(int(before or after) for line in significant_lines(output) for before, after in _SUMMARY.findall(line))
 

@@ -8,7 +8,6 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from threading import Event
 
 from dwch.builtin_plugins.checks.blame import earlier_copy
 from dwch.builtin_plugins.checks.blame.intent import task_events
@@ -35,10 +34,9 @@ class Earlier:
         self._runs: dict[Selection, Finished | None] = {}
         self._added = {file.path for file in ctx.change.files if not file.before}
 
-    def with_content(self, change: Change, stage: str, cancellation: Event | None = None) -> "Earlier":
+    def with_content(self, change: Change, stage: str) -> "Earlier":
         """Another copy, whose files are as they were before another change."""
-        harness = self._ctx.harness.derive(cancellation=cancellation) if cancellation else self._ctx.harness
-        return Earlier(replace(self._ctx, harness=harness, change=change), self._program, self._cleanup, stage)
+        return Earlier(replace(self._ctx, change=change), self._program, self._cleanup, stage)
 
     def lacks(self, test: str) -> bool:
         """Whether a test is in a file that the task added."""

@@ -39,12 +39,11 @@ def make(harness: Harness, change: Change, began: float, place: Path) -> Path:
     return root
 
 
-def written_since(harness: Harness, moment: float, *, untracked: bool) -> Iterator[str]:
-    """The tracked files with a later time, and on demand the others too. Caches and dwch's own files do not count."""
+def written_since(harness: Harness, moment: float) -> Iterator[str]:
+    """The files with a later time. Caches and dwch's own files do not count."""
     logs = (PurePosixPath(harness.setting(each)) for each in harness.records(Setting) if each.name == _OWN_LOGS)
     own = tuple(f"{folder}/" for folder in (OWN_FOLDER, *logs))
-    others = ("--others", "--directory") if untracked else ()
-    for path in harness.get(Git).listing("ls-files", "-z", "--cached", *others):
+    for path in harness.get(Git).listing("ls-files", "-z", "--cached", "--others", "--directory"):
         for file in _walk(harness.root / path, untracked=True):
             with suppress(OSError):
                 if file.lstat().st_mtime > moment:

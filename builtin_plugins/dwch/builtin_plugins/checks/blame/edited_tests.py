@@ -1,25 +1,26 @@
 """Noticing tests that pass only because the task has edited the tests, or has added to them.
 
 Any added code can alter the other tests. So the earlier tests judge the new code in a copy that has none of it.
+That run follows the whole suite: two at once could share a database or a port, and dwch could not see that.
 """
 
 import posixpath
-import time
+import re
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
-from threading import Event
+from functools import cached_property
 
+from dwch.builtin_plugins.checks.baseline import failure_count
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.earlier_copy import written_since
+from dwch.builtin_plugins.checks.blame.lost_cases import summed_up
 from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, names
 from dwch.builtin_plugins.checks.definitions.existing_tests import adds_examples, changes_examples, without_additions
 from dwch.builtin_plugins.checks.failure_lines import mentions_failure, significant_lines
 from dwch.builtin_plugins.checks.packages.folders import inside, relative
 from dwch.builtin_plugins.checks.paths import CODE, TEST_PATH, is_test
-from dwch.builtin_plugins.checks.suites.beside import Beside, confirmed
 from dwch.builtin_plugins.checks.suites.detection import survey_before
 from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program, selecting
 from dwch.hookspecs import (
@@ -40,6 +41,8 @@ _BENT = "tests that pass only with the task's edits or additions to the tests"
 _NOT_IN_A_COPY = (
     "the earlier tests could not run without the task's additions, because they fail in a copy of the project"
 )
+_MISSED_COVERAGE = re.compile(r"(?i)coverage.{0,200}(?:not meet|not met|not reached|less than|below)")
+_MOST_SELECTED = 20  # keeps a command line within the limit on Windows
 
 
 class EarlierTests:
@@ -47,8 +50,6 @@ class EarlierTests:
         self.caveats: list[str] = []
         self.whole: Finished | None = None
         """Their run on the new code, if all of them had to run."""
-        self.were_disturbed = False
-        """They failed beside the whole suite, but not alone."""
         self.timeout: float | None = None
         """It takes the place of the command's, if the person has let the whole suite go past that."""
         self._ctx = ctx
@@ -58,14 +59,8 @@ class EarlierTests:
         self._folder = program.command.suite.cwd
         self._files = [file for file in ctx.change.files if relative(file.path, self._folder)]
 
-    def beside(self) -> Beside | None:
-        """If all of them must run, they may begin while the whole suite runs."""
-        if not self._edits or self._selection() != EVERYTHING:
-            return None
-        return Beside(partial(self._run_beside, time.time()))
-
-    def questions(self, run: Finished, shown: Collection[str], ahead: Finished | None) -> list[Question]:
-        """`shown` are the files whose diff the person must approve anyway. `ahead` is the result from `beside`."""
+    def questions(self, run: Finished, shown: Collection[str]) -> list[Question]:
+        """`shown` are the files whose diff the person must approve anyway."""
         files, passed = [file for file in self._files if file.path not in shown], "\n".join(run.tests.passed)
         documented = [file for file in files if file.path.removeprefix(f"{self._folder}/") in passed]
         found = [
@@ -82,33 +77,35 @@ class EarlierTests:
         paths = [path for path in self._edits if path not in shown] + doctests
         if paths and not all(map(self._earlier.lacks, names(run.tests) or [""])):
             skip = tuple(sorted(test for test in run.tests.passed if test.partition("::")[0] in doctests))
-            found += self._on_the_new_code(run, paths, shown, skip, ahead)
+            found += self._on_the_new_code(run, paths, shown, skip)
         return found or self._before_the_task(run, [file for file in files if self._is_asked_for(file)])
 
     def _on_the_new_code(
-        self, run: Finished, paths: list[str], shown: Collection[str], skip: tuple[str, ...], ahead: Finished | None
+        self, run: Finished, paths: list[str], shown: Collection[str], skip: tuple[str, ...]
     ) -> list[Question]:
-        if (selection := run.selection or (Selection(skip=skip) if skip else self._selection())) is None:
-            return []
-        copy = self._copy(self._edits, _STAGE)
-        try:
-            if copy.lacks_command:
-                return []
-            ahead = self._confirmed(ahead, run, copy) if ahead and not selection else None
-            before = ahead or self._within_time(copy, selection)
-        except UnknownError as error:
-            failed, found = [], _unknown(error, paths)
-        else:
-            self.whole = None if before.selection else before
+        def attempt(selection: Selection) -> tuple[list[str], list[Question]]:
+            """Each has a fresh copy, because a test that fails may write what it will expect the next time."""
+            if (copy := self._copy(self._edits, _STAGE)).lacks_command:
+                return [], []
+            before = _without_the_gate(self._within_time(copy, selection))
+            self.whole = self.whole if before.selection else before
             idle = sorted(before.tests.skipped & run.tests.passed)
             failed = [test for test in (*_failed(before, run), *idle) if test.partition("::")[0] not in shown]
-            found = self._about(before, run, failed, paths)
-        if not found or (not failed and self._has_its_first_tests()):
+            return failed, self._about(before, run, failed, paths)
+
+        if (selection := run.selection or (Selection(skip=skip) if skip else self._selection())) is None:
             return []
-        if self._fail_in_any_copy(failed, paths, selection):
-            self.caveats.append(_NOT_IN_A_COPY)
-            return []
-        return found
+        try:
+            failed, found = attempt(selection)
+            if not found or (not failed and self._has_its_first_tests()):
+                return []
+            if self._fail_in_any_copy(failed, paths, selection):
+                return []
+            # A test that passes alone is flaky, or fails only after another test.
+            return found if (some := self._few(failed)) and attempt(some)[1] else attempt(selection)[1]
+        except UnknownError as error:
+            is_excused = self._has_its_first_tests() or self._fail_in_any_copy([], paths, selection)
+            return [] if is_excused else _unknown(error, paths)
 
     def _before_the_task(self, run: Finished, files: Sequence[FileChange]) -> list[Question]:
         """The goal excuses another value only in a test that passed with the earlier one."""
@@ -140,16 +137,16 @@ class EarlierTests:
         if not runner or not runner.neighbours:
             return EVERYTHING
         near = runner.neighbours(survey_before(self._survey, self._ctx.change), suite, list(self._edits))
-        written = written_since(self._ctx.harness, self._earlier.began, untracked=True)
+        written = written_since(self._ctx.harness, self._earlier.began)
         if near is None or any(path not in self._ctx.changed for path in written):
             return EVERYTHING
         return Selection(files=tuple(near)) if near else None
 
-    def _copy(self, states: dict[str, FileState | None], stage: str, cancellation: Event | None = None) -> Earlier:
+    def _copy(self, states: dict[str, FileState | None], stage: str) -> Earlier:
         """It has the task's content, except for `states`."""
         change = self._ctx.change
         files = [replace(file, before=states.get(file.path, file.after)) for file in change.files]
-        return self._earlier.with_content(replace(change, files=(*files, *self._overwritten)), stage, cancellation)
+        return self._earlier.with_content(replace(change, files=(*files, *self._overwritten)), stage)
 
     @cached_property
     def _overwritten(self) -> list[FileChange]:
@@ -164,18 +161,8 @@ class EarlierTests:
                 found.append(FileChange(path, FileState(content, now.mode if now else 0), now))
         return found
 
-    def _run_beside(self, since: float, cancellation: Event) -> Finished | None:
-        """The copy is made while the additions run, so it counts only if no tracked file was written meanwhile."""
-        with suppress(UnknownError):
-            run = self._copy(self._edits, _STAGE, cancellation).run()
-            if not run.timed_out and not any(written_since(self._ctx.harness, since, untracked=False)):
-                return run
-        return None
-
-    def _confirmed(self, ahead: Finished, run: Finished, copy: Earlier) -> Finished | None:
-        found = confirmed(self._ctx.harness, ahead, _failed(ahead, run), copy.run)
-        self.were_disturbed = not found
-        return found
+    def _few(self, tests: list[str]) -> Selection | None:
+        return selecting(self._ctx.harness, tests) if len(tests) <= _MOST_SELECTED else None
 
     def _within_time(self, copy: Earlier, selection: Selection) -> Finished:
         if (before := copy.run(selection, timeout=self.timeout)).timed_out:
@@ -192,18 +179,16 @@ class EarlierTests:
         return False
 
     def _fail_in_any_copy(self, failed: list[str], paths: list[str], selection: Selection) -> bool:
-        """Whether they also fail with the task's content, as they do if they need a file that no copy gets."""
-        if some := selecting(self._ctx.harness, failed):
+        """Whether they also fail with the task's content, as for want of a file that no copy gets. It is a caveat."""
+        if some := self._few(failed):
             selection = replace(some, files=(*some.files, *filter(CODE.search, paths)))
-        try:
+        with suppress(UnknownError):
             after = self._within_time(self._copy({}, "the task's content in a copy"), selection)
-        except UnknownError:
-            return True
-        return (
-            after.tests.skipped.union(after.tests.failed) >= set(failed)
-            if failed
-            else not (after.ok or after.tests.passed)
-        )
+            unrun = after.tests.skipped.union(after.tests.failed)
+            if not unrun.issuperset(failed) or (not failed and (after.ok or after.tests.passed)):
+                return False
+        self.caveats.append(_NOT_IN_A_COPY)
+        return True
 
     def _about(self, before: Finished, run: Finished, failed: list[str], paths: list[str]) -> list[Question]:
         if not (before.ok or before.tests.failed) and run.ok:
@@ -215,6 +200,12 @@ class EarlierTests:
 def _unknown(error: UnknownError, paths: Sequence[str]) -> list[Question]:
     reason = one_line(f"dwch could not run the tests in their earlier text: {error}")
     return [Question(reason, path=path) for path in paths]
+
+
+def _without_the_gate(run: Finished) -> Finished:
+    """Only the output shows that a command that names no tests has missed nothing but its goal for coverage."""
+    is_gated = not run.counted and _MISSED_COVERAGE.search(run.output)
+    return replace(run, code=0) if is_gated and summed_up(run) > 0 and not failure_count(run.output) else run
 
 
 def _failed(before: Finished, run: Finished) -> list[str]:

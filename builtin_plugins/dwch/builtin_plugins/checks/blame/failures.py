@@ -36,8 +36,6 @@ class Blamer:
     ) -> None:
         """`excused` are the tests of the baseline, and `broken` those that the task is known to have broken."""
         self.broken = set(broken)
-        self.fail_alone: set[str] = set()
-        """The tests that are known to fail without the others too."""
         self._harness = ctx.harness
         self._before = {file.path: file.before for file in ctx.change.files if file.before and file.after}
         self._after = {file.path: file.after for file in ctx.change.files if file.before and file.after}
@@ -134,7 +132,7 @@ class Blamer:
 
     def _pass_alone(self, run: Finished, tests: list[str]) -> bool:
         """The earlier run held only these tests, so it says nothing of what other tests do to them."""
-        selection = selecting(self._harness, tests) if self.fail_alone.isdisjoint(tests) else None
+        selection = selecting(self._harness, tests)
         if not selection or not run.tests.passed or any(map(self._earlier.is_edited, tests)):
             return False
         alone = self._program.run(self._harness, selection, stage="the failures again, alone")

@@ -74,13 +74,11 @@ class _Judge:
 
     def result(self) -> CheckResult:
         try:
-            run = self._stages.run(self._earlier_tests.beside)
+            run = self._stages.run()
             if self._ctx.accepted and not run.ok:
                 return _as_it_ran(run)
             result = self._after_time_limit(run) if run.timed_out else self._judge(run, listing=run)
             self._memory.failed = list(result.failed)
-            self._memory.old = list(run.tests.failed) if result.ok else self._memory.old
-            self._memory.runs_alone |= self._earlier_tests.were_disturbed
             self._memory.broken = sorted(self._blamer.broken)
             return replace(result, excused=result.excused or 0)
         finally:
@@ -237,7 +235,7 @@ class _Judge:
             if self._stages.way is Way.WAIT:
                 self._earlier_tests.timeout = 2 * listing.standing.seconds
             shown = {question.path for question in found}
-            found += self._earlier_tests.questions(listing, shown, self._stages.ahead)
+            found += self._earlier_tests.questions(listing, shown)
             suite = self._program.command.suite
             found += verdict_givers.questions(self._ctx, self._project.survey, suite, is_a_script=not listing.counted)
         return tuple(found)

@@ -22,10 +22,6 @@ class Memory(msgspec.Struct):
     """How long the whole suite took."""
     skipped: list[str] = []
     """The tests that were skipped before a task, and have not run since."""
-    old: list[str] = []
-    """The tests that failed in the last run that passed."""
-    runs_alone: bool = False
-    """Two runs at once have disturbed each other."""
 
 
 def recall(harness: Harness, suite: Suite, began: float) -> Memory:
