@@ -418,6 +418,9 @@ def test_deleted_refs_and_stash_entries_come_back_and_a_moved_branch_is_named(ma
     head, stash = project.git("rev-parse", "HEAD"), project.git("stash", "list")
     project.run("check", "tests").expect(2, "refs/heads/packed", "moved while the checks ran", head.strip())
     assert project.git("rev-parse", "my/loose", "packed") == head * 2 and project.git("stash", "list") == stash
+    from_files = refs.look(project.harness(), project.root / ".git")
+    (project.root / ".git/reftable").mkdir()  # it makes dwch ask git
+    assert refs.look(project.harness(), project.root / ".git") == from_files
 
 
 def test_a_branch_comes_back_after_a_kill_too(make):

@@ -110,6 +110,7 @@ def test_only_a_sound_result_of_a_plugins_formatter_is_taken(dwch_project, code,
 
 def test_a_file_that_the_person_saved_meanwhile_is_left(dwch_project):
     project = with_formatter(dwch_project, "open('a.txt', 'w').write('typed'); print('formatted')")
+    (project.home / "config.toml").write_text("[processes]\nconfine = false\n")  # the formatter plays the person
     assert formatted(project, {"a.txt": "a\n"}) == [b"typed"]
 
 
