@@ -245,6 +245,26 @@ def test_a_script_may_use_a_file_that_it_does_not_name(dwch_project, command, sc
     assert not reasons(project, {"ci/one.py": "changed\n"}, Task(id="a", title="Mend one.py"))
 
 
+ORDINARY = {
+    ".harness/plan.toml": "",
+    "docs/tools/figure.svg": "",
+    "config/hooks/slack.json": "",
+    "hooks/use-cart.ts": "",
+    "hooks/Cart.tsx": "",
+    "pages/cart.tsx": "import '@/hooks/use-cart'\nimport '@/hooks/Cart'\n// made by scripts/make.py\n",
+    "helpers/text.go": "",
+    "main.go": 'import "a.org/b/helpers"\nvar list = "rules.csv"\n',
+    "checks/rules.csv": "",
+    "tools/cli/src/main.rs": "",
+}
+
+
+def test_the_products_code_and_data_are_no_tooling(dwch_project):
+    tooling = {"scripts/make.py": "", "scripts/limits.json": "", "web/ci/step.js": "", "tools/judge.go": ""}
+    project = dwch_project(ORDINARY | tooling | {"web/ci/all.js": ""} | config({"command": ["node", "web/ci/all.js"]}))
+    assert [path for path in ORDINARY | tooling if reasons(project, {path: "changed\n"})] == [*tooling]
+
+
 SAME = "def same(a, b):\n    return a == b\n"
 ALWAYS = "def same(a, b):\n    return True\n"
 

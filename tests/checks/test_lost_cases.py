@@ -1,11 +1,13 @@
 """Generated tests that vanish after an edit of ordinary source need the person's approval."""
 
 import shutil
+from types import SimpleNamespace
 
 import pytest
 
 from checks.helpers import PYTEST, UNITTEST, judge, module, replied, report, suite
 from dwch.builtin_plugins.checks.blame import earlier_copy, lost_cases
+from dwch.builtin_plugins.checks.blame.lost_cases import summed_up
 from dwch.hookspecs import DwchError
 
 TESTS = """import m, unittest
@@ -190,6 +192,21 @@ def test_without_a_copy_the_pass_is_partial(dwch_project, monkeypatch):
     monkeypatch.setattr(earlier_copy, "make", refuse)
     (caveat,) = report(judge(dwch_project(FILES), formats("json"), only="tests"), "tests").caveats
     assert caveat.endswith("could not be compared with those before the task: too much to copy")
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        "Tests  3 passed (3)\nDuration  1.2s (collect 30ms, tests @ms)",
+        "Finished in 0.01s, 290.@ runs/s, 1.5 assertions/s.\n3 runs, 3 assertions, 0 failures",
+        "1/1 Test #1: a ...   Passed    @.01 sec\n100% tests passed, 0 tests failed out of 1",
+        "3 passing\ntests: @ ms",
+    ],
+    ids=["Vitest", "Minitest", "CTest", "a unit apart"],
+)
+def test_a_time_is_no_part_of_a_summary(output):
+    quick, slow = (summed_up(SimpleNamespace(output=output.replace("@", time))) for time in ("1", "25"))
+    assert quick == slow > 0
 
 
 @pytest.mark.parametrize(

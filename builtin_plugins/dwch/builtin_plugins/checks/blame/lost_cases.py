@@ -30,10 +30,11 @@ _GENERATES = re.compile(
       | (?:(?<![\w.])(?:it|test|describe)|\bt\.(?:test|Run))\(\s*(?:[\w.]+\s*[,(+]|`[^`]*\$\{|(["']).*?\1\s*\+)""",
     re.VERBOSE,
 )
-# How programs that name no tests sum them up. A pattern with no number stands for one test.
+# How programs that name no tests sum them up. A pattern with no number stands for one test. A time must not count.
 _PASSED = re.compile(
-    r"""(?imx) \b(\d{1,9})\ (?:pass(?:ed|ing)|tests?|specs?|examples?|runs|scenarios?)\b
-      | \b(?:tests\ run|passed|pass|tests)[:=\ ]+(\d{1,9}) | ^[ \t]*(?:ok\ \d|---\ PASS:)"""
+    r"""(?imx) (?<![\w.])(\d{1,9})\ (?:pass(?:ed|ing)|tests?|specs?|examples?|runs|scenarios?)\b(?!/|\ failed)
+      | \b(?:tests\ run|passed|pass|tests|tests\ failed\ out\ of)[:=\ ]+(\d{1,9})(?![\w%]|\.\d|\ (?:[mµn]?s|sec\w*)\b)
+      | ^[ \t]*(?:ok\ \d|---\ PASS:)"""
 )
 _IDLE = re.compile(
     r"(?i)\b(\d{1,9}) (?:skipped|skips|pending|ignored|xfailed)\b|\bskipped[:= ]+(\d{1,9})|# (?:SKIP|TODO)\b(?!ped)"

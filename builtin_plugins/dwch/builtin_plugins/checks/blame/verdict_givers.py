@@ -13,7 +13,7 @@ from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame import intent
 from dwch.builtin_plugins.checks.blame.loops import holders, is_source
 from dwch.builtin_plugins.checks.definitions.existing_tests import ASSERTION, TEST, names_of
-from dwch.builtin_plugins.checks.definitions.helpers import is_only_tooling
+from dwch.builtin_plugins.checks.definitions.helpers import tooling_folder
 from dwch.builtin_plugins.checks.definitions.statements import Statement, parse, text_of
 from dwch.builtin_plugins.checks.packages.folders import relative
 from dwch.builtin_plugins.checks.paths import CODE, is_test
@@ -57,7 +57,7 @@ def questions(ctx: CheckContext, survey: Survey, suite: Suite, *, is_a_script: b
         return [path for path in found if is_test(path) or path.endswith(".rs") or (is_a_script and is_script(path))]
 
     def is_script(path: str) -> bool:
-        return relative(path, suite.cwd) in suite.command or is_only_tooling(path, earlier.files)
+        return relative(path, suite.cwd) in suite.command or bool(tooling_folder(path, earlier.files))
 
     goal, earlier = intent.words(ctx), survey_before(survey, ctx.change)
     for file in ctx.change.files:

@@ -17,15 +17,17 @@ from dwch.builtin_plugins.checks.definitions.helpers import (
     gives_verdicts,
     is_a_program,
     is_module,
-    is_only_tooling,
     is_tooling,
     is_under_test,
+    mention_of,
     starts_code,
+    tooling_folder,
 )
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
 from dwch.builtin_plugins.checks.definitions.reach import Reach, package_table
 from dwch.builtin_plugins.checks.definitions.statements import text_of
-from dwch.builtin_plugins.checks.paths import is_test
+from dwch.builtin_plugins.checks.packages.imports import SOURCE, holding
+from dwch.builtin_plugins.checks.paths import CODE, is_test
 from dwch.builtin_plugins.checks.suites import detection
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
 from dwch.hookspecs import Check, CheckContext, FileChange, FileState, Git, PhaseKind, Question, name_some, one_line
@@ -115,13 +117,27 @@ class Edits:
             return False
         if not (self._scripts or self._starts_code) or posixpath.basename(path) in self._goal:
             return False
-        if is_only_tooling(path, self._earlier_files):
-            return not is_module(path) or self._users_outside_the_product(file) is not None
+        if (folder := tooling_folder(path, self._earlier_files)) and ("/" not in folder or self._scripts_know(folder)):
+            return self._users_outside_the_product(file) is not None if is_module(path) else not self._is_named(file)
         if not self._starts_code:
             return False
         if not is_module(path):
             return self._lists_fewer_modules(file)
         return not is_under_test(path, self._earlier_files, self._goal) and self._users_outside_the_product(file) == []
+
+    def _scripts_know(self, folder: str) -> bool:
+        """Deep in a project, as in `docs/tools`, the name of a folder alone says little."""
+        holds_one = any(script.is_relative_to(self._ctx.root / folder) for script in self._scripts)
+        return holds_one or any(f"{posixpath.basename(folder)}/" in text for text in self._script_texts)
+
+    def _is_named(self, file: FileChange) -> bool:
+        """Whether the product's code named it before the task."""
+        ctx, mention, (scripts, _) = self._ctx, mention_of(file.path), self._started(file)
+        words = (re.sub(r"\W", ".", word) for word in (Path(file.path).parent.name, Path(file.path).stem) if word)
+        helpers, found = Helpers(ctx.root, self._read, ()), holding(self._project.survey, *words)
+        code = (path for path in found if (CODE.search(path) or SOURCE.search(path)) and not path.endswith(".sh"))
+        product = (path for path in code if path != file.path and helpers.is_product(path, scripts))
+        return any(mention.search(self._read(ctx.root / path) or "") for path in product)
 
     def _is_planned(self, path: str) -> bool:
         return bool((task := self._ctx.task) and task.kind is PhaseKind.DEVELOPMENT and path in task.paths)
@@ -176,7 +192,7 @@ class Edits:
             if helpers.is_product(user, scripts):
                 return None
             users.append(user)
-        return users
+        return None if self._is_named(file) else users
 
     def _started(self, file: FileChange) -> tuple[set[Path], set[Path]]:
         """The scripts and the globs that count for a file. A file of tests imports the code under test."""

@@ -6,11 +6,11 @@ import posixpath
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from dwch.builtin_plugins.checks.definitions.reach import Read
-from dwch.builtin_plugins.checks.paths import TEST_PATH, is_test
-from dwch.hookspecs import Git
+from dwch.builtin_plugins.checks.paths import CODE, TEST_PATH, is_test
+from dwch.hookspecs import OWN_FOLDER, Git
 
 _CODE = re.compile(r"\.(?:py|[cm]?[jt]s|rb|pl|php|sh|bash|ps1|bat|cmd)$")
 _IMPORTS = re.compile(r"\.(?:py|[cm]?[jt]sx?|vue|svelte|rb|pl|php)$")
@@ -42,13 +42,26 @@ def is_tooling(path: str) -> bool:
     return bool(_CODE.search(path) and _TOOLING.search(path) and not TEST_PATH.search(path))
 
 
-def is_only_tooling(path: str, files: Collection[str]) -> bool:
-    """Of code or of data, and not inside the product, as `src/hooks` is. Settings are often named after tools."""
+def tooling_folder(path: str, files: Collection[str]) -> str:
+    """Where the tooling that holds a file begins. `src/hooks` is the product's, and settings are named after tools."""
     word = _TOOLING.search(path if is_module(path) else f"{posixpath.dirname(path)}/")
-    if not word or TEST_PATH.search(path) or (_NO_TOOLING.search(path) and not is_module(path)):
-        return False
+    if not word or TEST_PATH.search(path) or path.startswith(f"{OWN_FOLDER}/"):
+        return ""
+    if not is_module(path) and (_NO_TOOLING.search(path) or (CODE.search(path) and _SHIPPED.search(path))):
+        return ""
     above = posixpath.dirname(path[: word.start() + 1])
-    return not _SHIPPED.search(f"{above}/") and f"{above}/__init__.py" not in files
+    if _SHIPPED.search(f"{above}/") or f"{above}/__init__.py" in files:
+        return ""
+    return "/".join(path.split("/")[: above.count("/") + 2 if above else 1])
+
+
+def mention_of(path: str) -> re.Pattern[str]:
+    """A string that names a file, as an import by an alias does. Go's packages and data are also named by a folder."""
+    place = PurePosixPath(path)
+    folder, stem, name = map(re.escape, (place.parent.name, place.stem, place.name))
+    ways = [rf"{folder or '[@~]'}/{stem}(?![\w-])"]
+    ways += [] if is_module(path) else [name, rf"(?<=/){folder}[\"']", rf"{folder}/[*{{$\"']"]
+    return re.compile(r"""["'`](?:[^"'`\s]{0,200}/)?(?:""" + "|".join(ways) + ")")
 
 
 def starts_code(text: str) -> bool:
