@@ -603,6 +603,8 @@ def test_where_such_data_cannot_be_closed_the_person_is_asked_once(with_data, no
     project.run("check", "tests", answers=["y"]).expect(0)
     project.write({"data/second.bin": LARGE})
     project.run("check", "tests").expect(0)
+    (project.home / "exposed-data").rename(project.root / ".git/dwch/exposed-data")  # where a shell could write it
+    project.run("check", "tests").expect(2, "did not run")
 
 
 def test_logs_builds_and_what_a_nested_repository_has_committed_are_no_such_data(with_data):

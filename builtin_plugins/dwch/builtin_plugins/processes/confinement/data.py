@@ -7,12 +7,11 @@ from pathlib import Path
 
 from dwch._support.git_paths import joined, split
 from dwch.builtin_plugins.processes.plugin import WRITABLE
-from dwch.hookspecs import Harness, name_some, one_line
+from dwch.hookspecs import Harness, digest, name_some, one_line
 
 Data = Mapping[str, Sequence[str]]
 """As `Checkpoints.unsaved` returns it."""
 
-_ANSWERS = "exposed-data"
 _closed: list[dict[Path, str]] = []  # of all threads, as a plugin's check may start its programs in one
 
 
@@ -62,7 +61,7 @@ def ask(harness: Harness, places: Collection[str], reason: str) -> bool:
 
 def allow(harness: Harness, places: Collection[str]) -> None:
     with harness.lock():
-        harness.save(harness.store / _ANSWERS, joined(sorted({*_answers(harness), *places})))
+        harness.save(_answers_file(harness), joined(sorted({*_answers(harness), *places})))
 
 
 def is_answered_by_hand(harness: Harness) -> bool:
@@ -74,4 +73,9 @@ def how_to_allow(harness: Harness) -> str:
 
 
 def _answers(harness: Harness) -> list[str]:
-    return split(harness.load(harness.store / _ANSWERS) or b"")
+    return split(harness.load(_answers_file(harness)) or b"")
+
+
+def _answers_file(harness: Harness) -> Path:
+    """It is outside the project, where a host's shell could forge a yes."""
+    return harness.home / "exposed-data" / digest(str(harness.project.resolve()))[:16]
