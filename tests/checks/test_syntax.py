@@ -48,6 +48,8 @@ BROKEN = {
     "a.tsx": ("const a = <div>\n", 1),
     "a.js": ("function f() {\n  return 1;\n", 1),
     "a.vue": ('<template><a/></template>\n<script setup lang="ts">\nconst a: number = ;\n</script>\n', 3),
+    "b.vue": ("<script>\nconst a = <a/>\nconst b = ;\n</script>\n", 3),
+    "a.svelte": ('<script type="application/ld+json">{"a": 1}</script>\n<script>\nconst b = ;\n</script>\n', 3),
     "a.go": ("package a\n\nvar x = = 1\n", 3),
     "a.rs": ("fn f() {\n    let a = 1\n    let b = 2;\n}\n", 2),
     "A.java": ("class A {\n  int a = 1\n}\n", 2),

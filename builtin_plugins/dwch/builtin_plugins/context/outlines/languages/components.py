@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tree_sitter import Node
 
 from dwch.builtin_plugins.context.outlines.languages.javascript import JavaScript
 from dwch.hookspecs import SyntaxFault
-from dwch.hookspecs.grammar import field, text, words
+from dwch.hookspecs.grammar import Grammar, field, text, words
 
 # A component's own script starts at the margin. An attribute can hold a `>`, as in `generic="T extends List<A>"`.
 _SCRIPT = re.compile(
@@ -22,13 +23,19 @@ _GROUPS_OF_METHODS = words("methods computed watch")
 
 
 class Component(JavaScript):
+    revision = JavaScript.revision + 1
+
     def faults(self, source: bytes) -> Sequence[SyntaxFault]:
-        """This grammar reads neither CoffeeScript nor JSX, which Vue 2 allows in any script."""
-        return [] if _OTHER_LANGUAGE.search(source) or _JSX.search(self.code(source)) else super().faults(source)
+        """JSX, which Vue 2 allows in any script, needs another grammar. That one misreads a cast such as `<T>a`."""
+        found = Grammar.faults(self, source)
+        with_jsx = replace(self, loader="tree_sitter_typescript:language_tsx")
+        return min(found, Grammar.faults(with_jsx, source), key=len) if found and _JSX.search(source) else found
 
     def code(self, source: bytes) -> bytes:
         pieces, position = [], 0
-        for script in (each for each in _SCRIPT.finditer(source) if each["code"]):
+        for script in (
+            each for each in _SCRIPT.finditer(source) if each["code"] and not _OTHER_LANGUAGE.match(each[0])
+        ):
             pieces += [b"\n" * source.count(b"\n", position, script.start("code")), script["code"]]
             position = script.end("code")
         return b"".join(pieces)
