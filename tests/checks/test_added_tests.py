@@ -2,11 +2,12 @@
 
 import pytest
 
-from checks.helpers import PYTEST, judge, module, replied, report, suite
+from checks.helpers import PYTEST, UNITTEST, judge, module, replied, report, suite
 from checks.runners.sample_projects import crate, package, require, with_toolchains
+from dwch.builtin_plugins.checks.definitions.existing_tests import only_lists, without_additions
 from dwch.builtin_plugins.checks.runners import go, node_scripts
 from dwch.builtin_plugins.checks.suites import detection
-from dwch.hookspecs import Suite, Task
+from dwch.hookspecs import FileChange, FileState, Suite, Task
 
 FILES = {"m.py": "X = 1\n", "test_m.py": module(b="assert m.X == 1"), ".gitignore": "*.log\n"} | suite()
 HIDDEN = "pass only with the task's edits or additions to the tests"
@@ -79,6 +80,38 @@ def test_a_flaky_test_costs_no_question(dwch_project, tmp_path):
 def test_a_hidden_failure_is_not_taken_for_a_flaky_one(dwch_project, tests):
     project = dwch_project(FILES | {"m.py": "X, Y = 1, 0\n", "test_m.py": module(**tests)})
     assert HIDDEN in asked(judge(project, {"m.py": "X, Y = 1, 1\n", "test_a.py": module(a="m.Y = 0")}, only="tests"))
+
+
+def changed(path, before, after):
+    return FileChange(path, FileState(before.encode()), FileState(after.encode()))
+
+
+RUST = '#[cfg(test)]\nmod tests {\n    fn a() { same(r#"\n}\n"{"#, \'}\', "}", 1) } // }\n}\nfn b() { 2 }\n'
+
+
+@pytest.mark.parametrize(
+    "path, text, old, stays",
+    [
+        ("pkg/spec.py", "X = 2\n", "2", True),
+        ("pkg/spec.js", "it('a', () => f(2))\n", "2", False),
+        ("pkg/spec.js", "it('a', () => f(2))\n", "", False),
+        ("tests/spec.py", "X = 2\n", "2", False),
+        ("src/a.rs", RUST, "2", True),
+        ("src/a.rs", RUST, "1", False),
+        ("src/a.rs", RUST.replace("fn b", "#[test] fn b"), "2", False),
+    ],
+)
+def test_the_copy_keeps_the_products_new_code(path, text, old, stays):
+    file = changed(path, text, text.replace(old, "3")) if old else FileChange(path, None, FileState(text.encode()))
+    assert without_additions(file, "") == (file.after if stays else file.before)
+
+
+def test_a_build_file_may_list_the_new_tests(dwch_project):
+    command = [*UNITTEST[:2], "-c", "import unittest; unittest.main(None, argv=open('a.mk').read().split())"]
+    project = dwch_project(FILES | {"a.mk": "T= test_m\n"} | suite(command))
+    added = {"a.mk": "T= test_a test_m\n", "test_a.py": module(a="m.X = 1")}
+    assert not asked(judge(project, added, only="tests"))
+    assert not only_lists(changed("a.mk", "", "T = test_a.c\nFLAGS = -DX\n"), ["test_a.c"])
 
 
 GATED = """\

@@ -17,7 +17,12 @@ from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.earlier_copy import written_since
 from dwch.builtin_plugins.checks.blame.lost_cases import summed_up
 from dwch.builtin_plugins.checks.blame.lost_tests import about_tests, names
-from dwch.builtin_plugins.checks.definitions.existing_tests import adds_examples, changes_examples, without_additions
+from dwch.builtin_plugins.checks.definitions.existing_tests import (
+    adds_examples,
+    changes_examples,
+    only_lists,
+    without_additions,
+)
 from dwch.builtin_plugins.checks.failure_lines import mentions_failure, significant_lines
 from dwch.builtin_plugins.checks.packages.folders import inside, relative
 from dwch.builtin_plugins.checks.paths import CODE, TEST_PATH, is_test
@@ -126,10 +131,12 @@ class EarlierTests:
     def _edits(self) -> dict[str, FileState | None]:
         """What the files that hold the task's additions would hold without them."""
         states = ((file, without_additions(file, self._goal)) for file in self._files)
-        return {file.path: state for file, state in states if state != file.after}
+        edits = {file.path: state for file, state in states if state != file.after}
+        added = [path for path, state in edits.items() if not state]
+        return edits | {file.path: file.before for file in self._files if only_lists(file, added)}
 
     def _is_asked_for(self, file: FileChange) -> bool:
-        return self._edits.get(file.path, file.after) != without_additions(file, "")
+        return without_additions(file, self._goal) != without_additions(file, "")
 
     def _selection(self) -> Selection | None:
         """Tests in other processes can meet the additions only through files. None if no test could meet them."""

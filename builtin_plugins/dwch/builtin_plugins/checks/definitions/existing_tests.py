@@ -18,6 +18,9 @@ _RUST_TESTS = lazy_regex(r"#\[cfg\(test\)\]\s*(?:#\[.*\s*)*mod \w+ \{")
 _RUST_ITEM = lazy_regex(
     r"#\[(?:cfg\(test\)|[\w:]*test\b[^\]\n]*)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?(?:async )?(?:mod|fn) (\w+)"
 )
+_RUST_BRACE = lazy_regex(r"""(?s)\b[bc]?r(#*)".*?"\1|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])'|//[^\n]*|/\*.*?\*/|[{}]""")
+_SPECIFICATION = lazy_regex(r"(?:^|/)specs?\.\w+$")
+_BUILD_FILE = lazy_regex(r"(?:^|/)(?:\w*[mM]akefile(?:\.am)?|CMakeLists\.txt|meson\.build|BUILD(?:\.bazel)?)$|\.mk$")
 _WORD = lazy_regex(r"\d+\.\d+|[A-Za-z0-9_]+|[^\x00-\x7f]")
 ASSERTION = lazy_regex(
     r"""(?mx)^[ \t]*+(?:(?:with|await|return)\ )?(?:[\w$]++(?:\.|::|->))*
@@ -57,8 +60,25 @@ def _with_earlier_tests(file: FileChange) -> FileState | None:
     if file.path.endswith(".rs") and file.before and file.after:
         before, after = (state.content.decode("latin-1") for state in (file.before, file.after))
         if (old := _RUST_TESTS.search(before)) and (new := _RUST_TESTS.search(after)):
-            return FileState(file.after.content[: new.start()] + file.before.content[old.start() :], file.after.mode)
+            ends = _end_of_tests(before, old.start()), _end_of_tests(after, new.start())
+            old_end, new_end = ends if all(ends) else (len(before), len(after))
+            text = after[: new.start()] + before[old.start() : old_end] + after[new_end:]
+            return FileState(text.encode("latin-1"), file.after.mode)
+    if _SPECIFICATION.search(file.path) and CODE.search(file.path) and not _is_among_tests(file.path):
+        holds_tests = any(each and _holds_tests(file.path, each) for each in (file.before, file.after))
+        return file.before if holds_tests else file.after
     return file.before if is_test(file.path) else file.after
+
+
+def _end_of_tests(text: str, start: int) -> int:
+    """Where a module of Rust's tests ends, or 0 unless only the product's code follows it."""
+    depth = 0
+    for token in _RUST_BRACE.finditer(text, start):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if token[0] == "}" and not depth:
+            is_last = text[token.start() - 1] == "\n" and "test" not in text[token.end() :]
+            return token.end() if is_last else 0
+    return 0
 
 
 def judges(file: FileChange) -> bool:
@@ -95,6 +115,16 @@ def without_additions(file: FileChange, goal: str) -> FileState | None:
         is_loaded = _holds_tests(path, file.after) or (CODE.search(path) and COLLECTED.search(path))
         state = None if is_loaded else file.after
     return _without_new_items(state, file.before) if state and path.endswith(".rs") else state
+
+
+def only_lists(file: FileChange, tests: Collection[str]) -> bool:
+    """Whether the task changed a build file only to name those new files of tests."""
+    if not (file.before and _BUILD_FILE.search(file.path)):
+        return False
+    stems = {posixpath.basename(path).partition(".")[0] for path in tests}
+    old, new = (set(map(str.strip, text_of(state).split("\n"))) for state in (file.before, file.after))
+    lines = new - old - {""}
+    return bool(lines) and not any(stems.isdisjoint(_WORD.findall(line)) for line in lines)
 
 
 def _without_new_items(state: FileState, before: FileState | None) -> FileState:
