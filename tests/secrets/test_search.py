@@ -1,13 +1,21 @@
 """Withheld text is found wherever it stands in a large file, or in a log. Every value here is made up."""
 
+import csv
+import io
 import json
 import os
+import random
 import sqlite3
 from contextlib import closing
 
 import pytest
 
 from dwch.builtin_plugins.secrets import blocks, copies, scanning
+from dwch.builtin_plugins.secrets.cells import header_and_cells
+from dwch.builtin_plugins.secrets.lines import distinctive_lines
+from dwch.builtin_plugins.secrets.originals import Original, Originals
+from dwch.builtin_plugins.secrets.sieve import Sieve
+from dwch.builtin_plugins.secrets.withheld import Kind
 from dwch.hookspecs import Masks
 
 TABLE = "id,name,mail\n" + "".join(f"{n},Kqzv Mwxh{n:07},p{n:07}@corp.invalid\n" for n in range(300))
@@ -134,3 +142,34 @@ def test_a_word_makes_no_document_a_tools_log(project, path):
 def test_a_logged_failure_stays_readable_and_the_data_beside_it_does_not(project, path):
     write_old(project, f"private/{path}", f"Mwxh will be dismissed in May\n{FAILURE}\nKqzv owes us 4821\n")
     assert output(project, f"{FAILURE}\nKqzv owes us 4821\nMwxh will be dismissed in May") == f"{FAILURE}\n#\n#"
+
+
+PIECES = [*"abcdefghijklmnopqrstuvwxyz0123456789" * 2, *"  ,;|\t\"'\\/:{}[]\n\r\xa0\u3000\u2028\x85张三é😀", " " * 12]
+
+
+@pytest.mark.parametrize("path", ["a.csv", "a.jsonl", "a.txt"])
+def test_no_block_is_passed_over_in_which_the_exact_search_finds_something(path):
+    choice, passed_over = random.Random(path), 0
+    for _ in range(150):
+        row = ["".join(choice.choices(PIECES, k=choice.choice([3, 8, 12, 40, 200]))) for _ in range(2)]
+        csv.writer(table := io.StringIO()).writerows([["x", "y"], row])
+        value = json.dumps({"a": row[0], "b": row[1:]}, ensure_ascii=choice.random() < 0.5)
+        text = {"a.csv": table.getvalue(), "a.jsonl": value, "a.txt": " ".join(row)}[path]
+        lines, cells = distinctive_lines(text), set(header_and_cells(path, text)[1]) - {""}
+        piece = choice.choice(sorted(lines | cells) or ["none"])
+        printed = choice.choice([f"E x{piece}y", repr(piece), f"'{piece[:12]}...'", f"{piece}\n" * 3, FAILURE[:70]])
+        (sieve := Sieve()).add(printed)
+        if sieve.skimmer(choice.choice([10 * len(printed), 10**6])).rules_out(text):
+            passed_over += 1
+            assert not Originals([Original(path, Kind.IGNORED, lines, cells=cells)]).places(printed)
+    assert passed_over > 10
+
+
+def test_a_large_search_parses_only_the_blocks_that_may_match_and_tells_the_person(project, monkeypatch):
+    for name, value in {"_SKIMMED_BYTES": 0, "_SLOW_BYTES": 0, "_BYTES_PER_PATTERN": 1}.items():
+        monkeypatch.setattr(scanning, name, value)
+    parsed, parse = [], scanning.header_and_cells
+    monkeypatch.setattr(scanning, "header_and_cells", lambda *given: parsed.append(1) or parse(*given))
+    project.write({"private/people.csv": TABLE, "end.txt": f"{LAST}\n"})
+    result = project.run("ask", "Tidy", "end.txt").expect(0)
+    assert "Kqzv" not in project.clipboard and len(parsed) == 1 and "MiB of withheld text" in result.stderr

@@ -3,13 +3,13 @@
 import io
 import os
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from dwch.builtin_plugins.secrets.masks import part_of, readings_of, text_of
 from dwch.hookspecs import Harness
 
-_BLOCK, _SNIFFED, _ROWS = 2**17, 2**12, 1000
+_BLOCK, _SNIFFED = 2**17, 2**12
 _LINE_BREAKS = {"\ufeff".encode(name): "\n".encode(name) for name in ("utf-32le", "utf-32be", "utf-16le", "utf-16be")}
 _SQLITE = b"SQLite format 3\0"
 
@@ -18,9 +18,15 @@ def has_text(file: Path) -> bool:
     return (start := part_of(file, _SNIFFED)).startswith(_SQLITE) or _is_text(start)
 
 
+def is_database(file: Path, content: bytes | None = None) -> bool:
+    return (part_of(file, len(_SQLITE)) if content is None else content).startswith(_SQLITE)
+
+
 def blocks_of(harness: Harness, path: str, content: bytes | None = None) -> Iterator[str]:
     """Each begins with the file's first line, which may name its columns or its encoding. A binary file has none."""
     file = harness.project / path
+    if content is None and not os.path.isfile(file):  # a pipe may have taken its place
+        return
     with suppress(OSError), file.open("rb") if content is None else io.BytesIO(content) as source:
         if not _is_text(pending := source.read(_SNIFFED)):
             return
@@ -36,23 +42,6 @@ def blocks_of(harness: Harness, path: str, content: bytes | None = None) -> Iter
                 first, found, _ = pending.partition(line_break)
                 header = first + found if found else b""
             pending = pending[length:]
-
-
-def database_cells(file: Path) -> Iterator[list[str]]:
-    """The texts in the tables of a SQLite file, some rows at a time. Any other file has none."""
-    if part_of(file, len(_SQLITE)) != _SQLITE:
-        return
-    import sqlite3
-
-    # To read a file that is not in use as immutable takes no lock, and leaves no file beside it.
-    mode = "mode=ro" if os.path.exists(f"{file}-wal") else "immutable=1"
-    with suppress(sqlite3.Error), closing(sqlite3.connect(f"{file.as_uri()}?{mode}", uri=True)) as database:
-        database.text_factory = lambda value: value.decode(errors="replace")
-        for (table,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall():
-            with suppress(sqlite3.Error):  # as for a virtual table whose module is missing
-                cursor = database.execute('SELECT * FROM "{}"'.format(table.replace('"', '""')))
-                while rows := cursor.fetchmany(_ROWS):
-                    yield [cell for row in rows for cell in row if isinstance(cell, str)]
 
 
 def _line_break(start: bytes) -> bytes:

@@ -20,9 +20,9 @@ _TEMPLATE = re.compile(r"(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|sch
 _SETTINGS_STARTS = (".", "_netrc", "id_", "credentials", "secret", "kubeconfig", "local_settings")
 _SETTINGS_ENDINGS = (
     *(".cfg", ".conf", ".ini", ".json", ".properties", ".tfvars", ".toml", ".yaml", ".yml"),
-    *(".key", ".pem"),
+    *(".key", ".pem", ".kubeconfig", ".ovpn", ".tfstate", ".tfstate.backup", "wp-config.php"),
 )
-_CREDENTIAL_FOLDERS = (".kube", ".ssh", "secrets")
+_CREDENTIAL_FOLDERS = (".aws", ".azure", ".kube", ".m2", ".ssh", "secrets")
 _CODE_ENDINGS = (
     *(".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", ".css", ".scss"),
     *(".py", ".pyx", ".rb", ".php", ".lua", ".go", ".rs", ".java", ".kt", ".scala", ".cs", ".swift", ".dart"),

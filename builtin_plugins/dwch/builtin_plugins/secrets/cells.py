@@ -3,16 +3,19 @@
 import csv
 import io
 import json
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import filterfalse
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_code, is_settings
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list
 
+_JSON = (".json", ".tfstate", ".tfstate.backup")
 _JSON_VALUE = lazy_regex(r'[:,\[{]\s*+"((?:[^"\\\n]++|\\.)*+)"(?!\s*+:)')
 _SETTING = lazy_regex(r"""(?m)^[ \t-]*+[\w."'-]++ *+[=:] *+["']?+(.{1,300}?)["']?,?(?: {1,40}+#.*)?\r?$""")
 _SQL_STRING = lazy_regex(r"'((?:[^'\\\n]++|''|\\.)*+)'")
-_FULL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]")  # tools keep those of the project, and a failure names them
+_FULL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]")
 
 
 def header_and_cells(path: str, text: str) -> tuple[str | None, list[str]]:
@@ -26,8 +29,18 @@ def header_and_cells(path: str, text: str) -> tuple[str | None, list[str]]:
         return None, [value.replace("''", "'") for value in _SQL_STRING.findall(text)]
     if not is_settings(path) or is_code(path) or path.endswith(LOCK_FILES):
         return None, []
-    values = _json_values(text) if name.endswith(".json") else _SETTING.findall(text)
-    return None, [value for value in values if is_distinctive(value) and not _FULL_PATH.match(value)]
+    values = _json_values(text) if name.endswith(_JSON) else _SETTING.findall(text)
+    return None, without_full_paths(filter(is_distinctive, values))
+
+
+def without_full_paths(values: Iterable[str]) -> list[str]:
+    """Tools keep those of the project, as coverage.py does in its database, and a failure names them."""
+    return list(filterfalse(_FULL_PATH.match, values))
+
+
+def may_be_skimmed(path: str) -> bool:
+    """Whether its cells, if it has any, stand between the marks that `Skimmer` knows."""
+    return path.lower().endswith(_JSON) or not (is_settings(path) or path.lower().endswith(".sql"))
 
 
 def _delimited(text: str) -> tuple[str | None, list[str]]:

@@ -3,21 +3,24 @@
 import os
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from itertools import chain, filterfalse, islice
+from functools import cached_property
+from itertools import chain, islice
 
+from dwch._support.ignored_files import is_built_file
 from dwch._support.sensitive_names import holds_credentials
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, every_line, lines_around
 from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Findings, Found, part_of
 from dwch.builtin_plugins.secrets.memory import Memory, spread_of
 from dwch.builtin_plugins.secrets.originals import Original, Originals, remnant_of
+from dwch.builtin_plugins.secrets.own_values import Values, own_values
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.values import is_random
 from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, withheld_among
 from dwch.hookspecs import Harness, name_some
 
 _SHORTEST_SECRET = 8
-_MOST_SETTINGS, _LARGEST_SETTINGS = 200, 2**16
+_MOST_SETTINGS, _LARGEST_SETTINGS, _LARGEST_KEYS = 200, 2**16, 2**20
 
 
 class Search:
@@ -54,7 +57,7 @@ class Copies:
         if self._search.excess:
             return self._uncleared(text)
         originals = self._search.originals(text)
-        return _found(self._secret(text, originals, originals.places(text)))
+        return _found(self._secret(text, originals, self._places(text, originals)))
 
     def in_copy(self, text: str, path: str, *, is_new: bool = False) -> list[Found]:
         """The same, but only in a copy. Any other file may share a line with them by chance.
@@ -69,8 +72,21 @@ class Copies:
     def sources(self, text: str, path: str = "") -> list[tuple[str, set[str]]]:
         """Each file from which an output, or the new text of a file, has taken something, and what that is."""
         originals = self._search.originals(text)
-        places = self._copied(text, path, originals, is_new=True) if path else originals.places(text)
+        places = self._copied(text, path, originals, is_new=True) if path else self._places(text, originals)
         return [(each.path, share) for each, share in originals.holders(self._secret(text, originals, places))]
+
+    @cached_property
+    def _own(self) -> Values:
+        return own_values(self._harness)
+
+    def _places(self, text: str, originals: Originals) -> list[Place]:
+        """Without what only the checks have put in withheld files."""
+        if not (places := originals.places(text)) or not (own := self._own):
+            return places
+        holders = originals.holders(places)
+        shares = (share if each.kind is Kind.HIDDEN else share - own.get(each.path, set()) for each, share in holders)
+        secret = set[str]().union(*shares)
+        return [place for place in places if place[2] in secret]
 
     def _uncleared(self, text: str) -> list[Found]:
         """With no search, only a line that is committed or the model's own is known to be safe."""
@@ -81,7 +97,7 @@ class Copies:
         return _found([place for place in places if place[2] in unknown])
 
     def _copied(self, text: str, path: str, originals: Originals, is_new: bool) -> list[Place]:
-        if not (places := originals.places(text)):
+        if not (places := self._places(text, originals)):
             return []
         since = self._public.scripted_since(path) if is_new else None
         holders = [
@@ -165,21 +181,23 @@ def read_settings(harness: Harness, paths: list[str], memory: Memory) -> tuple[S
     def warn(limit: str) -> None:
         harness.ui.warn(f"in text that you have committed or typed, {limit}")
 
-    originals, credentials, large = list[Original](), dict[str, str](), []
+    originals, credentials, large = list[Original](), dict[str, str](), dict[int, list[str]]()
     keys = {path for path in paths if holds_credentials(path, tracked=False)}  # a folder of data must not displace them
     first = list(withheld_among(harness, keys, memory.withheld))
-    for path, kind in chain(first, withheld_among(harness, filterfalse(keys.__contains__, paths), memory.withheld)):
+    others = (path for path in paths if path not in keys and not is_built_file(path))  # such as `coverage.json`
+    for path, kind in chain(first, withheld_among(harness, others, memory.withheld)):
         if len(originals) == len(first) + _MOST_SETTINGS:
             warn(f"copies of only {_MOST_SETTINGS} withheld files are masked; the first left out is {path}")
             break
-        content = part_of(harness.project / path, _LARGEST_SETTINGS + 1)
+        limit = _LARGEST_KEYS if path in keys else _LARGEST_SETTINGS
+        content = part_of(harness.project / path, limit + 1)
         found = memory.findings(_examine, path, content)
         originals.append(Original(path, kind, set(found.lines)))
         credentials |= found.secret
-        large += [path] if len(content) > _LARGEST_SETTINGS and (found.lines or b"\0" not in content) else []
-    if large:
-        limit = f"{_LARGEST_SETTINGS >> 10} KiB"
-        warn(f"copies of only the first {limit} of a withheld file are masked: {name_some(large)}")
+        if len(content) > limit and (found.lines or b"\0" not in content):
+            large.setdefault(limit, []).append(path)
+    for limit, names in large.items():
+        warn(f"copies of only the first {limit >> 10:,} KiB of a withheld file are masked: {name_some(names)}")
     return Search(originals), credentials
 
 

@@ -17,6 +17,7 @@ from dwch.builtin_plugins.secrets.environment import EnvironmentValues
 from dwch.builtin_plugins.secrets.masks import MASK, Found, content_of, masked
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory, spread_of
 from dwch.builtin_plugins.secrets.occurrences import places
+from dwch.builtin_plugins.secrets.own_values import checks_end
 from dwch.builtin_plugins.secrets.products import after_program
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
@@ -113,6 +114,7 @@ class Finder(Masks):
         self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()
     ) -> None:
         earlier = _latest.pop(self._harness.root, _Latest())
+        checks_end(self._harness)
         change = after_program(self._harness, change)
         replaced = [file.path for file in change.files if file.before]
         if not (commits or ignored) and len(self._harness.readable(replaced)) == len(replaced):

@@ -14,7 +14,7 @@ Place = tuple[int, int, str]
 
 SHORTEST = 8  # in bytes of UTF-8, so that three Chinese characters are enough
 SHORTEST_WIDE = 3
-_LONGEST = 120
+LONGEST = 120
 _PIECE = lazy_regex(r"(?m)\S.{0,79}(?:.{0,39}$)?")  # a program may print only the start of a long line
 _WORDY = lazy_regex(r"(?:[^\W_][\W_]*+){3}")
 _DISTINCT = 12  # a value this long is no part of an ordinary word
@@ -28,14 +28,16 @@ _LONGEST_AROUND = 300
 _MOST_ELLIPSES, _MOST_SEARCHES = 200, 200
 LONE_VALUE = lazy_regex(r"""(?m)^[ \t"']*+([^\n]*[^\s"',])""")
 _SHORTEST_COLUMN = 3
+_ESCAPE = lazy_regex(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}|0010[0-9a-f]{4})|(.))")
+_CONTROLS = {"t": "\t", "b": "\b"}
 
 
 def line_list(text: str) -> list[str]:
     """Without their margins, and with the long ones in pieces."""
     lines = list(map(str.strip, text.splitlines()))
-    if max(map(len, lines), default=0) > _LONGEST:
-        long = "\n".join(line for line in lines if len(line) > _LONGEST)
-        lines = [line for line in lines if len(line) <= _LONGEST] + list(map(str.rstrip, _PIECE.findall(long)))
+    if max(map(len, lines), default=0) > LONGEST:
+        long = "\n".join(line for line in lines if len(line) > LONGEST)
+        lines = [line for line in lines if len(line) <= LONGEST] + list(map(str.rstrip, _PIECE.findall(long)))
     return lines
 
 
@@ -81,9 +83,9 @@ def columns(text: str, tables: Collection[set[str]]) -> Iterator[Place]:
 def cut_lines(text: str) -> Iterator[Place]:
     """What could be the start or the end of a line. A line break stands on the side where the line is whole."""
     for gap in _ELLIPSIS.finditer(text):
-        if is_distinctive(before := _EDGE.split(text[max(gap.start() - _LONGEST, 0) : gap.start()])[-1].lstrip()):
+        if is_distinctive(before := _EDGE.split(text[max(gap.start() - LONGEST, 0) : gap.start()])[-1].lstrip()):
             yield gap.start() - len(before), gap.start(), f"\n{before}"
-        if is_distinctive(after := _EDGE.split(text[gap.end() : gap.end() + _LONGEST])[0].rstrip()):
+        if is_distinctive(after := _EDGE.split(text[gap.end() : gap.end() + LONGEST])[0].rstrip()):
             yield gap.end(), gap.end() + len(after), f"{after}\n"
 
 
@@ -172,3 +174,12 @@ def is_apart(text: str, start: int, end: int) -> bool:
     joined_before = re.search(r"[A-Za-z0-9]\Z", before := text[max(start - 12, 0) : start])
     escaped = re.search(r"(?:\\[nrt]|%[0-9A-F]{2}|\[[\d;]*m)\Z", before)
     return (not joined_before or bool(escaped)) and not re.match(r"[A-Za-z0-9]", text[end : end + 1])
+
+
+def unescaped(text: str) -> str:
+    """As if all of it were a string of Python or JSON, which writes a rare character as two."""
+
+    def character(escape: re.Match[str]) -> str:
+        return _CONTROLS.get(escape[4], escape[4]) if escape[4] else chr(int(escape[1] or escape[2] or escape[3], 16))
+
+    return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

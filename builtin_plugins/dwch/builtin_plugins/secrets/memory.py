@@ -53,6 +53,8 @@ class Spread(msgspec.Struct):
     """By the withheld file that they come from."""
     bases: dict[str, str] = {}
     """For each file in which a script has committed such lines, the last commit whose version is public."""
+    own: dict[str, set[str]] = {}
+    """By file, the lines and cells that are no secrets. See `own_values.py`."""
     pictures: set[str] = set()
     """The digests of the withheld pictures and PDFs that checks have copied."""
 

@@ -69,7 +69,7 @@ class Originals:
     """Some of them, with one index of all their lines and cells."""
 
     def __init__(self, originals: list[Original]) -> None:
-        self._originals = originals
+        self.files = originals
         cells = (each.distinctive_cells() for each in originals if each.cells)
         self._index = LineIndex(set[str]().union(*(each.lines for each in originals), *cells))
         self._tables = [each.cells for each in originals if each.cells]
@@ -80,7 +80,7 @@ class Originals:
     def holders(self, places: Iterable[Place]) -> list[tuple[Original, set[str]]]:
         """Each file that holds any of what stands there, and its share of that."""
         found = {line for _, _, line in places}
-        shares = ((each, found & each.lines | found & each.cells) for each in self._originals)
+        shares = ((each, found & each.lines | found & each.cells) for each in self.files)
         return [(original, share) for original, share in shares if share]
 
 

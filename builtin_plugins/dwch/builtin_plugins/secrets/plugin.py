@@ -3,7 +3,7 @@
 from typing import Any
 
 from dwch.builtin_plugins.secrets.settings import ALLOW, MAX_SEARCH, PATTERNS, SKIP_PATHS, SPREAD
-from dwch.hookspecs import ChangeReview, Check, GuardFile, Harness, Masks, ModelGate, Service, Setting, hookimpl
+from dwch.hookspecs import ChangeReview, Check, Entry, GuardFile, Harness, Masks, ModelGate, Service, Setting, hookimpl
 
 
 @hookimpl
@@ -14,6 +14,17 @@ def dwch_settings() -> list[Setting[Any]]:
 @hookimpl
 def dwch_services() -> list[Service]:
     return [Service(Masks, "dwch.builtin_plugins.secrets.finder:Finder")]
+
+
+@hookimpl
+def dwch_observe(harness: Harness, entry: Entry) -> None:
+    from dwch.hookspecs.events import CheckpointTaken
+
+    if entry.kind == CheckpointTaken.kind and (point := CheckpointTaken.of(entry)).label == "before-checks":
+        from dwch.builtin_plugins.secrets.own_values import checks_begin
+
+        if point.automatic:  # the person may give their own checkpoint any label
+            checks_begin(harness, point.id)
 
 
 @hookimpl

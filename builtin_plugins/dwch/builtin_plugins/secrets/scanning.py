@@ -6,10 +6,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from dwch.builtin_plugins.secrets.authors import latest_program, seconds
-from dwch.builtin_plugins.secrets.blocks import blocks_of, database_cells, has_text
-from dwch.builtin_plugins.secrets.cells import header_and_cells
+from dwch.builtin_plugins.secrets.blocks import blocks_of, has_text, is_database
+from dwch.builtin_plugins.secrets.cells import header_and_cells, may_be_skimmed
 from dwch.builtin_plugins.secrets.copies import Search
 from dwch.builtin_plugins.secrets.encoded import decoded_runs
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list, stripped_lines
@@ -20,11 +21,16 @@ from dwch.builtin_plugins.secrets.sieve import Sieve
 from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind
 from dwch.hookspecs import Checkpoints, DwchError, Harness
 
+if TYPE_CHECKING:
+    from dwch.builtin_plugins.secrets.skimmer import Skimmer
+
 _FEW_BYTES = 2**14  # to index so little takes no longer than to sift it
-_MANY_BYTES, _SLOW_BYTES = 2**21, 2**27
+_MANY_BYTES, _SKIMMED_BYTES, _SLOW_BYTES = 2**21, 2**24, 2**27
+_BYTES_PER_PATTERN, _MOST_PATTERNS = 500, 2**20  # a pattern takes as long to make as 100 bytes take to sift
 _LARGEST_OWN_LOG = 2**20  # of a larger one, no checkpoint has the old lines
 
 Chooser = Callable[[Sequence[str], str], set[str]]
+Counting = Callable[[str, str], None]
 
 
 class FileSearch(Search):
@@ -61,27 +67,51 @@ class FileSearch(Search):
 
     def originals(self, text: str) -> Originals:
         if self._bytes <= max(_FEW_BYTES, len(text)):
-            return self._whole
+            return self.whole
         if not self._sieve.lines.issuperset(text.splitlines()):
             looks_ahead = self._passes or self._bytes > _MANY_BYTES  # otherwise a second pass takes less time
             for each in (text, *(self.upcoming() if looks_ahead else ())):
                 self._sieve.add("\n".join([each, *decoded_runs(each).values()]))
-            if self._bytes > _SLOW_BYTES:
-                self._harness.ui.note(f"searching {self._bytes >> 20:,} MiB of withheld text; see {SKIP_PATHS.name}")
-            self._all, self._passes = self._scan(self._sieve.choose), self._passes + 1
+            self._all, self._passes = self._sift(), self._passes + 1
         return self._all
 
     @cached_property
-    def _whole(self) -> Originals:
+    def whole(self) -> Originals:
         return self._scan(lambda pieces, text: set(pieces))
 
-    def _scan(self, choose: Chooser) -> Originals:
-        found = (self._read(path, choose) for path, size in self._sizes.items() if size)
+    def _sift(self) -> Originals:
+        if self._bytes <= _SKIMMED_BYTES:
+            return self._scan(self._sieve.choose)
+        ui, size = self._harness.ui, self._bytes >> 20
+        if self._bytes > _SLOW_BYTES:  # a log or a host shows no bar
+            ui.note(f"searching {size:,} MiB of withheld text for lines to mask; {SKIP_PATHS.name} can leave out files")
+        with ui.progress("searching withheld files (MiB)", size) as advance:
+            skimmer = self._sieve.skimmer(min(self._bytes // _BYTES_PER_PATTERN, _MOST_PATTERNS))
+            done = 0
+
+            def count(path: str, text: str) -> None:
+                nonlocal done
+                before, done = done >> 20, done + len(text)
+                if (done >> 20) > before:
+                    advance((done >> 20) - before, detail=path)
+
+            return self._scan(self._sieve.choose, skimmer, count)
+
+    def _scan(self, choose: Chooser, skimmer: "Skimmer | None" = None, count: Counting = lambda *_: None) -> Originals:
+        found = (self._read(path, choose, skimmer, count) for path, size in self._sizes.items() if size)
         return Originals([*self._at_hand, *(each for each in found if each.lines or each.cells)])
 
-    def _read(self, path: str, choose: Chooser) -> Original:
-        found, seen, is_first = Original(path, self._kinds[path], set()), set[str](), True
-        for text in blocks_of(self._harness, path, self._contents.get(path)):
+    def _read(self, path: str, choose: Chooser, skimmer: "Skimmer | None", count: Counting) -> Original:
+        found, seen = Original(path, self._kinds[path], set()), set[str]()
+        file, content = self._harness.project / path, self._contents.get(path)
+        skimmer, first_line = skimmer if may_be_skimmed(path) else None, ""
+        for text in blocks_of(self._harness, path, content):
+            count(path, text)
+            is_first = not found.length
+            skimmed, first_line = text.removeprefix(first_line), first_line or "".join(text.partition("\n")[:2])
+            if skimmer and skimmer.rules_out(skimmed):
+                found.length += skimmed.count("\n") + 1
+                continue
             chosen = set(filter(is_distinctive, choose(lines := line_list(text), text)))
             if found.kind is Kind.LOG:  # to sort its lines is slow, and the same failure may be in every block
                 is_news, seen = not chosen <= seen, seen | chosen
@@ -93,9 +123,13 @@ class FileSearch(Search):
                     found.rows |= chosen - stripped_lines(header)
             found.lines |= chosen
             found.length += sum(map(is_distinctive, set(lines))) if chosen and is_first else len(lines)
-            is_first = False
-        for cells in database_cells(self._harness.project / path) if is_first else ():
-            found.cells |= choose(line_list(text := "\n".join(cells)), text)
+        if not found.length and is_database(file, content):
+            from dwch.builtin_plugins.secrets.databases import database_cells
+
+            for cells in database_cells(file, content):
+                count(path, text := "\n".join(cells))
+                if not (skimmer and skimmer.rules_out(text)):
+                    found.cells |= choose(line_list(text), text)
         found.cells.discard("")
         return found
 

@@ -1,32 +1,36 @@
 """An index of outgoing lines. It quickly rules out nearly all the lines that `LineIndex` would not find there."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import compress
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
-from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.secrets.lines import LONE_VALUE, SHORTEST, SHORTEST_WIDE, cut_lines
+from dwch.builtin_plugins.secrets.lines import LONE_VALUE, SHORTEST, SHORTEST_WIDE, cut_lines, unescaped
+
+if TYPE_CHECKING:
+    from dwch.builtin_plugins.secrets.skimmer import Skimmer
 
 _START, _END = itemgetter(slice(SHORTEST)), itemgetter(slice(-SHORTEST, None))
-_ESCAPE = lazy_regex(r"\\(?:x([0-9a-f]{2})|u([0-9a-f]{4})|U(000[0-9a-f]{5}|0010[0-9a-f]{4})|(.))")
-_CONTROLS = {"t": "\t", "b": "\b"}
 _MOST_SEARCHES = 20
 
 
 class Sieve:
     def __init__(self) -> None:
         self.lines: set[str] = set()
+        self._spellings: set[str] = set()
+        self._values: set[str] = set()
         self._runs: set[str] = set()
         self._starts: tuple[str, ...] = ()
         self._ends: tuple[str, ...] = ()
 
     def add(self, text: str) -> None:
         self.lines |= (lines := set(text.splitlines()) - self.lines)
-        for line in (*lines, *(_unescaped(line) for line in lines if "\\" in line)):
+        self._spellings |= (spellings := lines | {unescaped(line) for line in lines if "\\" in line})
+        for line in spellings:
             for size in range(SHORTEST if line.isascii() else SHORTEST_WIDE, SHORTEST + 1):
                 self._runs.update(line[start : start + size] for start in range(len(line) - size + 1))
-        self._runs.update(LONE_VALUE.findall(new := "\n".join(lines)))  # in a column, a cell may be shorter
+        self._values.update(LONE_VALUE.findall(new := "\n".join(lines)))  # in a column, a cell may be shorter
+        self._runs |= self._values
         cut = {wanted for _, _, wanted in cut_lines(new)}
         self._starts += tuple(each[1:] for each in cut if each[0] == "\n")
         self._ends += tuple(each[:-1] for each in cut if each[0] != "\n")
@@ -39,6 +43,11 @@ class Sieve:
             chosen.update(each for each in pieces if each.startswith(starts) or each.endswith(ends))
         return chosen
 
+    def skimmer(self, room: int) -> "Skimmer":
+        from dwch.builtin_plugins.secrets.skimmer import Skimmer
+
+        return Skimmer(self._spellings, self._values, self._starts + self._ends, room)
+
     def _with(self, part: "itemgetter[slice]", pieces: Sequence[str]) -> Iterator[str]:
         return compress(pieces, map(self._runs.__contains__, map(part, pieces)))
 
@@ -48,12 +57,3 @@ class Sieve:
 
 def _within(parts: tuple[str, ...], text: str) -> tuple[str, ...]:
     return parts if len(parts) > _MOST_SEARCHES else tuple(filter(text.__contains__, parts))
-
-
-def _unescaped(text: str) -> str:
-    """As if all of it were a string of Python or JSON, which writes a rare character as two."""
-
-    def character(escape: re.Match[str]) -> str:
-        return _CONTROLS.get(escape[4], escape[4]) if escape[4] else chr(int(escape[1] or escape[2] or escape[3], 16))
-
-    return _ESCAPE.sub(character, text).encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,0 +1,78 @@
+"""Telling at the speed of a disk that a block of withheld text holds nothing that `Sieve` could choose.
+
+Both texts lose their spaces and quotes, and each mark that can end a cell becomes a line break. A line or a cell then
+ends at a line break, and begins after one or after a colon. Only a piece of a long line may begin and end anywhere.
+"""
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
+
+from dwch.builtin_plugins.secrets.lines import LONGEST, SHORTEST, is_distinctive, unescaped
+
+# These are bytes, so the rarer spaces and line breaks take a part of other characters with them, in both texts alike.
+_SPACES = b" \x1f\xa0\xc2\xe1\x9a\xe2\x9f\xe3\xaf\x80\x81\x82\x83\x84\x86\x87\x88\x89\x8a"
+_ENDS = b"\r\v\f\x1c\x1d\x1e\x85\xa8\xa9\t,;|]}"
+_DROPPED = _SPACES + b'"/[{'
+_TO_BREAKS = bytes.maketrans(_ENDS, b"\n" * len(_ENDS))
+_TO_SPACES = bytes.maketrans(_SPACES + b"\t", b" " * (len(_SPACES) + 1))
+# A piece of a long line has 32 characters or more, unless it lies beside such a gap. So it holds one of these runs.
+_GAP, _RUN, _STEP = b" " * 9, 28, 5
+_FEWEST_LENGTHS, _MOST_LENGTHS = 2, 24
+
+
+class Skimmer:
+    def __init__(self, lines: Collection[str], whole: Collection[str], parts: Collection[str], room: int) -> None:
+        """A cell may be any part of the `lines`, be one of the `whole` values, or hold one of the `parts`.
+
+        With more `room` for patterns, it compares more of each cell, and so passes over more blocks.
+        """
+        lengths = min(room // (2 * sum(map(len, lines)) + 1), _MOST_LENGTHS)
+        self._search = None
+        if lengths >= _FEWEST_LENGTHS:
+            patterns = {pattern for line in lines for pattern in _patterns(line, SHORTEST + lengths)}
+            patterns.update(each for value in map(_plain, whole) if value.strip(b"\n:") for each in _as_cell(value))
+            patterns.update(_plain(part) or b"\n" for part in parts)
+            self._search = BytesAhoCorasick(patterns, MatchKind.Standard, Implementation.ContiguousNFA)
+
+    def rules_out(self, text: str) -> bool:
+        return self._lacks(text) and ("\\" not in text or self._lacks(_unescaped(text)))
+
+    def _lacks(self, text: str) -> bool:
+        if not self._search:
+            return False
+        content = text.encode(errors="surrogatepass")
+        if self._search.find_matches_as_indexes(b"\n%b\n" % content.translate(_TO_BREAKS, _DROPPED)):
+            return False
+        return _GAP not in content.translate(_TO_SPACES) or max(map(len, text.splitlines())) <= LONGEST
+
+
+def _plain(text: str) -> bytes:
+    return text.encode(errors="surrogatepass").translate(_TO_BREAKS, _DROPPED)
+
+
+def _as_cell(value: bytes) -> tuple[bytes, bytes]:
+    return b"\n%b\n" % value, b":%b\n" % value
+
+
+def _patterns(line: str, size: int) -> Iterator[bytes]:
+    """Each cell of under `size` bytes that the line could hold, the end of each longer one, and the runs."""
+    plain = _plain(line)
+    yield from (plain[start : start + size] + b"\n" for start in range(len(plain) - size + 1))
+    runs = (line[start : start + _RUN] for start in range(0, len(line) - _RUN + 1, _STEP))
+    yield from (_plain(run) for run in runs if _GAP.decode() not in run and _plain(run))
+    for start in (start for start, character in enumerate(line) if not character.isspace()):
+        for end in range(start + 1, min(start + LONGEST, len(line)) + 1):
+            if len(value := _plain(cell := line[start:end])) >= size:
+                break
+            if not cell[-1].isspace() and is_distinctive(cell):
+                yield from _as_cell(value)
+
+
+def _unescaped(text: str) -> str:
+    """As if it were one string of JSON. A slash stands in for a quote, as it may follow a backslash too."""
+    with suppress(ValueError):
+        return str(json.loads('"{}"'.format(text.replace('"', "/")), strict=False))
+    return unescaped(text)  # slower, but it takes any text
