@@ -173,3 +173,13 @@ def test_a_large_search_parses_only_the_blocks_that_may_match_and_tells_the_pers
     project.write({"private/people.csv": TABLE, "end.txt": f"{LAST}\n"})
     result = project.run("ask", "Tidy", "end.txt").expect(0)
     assert "Kqzv" not in project.clipboard and len(parsed) == 1 and "MiB of withheld text" in result.stderr
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_a_row_is_found_in_any_stretch_of_a_skimmed_block(project, monkeypatch, quote):
+    monkeypatch.setattr(blocks, "_BLOCK", 5000)
+    monkeypatch.setattr(scanning, "_SKIMMED_BYTES", 0)
+    monkeypatch.setattr(scanning, "_BYTES_PER_PATTERN", 1)
+    project.write({"private/people.csv": TABLE.replace(",Kqzv", f",{quote}Kqzv").replace(",p0", f"\n{quote},p0")})
+    names = " ".join(f"Kqzv Mwxh{number:07}" for number in (0, 150, 200, 299))
+    assert output(project, names) == "# # # #"

@@ -36,12 +36,21 @@ def blocks_of(harness: Harness, path: str, content: bytes | None = None) -> Iter
             length = len(pending)
             if length >= _BLOCK:
                 cut = pending.rpartition(line_break)[0] or pending.rpartition(gap)[0]
+                cut = _whole_rows(cut, line_break) if path.lower().endswith((".csv", ".tsv")) else cut
                 length = len(cut) + len(line_break) if cut else length
             yield from _readings(harness, path, (header or b"") + pending[:length])
             if header is None:
                 first, found, _ = pending.partition(line_break)
                 header = first + found if found else b""
             pending = pending[length:]
+
+
+def _whole_rows(lines: bytes, line_break: bytes) -> bytes:
+    """A quoted cell may span lines, and a cut in it would make the next block's quotes close where they open."""
+    end, quotes = len(lines), lines.count(b'"')
+    while quotes % 2 and (start := lines.rfind(line_break, len(lines) // 2, end)) > 0:
+        end, quotes = start, quotes - lines.count(b'"', start, end)
+    return lines if quotes % 2 else lines[:end]
 
 
 def _line_break(start: bytes) -> bytes:

@@ -5,18 +5,18 @@ It stays a secret if another withheld file holds it too. A table in CSV does not
 
 import os
 from contextlib import suppress
-from itertools import islice
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
 from dwch._support.sensitive_names import holds_credentials
-from dwch._support.stamps import stamp
 from dwch.builtin_plugins.secrets.authors import latest_program
 from dwch.builtin_plugins.secrets.candidates import is_log
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.builtin_plugins.secrets.memory import noting, spread_of
+from dwch.builtin_plugins.secrets.withheld import SAVED, Kind
 from dwch.hookspecs import OWN_FOLDER, Checkpoints, DwchError, Git, Harness
 
 _ENDINGS = (".json", ".sqlite", ".sqlite3", ".db")
@@ -80,7 +80,6 @@ def _after(harness: Harness, run: _Run) -> Values:
 
 def _values(harness: Harness, contents: dict[str, bytes]) -> Values:
     from dwch.builtin_plugins.secrets.scanning import FileSearch
-    from dwch.builtin_plugins.secrets.withheld import Kind
 
     search = FileSearch(harness, [(path, Kind.IGNORED) for path in contents], former=contents)
     return {each.path: each.lines | each.cells for each in search.whole.files}
@@ -89,8 +88,9 @@ def _values(harness: Harness, contents: dict[str, bytes]) -> Values:
 def _ignored_files(harness: Harness) -> dict[str, str]:
     ignored = (place for place in harness.get(Git).inventory().ignored if not place.endswith("__pycache__/"))
     places = [place for place in ignored if not (is_built_folder(place) or place.startswith(f"{OWN_FOLDER}/"))]
-    files = dict.fromkeys(islice(files_under(harness.root, places), _MOST_FILES), "")
+    files = dict.fromkeys(islice(filterfalse(SAVED.match, files_under(harness.root, places)), _MOST_FILES), "")
     for path in (each for each in files if not is_built_file(each) and (each.endswith(_ENDINGS) or not is_log(each))):
         with suppress(OSError):
-            files[path] = stamp(os.stat(harness.root / path))
+            status = os.stat(f"{harness.root}/{path}")
+            files[path] = f"{status.st_ino} {status.st_size} {status.st_mtime_ns}"  # a checkpoint's link sets the ctime
     return files

@@ -67,9 +67,10 @@ class PublicText:
         return place.stat().st_size != len(committed) or content_of(place, len(committed)) != committed
 
     def changed_texts(self) -> dict[str, str]:
-        """Of the small files that are not committed."""
+        """Of the small files that are not committed, unless the model wrote them."""
         harness = self._harness
         paths = harness.readable(self._dirty)[:_MOST_CHANGED] if harness.in_repository else []
+        paths = [path for path in paths if not self.is_models_work(path)]
         return {path: text for path in paths if (text := text_of(content_of(harness.root / path, _LARGEST_CHANGED)))}
 
     def new_files(self) -> list[str]:

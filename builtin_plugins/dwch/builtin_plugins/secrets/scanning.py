@@ -112,6 +112,9 @@ class FileSearch(Search):
             if skimmer and skimmer.rules_out(skimmed):
                 found.length += skimmed.count("\n") + 1
                 continue
+            if skimmer and skimmed != text and found.kind is not Kind.LOG:  # a log's line depends on those above it
+                found.length += skimmed.count("\n") - (kept := skimmer.narrowed(skimmed)).count("\n")
+                text = first_line + kept
             chosen = set(filter(is_distinctive, choose(lines := line_list(text), text)))
             if found.kind is Kind.LOG:  # to sort its lines is slow, and the same failure may be in every block
                 is_news, seen = not chosen <= seen, seen | chosen

@@ -5,8 +5,10 @@ ends at a line break, and begins after one or after a colon. Only a piece of a l
 """
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from itertools import filterfalse
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
@@ -21,6 +23,7 @@ _TO_SPACES = bytes.maketrans(_SPACES + b"\t", b" " * (len(_SPACES) + 1))
 # A piece of a long line has 32 characters or more, unless it lies beside such a gap. So it holds one of these runs.
 _GAP, _RUN, _STEP = b" " * 9, 28, 5
 _FEWEST_LENGTHS, _MOST_LENGTHS = 2, 24
+_STRETCH = re.compile(r"(?s:.){1,2000}.*\n?")
 
 
 class Skimmer:
@@ -39,6 +42,13 @@ class Skimmer:
 
     def rules_out(self, text: str) -> bool:
         return self._lacks(text) and ("\\" not in text or self._lacks(_unescaped(text)))
+
+    def narrowed(self, text: str) -> str:
+        """Without the stretches of lines that it rules out. A quote that spans two of them keeps all."""
+        stretches = _STRETCH.findall(text)
+        if any(each.count('"') % 2 for each in stretches):
+            return text
+        return "".join(filterfalse(self.rules_out, stretches))
 
     def _lacks(self, text: str) -> bool:
         if not self._search:
