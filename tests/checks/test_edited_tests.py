@@ -306,3 +306,11 @@ def test_expected_data_counts_also_under_a_command_that_names_no_tests(dwch_proj
     project = dwch_project({"a.txt": "1", "tests/a.txt": "1"} | suite(command))
     (question,) = judge(project, {"a.txt": "2", "tests/a.txt": "2"}, only="tests").reports[0].questions
     assert question.path == "tests/a.txt"
+
+
+@pytest.mark.parametrize(
+    "added, is_asked", [("t!(b: 2);", False), ("mock!(f);", True)], ids=["like its neighbour", "another macro"]
+)
+def test_a_macro_may_define_one_more_test(added, is_asked):
+    old, new = (f"#[cfg(test)]\nmod tests {{\n    t!(a: 1);\n    {line}\n}}\n".encode() for line in ("", added))
+    assert bool(asked(FileChange("src/a.rs", FileState(old), FileState(new)))) == is_asked

@@ -85,7 +85,7 @@ def judges(file: FileChange) -> bool:
     """Outside a folder of tests, a name is not enough: `commands/test.py` or `api.spec.json` may be the product's."""
     if not (earlier := _with_earlier_tests(file)) or earlier == file.after:
         return False
-    return _is_among_tests(file.path) or _holds_tests(file.path, earlier)
+    return _is_among_tests(file.path) or _holds_tests(file.path, earlier) or bool(_RUST_TESTS.search(text_of(earlier)))
 
 
 def questions(change: Change, goal: Callable[[], str]) -> Iterator[Question]:
@@ -240,7 +240,7 @@ class _Comparison:
             names = names_of(each)
             if not CODE.search(self._path) or index < steps or _is_entry(each, around) or _only_asserts(each):
                 continue
-            is_test_case = TEST.match(each.text)
+            is_test_case = TEST.match(each.text) or _repeats_a_macro(each, around)
             has_moved = is_test_case and any(each.tokens == old.tokens for old in around.inner)
             if not (has_moved or (used.isdisjoint(names) if names else is_test_case)):
                 yield each.text
@@ -260,6 +260,12 @@ def _is_entry(statement: Statement, around: Statement) -> bool:
     """Of a list, such as a table of cases. An argument or a field with a name is none."""
     is_one = (statement.inner or [statement])[-1].head[-1] == "," or statement.head[0][0] in '"([{'
     return is_one and bool(_ENTRY.match(statement.text) and _OPENS_A_LIST.search(around.text[-_WIDEST_HEAD:]))
+
+
+def _repeats_a_macro(statement: Statement, around: Statement) -> bool:
+    """In a module of Rust, such a call defines one more test of the same form."""
+    is_call = around.head[0] in ("", "mod") and statement.head[1:2] == ("!",)
+    return is_call and any(old.head[:2] == statement.head[:2] for old in around.inner)
 
 
 def names_of(statement: Statement) -> list[str]:
