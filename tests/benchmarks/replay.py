@@ -14,6 +14,7 @@ from difflib import SequenceMatcher
 from itertools import islice, pairwise
 from pathlib import Path
 
+from dwch._support.notebooks import shown
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Rewrite
 from dwch.builtin_plugins.replies.parsing.grammar import END, marker, width_for
 from dwch.testing import Project
@@ -174,7 +175,12 @@ def replay(old, new, lossy):
         found = {path: (project.root / path).read_bytes() if (project.root / path).exists() else None for path in new}
         if result.code:
             return next((line for line in result.stderr.splitlines() if line.startswith("error")), "refused"), caught
-        return "" if found == new else "it landed with other bytes", caught
+        return "" if as_shown(found) == as_shown(new) else "it landed with other bytes", caught
+
+
+def as_shown(files):
+    """Of a notebook, a model sees and writes only the cells."""
+    return {path: content and shown(path, content) for path, content in files.items()}
 
 
 def stricter_rules(old, new):

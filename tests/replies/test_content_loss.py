@@ -335,6 +335,22 @@ def test_a_real_comment_at_a_change_passes(resolve, old, new):
     assert not placeholders(resolve(file("a.py", new), {"a.py": old}))
 
 
+@pytest.mark.parametrize(
+    ("parameters", "use", "asked"),
+    [
+        ("row", "show(size)", True),
+        ("row", "show(f'{size}')", True),
+        ("row", "show('size', row.size)", False),
+        ("row, size", "show(size)", False),
+        ("\n    row,\n    size,\n", "show(size)", False),
+    ],
+)
+def test_a_variable_is_missed_only_if_code_reads_it_and_no_parameter_gives_it(resolve, parameters, use, asked):
+    text = f"def draw({parameters}):\n    {{}}row.pop(width, height)\n    ".format
+    old, new = text("size = ") + f"{use}\n", text("# Nobody wants it.\n    ") + f"{use}\n"
+    assert bool(placeholders(resolve(file("a.py", new), {"a.py": old}))) == asked
+
+
 @pytest.mark.parametrize(("comment", "asked"), [("# 已移到 checks.py", False), ("# 其余照旧", True)])
 def test_a_comment_for_lines_that_another_file_gains_must_name_that_file(resolve, comment, asked):
     reply = file("a.py", SEND.format(f"    {comment}\n")) + file("checks.py", f"def more():\n{IMAGE}")

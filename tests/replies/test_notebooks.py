@@ -69,8 +69,9 @@ def test_a_new_cell_before_an_edited_one_does_not_take_its_output(project):
     ],
 )
 def test_a_whole_file_moves_cells_with_their_outputs(project, body):
-    project.apply(f"<<<FILE:study.ipynb>>>\n{body}<<<END>>>\n").expect(0)
+    applied = project.apply(f"<<<FILE:study.ipynb>>>\n{body}<<<END>>>\n").expect(0)
     assert cells(project) == CELLS[::-1]
+    assert ("took only the cells" in applied.stderr) == body.startswith("{")
 
 
 def test_a_new_notebook_is_made_of_cells_and_text_without_a_marker_is_refused(project):

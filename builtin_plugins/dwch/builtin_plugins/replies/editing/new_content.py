@@ -17,7 +17,10 @@ def content_after_file(harness: Harness, path: str, content: bytes | None, body:
         old_notebook.strip() or not body.lstrip().startswith("{")
     ):
         # A model has not seen the outputs, so even from its JSON only the cells are taken.
-        return with_cells(old_notebook, shown(path, body.encode(errors="replace")).decode())
+        cells = shown(path, body.encode(errors="replace")).decode()
+        if cells != body and body.lstrip().startswith("{"):
+            harness.ui.warn(f"{path}: took only the cells from the reply's JSON, and kept the outputs and the metadata")
+        return with_cells(old_notebook, cells)
     lines, file = lines_of(body), text_file(harness, path, content or b"")
     final_newline = body.endswith("\n")
     if not content or file.binary:

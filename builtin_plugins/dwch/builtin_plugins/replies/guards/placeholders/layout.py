@@ -7,7 +7,7 @@ from functools import cached_property
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.replies.guards.placeholders.wording import is_stock_phrase
 from dwch.builtin_plugins.replies.text.lines import indentation
-from dwch.builtin_plugins.replies.text.syntax import ELLIPSIS, Line
+from dwch.builtin_plugins.replies.text.syntax import ELLIPSIS, Line, defined
 
 FILLER = lazy_regex(r"\W*+(?:pass\W*)?")  # a line that does nothing
 _OPENS_A_BODY = lazy_regex(r".*(?:[:{(\[>]|[{(\[]\s*[})\]]+[;,]?)")
@@ -81,6 +81,14 @@ class Layout:
         while self.depth(stop) > self.depth(head):
             stop += 1
         return range(head + 1, stop)
+
+    def signature(self, index: int) -> list[str]:
+        """The lines that begin the nearest definition around a line."""
+        while (index := self.parents[index]) >= 0:
+            start = self.parents[index - 1] if index and self.texts[index].startswith(")") else index
+            if start >= 0 and any(defined([self.texts[start]])):
+                return self.texts[start : index + 1]
+        return []
 
     def around(self, index: int, reach: int) -> range:
         """The lines of the same block, up to so many on each side."""

@@ -7,7 +7,7 @@ from dwch.builtin_plugins.replies.guards.placeholders.layout import Placement
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Comment, Rewrite
 from dwch.builtin_plugins.replies.guards.placeholders.verdicts import SPARE_COMMENTS
 from dwch.builtin_plugins.replies.guards.placeholders.wording import says_left_out, speaks_of_old_code
-from dwch.builtin_plugins.replies.guards.placeholders.words import WORD, assigned, long_stems, stems, words
+from dwch.builtin_plugins.replies.guards.placeholders.words import WORD, assigned, long_stems, stems, variables
 
 _DESCRIBED = 6  # the lines below a comment that it may be about
 _SCOPE = 40  # the lines on each side in which a variable is looked for
@@ -93,5 +93,6 @@ def _lacks_a_variable(rewrite: Rewrite, comment: Comment) -> bool:
     if not any(names):
         return False
     scope = rewrite.new.around(comment.index, _SCOPE)
-    read = words(rewrite.new_code(range(comment.run[-1] + 1, scope.stop))) - assigned(rewrite.new_code(scope))
+    bound = assigned(rewrite.new_code(scope)) | variables(rewrite.new.signature(comment.index))
+    read = variables(rewrite.new_code(range(comment.run[-1] + 1, scope.stop))) - bound
     return any(read & each for each in names)

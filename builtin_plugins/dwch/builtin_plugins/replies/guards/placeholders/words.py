@@ -11,6 +11,9 @@ _STEM = lazy_regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[^\W\0-\x7f\u3040-\u9fff]{3,}|[\u
 _STEM_LETTERS = 5
 _ASSIGNMENT = lazy_regex(r"(?:\w++ ){0,2}?(\w++(?:, \w++)*+)(?:: [^=]+)? :?= ")
 
+# An attribute, or a string that can hold no variable.
+_NO_VARIABLE = lazy_regex(r"""(?<!\.)\.\w++|"[^"{$\n]*+"|(?<!\w)'[^'{$\n]*+\'""")
+
 
 def share_names(lines: Iterable[str], others: Iterable[str]) -> bool:
     """Whether the others have over a third of the names. Any two parts of a function share a few, such as `self`."""
@@ -20,6 +23,10 @@ def share_names(lines: Iterable[str], others: Iterable[str]) -> bool:
 
 def words(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in WORD.findall(text)}
+
+
+def variables(lines: Iterable[str]) -> set[str]:
+    return words(_NO_VARIABLE.sub(" ", line) for line in lines)
 
 
 def stems(texts: Iterable[str]) -> set[str]:
