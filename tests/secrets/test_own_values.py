@@ -88,7 +88,8 @@ def test_the_names_and_paths_that_tools_keep_in_a_database_are_no_secrets(projec
     store(place, "change_order", table="auth_permission")
     store(place, OLD, 13800130000)
     store(project.root / ".coverage", code := str(project.root / "a.py"), table="file")
-    failure = f'File "{code}" in 0012_alter_user_first_name: no shop.change_order'
+    store(project.root / "var/settings.json", ".venv/bin/python")
+    failure = f'.venv/bin/python: File "{code}" in 0012_alter_user_first_name: no shop.change_order'
     assert output(project, f"{failure} for {OLD} at 13800130000") == f"{failure} for # at #"
 
 

@@ -1,9 +1,11 @@
 """What a check writes is treated as what a script writes. Every value here is made up."""
 
 import os
+import sys
 
 import pytest
 
+from dwch.builtin_plugins.secrets import products
 from dwch.hookspecs import Check, CheckResult, hookimpl
 from hosts.agent import Agent
 from support import block, file
@@ -73,3 +75,21 @@ def test_a_picture_that_a_check_has_copied_is_withheld_unless_it_is_public(proje
     assert project.harness().readable(["moved.pdf", "icon.png", "plot.png"]) == ["icon.png", "plot.png"]
     (agent := Agent(project)).prompt()
     assert "a copy of a withheld file" in repr(vars(agent.before("Read", file_path="moved.pdf")))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the script is for a POSIX shell")
+def test_a_moved_file_is_masked_although_there_are_too_many_to_watch(project, monkeypatch):
+    monkeypatch.setattr(products, "_SURELY_WATCHED", 1)
+    project.write({"dist/late.txt": "Trbn will leave in May\n", ".git/info/exclude": "dist/"})
+    os.utime(project.root / "dist/late.txt", (1e9, 1e9))
+    project.apply(
+        block("RUN", "mv dist/late.txt late.txt; cat late.txt; echo 'a new line' > new.txt\n"), "--yes"
+    ).expect(0)
+    assert "Trbn" not in project.clipboard + shown(project, "late.txt") and "a new line" in shown(project, "new.txt")
+
+
+def test_the_person_is_asked_before_a_row_that_a_check_put_in_the_tasks_file_is_committed(project):
+    verify(project, {"a.py": "a = 2\nsnapshot = 'Kqzv Mwxh,13800130000'\n"})
+    project.run("verify")
+    result = project.run("commit")
+    assert "Kqzv" not in project.git("show", "HEAD:a.py") and "holds lines of a withheld file" in result.stderr

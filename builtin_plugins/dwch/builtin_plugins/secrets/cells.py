@@ -15,7 +15,7 @@ _JSON = (".json", ".tfstate", ".tfstate.backup")
 _JSON_VALUE = lazy_regex(r'[:,\[{]\s*+"((?:[^"\\\n]++|\\.)*+)"(?!\s*+:)')
 _SETTING = lazy_regex(r"""(?m)^[ \t-]*+[\w."'-]++ *+[=:] *+["']?+(.{1,300}?)["']?,?(?: {1,40}+#.*)?\r?$""")
 _SQL_STRING = lazy_regex(r"'((?:[^'\\\n]++|''|\\.)*+)'")
-_FULL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]")
+_TOOL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]|(?:\./)?(?:\.?venv|node_modules)[\\/]")
 
 
 def header_and_cells(path: str, text: str) -> tuple[str | None, list[str]]:
@@ -30,12 +30,12 @@ def header_and_cells(path: str, text: str) -> tuple[str | None, list[str]]:
     if not is_settings(path) or is_code(path) or path.endswith(LOCK_FILES):
         return None, []
     values = _json_values(text) if name.endswith(_JSON) else _SETTING.findall(text)
-    return None, without_full_paths(filter(is_distinctive, values))
+    return None, without_tool_paths(filter(is_distinctive, values))
 
 
-def without_full_paths(values: Iterable[str]) -> list[str]:
-    """Tools keep those of the project, as coverage.py does in its database, and a failure names them."""
-    return list(filterfalse(_FULL_PATH.match, values))
+def without_tool_paths(values: Iterable[str]) -> list[str]:
+    """Editors and coverage.py keep full paths, and paths of installed packages. A failure names those too."""
+    return list(filterfalse(_TOOL_PATH.match, values))
 
 
 def may_be_skimmed(path: str) -> bool:

@@ -1,5 +1,6 @@
 """A committed line is public, so the person is asked before a copy of a withheld file becomes one."""
 
+from dwch.builtin_plugins.secrets.events import WrittenByChecks
 from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, content_of, part_of, text_of
 from dwch.hookspecs import MAX_FILE_BYTES, CheckContext, CheckResult, Masks, Question, Workflow, one_line
 from dwch.hookspecs.constants import SCRIPT_LABEL
@@ -9,13 +10,17 @@ _START_OF_LARGE = 2**18
 
 
 def applies(context: CheckContext) -> bool:
-    """A model can write only what it has seen, unless it moves a file or runs a script."""
+    """A model can write only what it has seen, unless it moves a file, or a script or a check writes it."""
     workflow = context.harness.find(Workflow)
     if not context.task or not workflow or not (phase := workflow.phase()):
         return False
-    changes = context.harness.journal.read(Changed, since=phase.opened_at)
+    events = context.harness.journal.read(Changed, WrittenByChecks, since=phase.opened_at)
+    changes = (each for each in events if isinstance(each, Changed))
+    products = {file.path for each in events if isinstance(each, WrittenByChecks) for file in each.files}
     by_script = any(each.label == SCRIPT_LABEL and each.task == context.task.id for each in changes)
-    return by_script or any(file.moved_from for file in context.change.files)
+    return (
+        by_script or not products.isdisjoint(context.changed) or any(file.moved_from for file in context.change.files)
+    )
 
 
 def check(context: CheckContext) -> CheckResult:

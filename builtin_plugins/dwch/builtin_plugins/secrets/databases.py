@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 
-from dwch.builtin_plugins.secrets.cells import without_full_paths
+from dwch.builtin_plugins.secrets.cells import without_tool_paths
 
 _ROWS = 200
 _SMALLEST_NUMBER = 10**7  # one of eight digits is distinctive, as a telephone number is
@@ -60,4 +60,4 @@ def _cells_of(database: sqlite3.Connection, table: str) -> Iterator[list[str]]:
 
 def _texts(cells: list[object]) -> list[str]:
     numbers = [str(cell) for cell in cells if isinstance(cell, int) and cell >= _SMALLEST_NUMBER]
-    return without_full_paths([cell for cell in cells if isinstance(cell, str)]) + numbers
+    return without_tool_paths([cell for cell in cells if isinstance(cell, str)]) + numbers

@@ -5,19 +5,19 @@ It stays a secret if another withheld file holds it too. A table in CSV does not
 
 import os
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
+from dwch._support.ignored_files import is_built_file
 from dwch._support.sensitive_names import holds_credentials
 from dwch.builtin_plugins.secrets.authors import latest_program
 from dwch.builtin_plugins.secrets.candidates import is_log
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.builtin_plugins.secrets.memory import noting, spread_of
-from dwch.builtin_plugins.secrets.withheld import SAVED, Kind
-from dwch.hookspecs import OWN_FOLDER, Checkpoints, DwchError, Git, Harness
+from dwch.builtin_plugins.secrets.withheld import Kind, ignored_files
+from dwch.hookspecs import Checkpoints, DwchError, Harness
 
 _ENDINGS = (".json", ".sqlite", ".sqlite3", ".db")
 _MOST_FILES, _MOST_BYTES = 2000, 2**21
@@ -36,7 +36,7 @@ _running: dict[Path, _Run] = {}
 
 
 def checks_begin(harness: Harness, checkpoint: str) -> None:
-    _running[harness.root] = _Run(checkpoint, _ignored_files(harness))
+    _running[harness.root] = _Run(checkpoint, _stamps(harness))
 
 
 def checks_end(harness: Harness) -> None:
@@ -53,7 +53,7 @@ def own_values(harness: Harness) -> Values:
 
 def _after(harness: Harness, run: _Run) -> Values:
     """For each file that the run has changed. There are none if data may have come from a file that it cannot read."""
-    now = _ignored_files(harness)
+    now = _stamps(harness)
     changed = [path for path in now if path.endswith(_ENDINGS) and now[path] not in ("", run.files.get(path))]
     if not changed or not (point := latest_program(harness)) or point.id != run.checkpoint:
         return {}
@@ -85,10 +85,8 @@ def _values(harness: Harness, contents: dict[str, bytes]) -> Values:
     return {each.path: each.lines | each.cells for each in search.whole.files}
 
 
-def _ignored_files(harness: Harness) -> dict[str, str]:
-    ignored = (place for place in harness.get(Git).inventory().ignored if not place.endswith("__pycache__/"))
-    places = [place for place in ignored if not (is_built_folder(place) or place.startswith(f"{OWN_FOLDER}/"))]
-    files = dict.fromkeys(islice(filterfalse(SAVED.match, files_under(harness.root, places)), _MOST_FILES), "")
+def _stamps(harness: Harness) -> dict[str, str]:
+    files = dict.fromkeys(islice(ignored_files(harness), _MOST_FILES), "")
     for path in (each for each in files if not is_built_file(each) and (each.endswith(_ENDINGS) or not is_log(each))):
         with suppress(OSError):
             status = os.stat(f"{harness.root}/{path}")

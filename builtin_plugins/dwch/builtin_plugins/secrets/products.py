@@ -3,19 +3,23 @@
 import os
 from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 from dwch._support.ignored_files import is_built_file
 from dwch._support.sensitive_names import is_picture
 from dwch.builtin_plugins.secrets.authors import latest_program, seconds
 from dwch.builtin_plugins.secrets.candidates import find_candidates, is_log
 from dwch.builtin_plugins.secrets.events import WrittenByChecks
-from dwch.builtin_plugins.secrets.masks import content_of
+from dwch.builtin_plugins.secrets.lines import distinctive_lines
+from dwch.builtin_plugins.secrets.masks import content_of, readings_of
 from dwch.builtin_plugins.secrets.memory import noting
-from dwch.builtin_plugins.secrets.withheld import SAVED
+from dwch.builtin_plugins.secrets.withheld import SAVED, ignored_files
 from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Harness, digest
 from dwch.hookspecs.events import Changed, ChangedFile
 
 _OWN = f"{OWN_FOLDER}/"
+_SURELY_WATCHED = 5000  # by the checkpoint before a program
+_TICK = 2  # of the coarsest file system, in seconds
 
 
 def after_program(harness: Harness, change: Change) -> Change:
@@ -27,6 +31,7 @@ def after_program(harness: Harness, change: Change) -> Change:
     logs = [path for path in checkpoints.ignored_data(point.id) if is_log(path) and not SAVED.match(path)]
     if not (logs := [path for path in logs if path not in made and not path.startswith(_OWN)]) and not written:
         return change
+    _note_moved(harness, written, change, seconds(point.at))
     landed = {file.path for each in harness.journal.read(Changed, since=point.at) for file in each.files}
     if written := [file for file in written if file.path not in landed]:  # as those of a script have
         files = (ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in written)
@@ -36,6 +41,19 @@ def after_program(harness: Harness, change: Change) -> Change:
     then = checkpoints.read(point.id, logs) if logs else {}
     now = {path: FileState(content_of(harness.root / path, MAX_FILE_BYTES)) for path in then}
     return replace(change, files=(*change.files, *(FileChange(path, then[path], now[path]) for path in then)))
+
+
+def _note_moved(harness: Harness, written: list[FileChange], change: Change, began: float) -> None:
+    """Among very many ignored files, dwch cannot see which one was moved. But a moved file keeps its old time."""
+    old = [file for file in written if (status := _status(harness, file.path)) and status.st_mtime < began - _TICK]
+    known = {file.before.content for file in change.files if file.before} if old else set()
+    moved = {file.path: file.after.content for file in old if file.after and file.after.content not in known}
+    if moved and next(islice(ignored_files(harness, None), _SURELY_WATCHED, None), None):
+        with noting(harness) as spread:
+            spread.pictures |= {digest(content) for path, content in moved.items() if is_picture(path)}
+            for path, content in moved.items():
+                lines = distinctive_lines("\n".join(readings_of(harness, path, content)))
+                spread.lines.setdefault(f"the original of {path}", set()).update(lines)
 
 
 def _note_pictures(harness: Harness, written: list[FileChange], change: Change) -> None:

@@ -112,16 +112,15 @@ class FileSearch(Search):
             if skimmer and skimmer.rules_out(skimmed):
                 found.length += skimmed.count("\n") + 1
                 continue
-            if skimmer and skimmed != text and found.kind is not Kind.LOG:  # a log's line depends on those above it
-                found.length += skimmed.count("\n") - (kept := skimmer.narrowed(skimmed)).count("\n")
-                text = first_line + kept
-            chosen = set(filter(is_distinctive, choose(lines := line_list(text), text)))
+            part = first_line + skimmer.narrowed(skimmed) if skimmer and skimmed != text else text
+            found.length += text.count("\n") - part.count("\n") if part is not text else 0
+            chosen = set(filter(is_distinctive, choose(lines := line_list(part), part)))
             if found.kind is Kind.LOG:  # to sort its lines is slow, and the same failure may be in every block
                 is_news, seen = not chosen <= seen, seen | chosen
                 chosen = set(filter(is_distinctive, choose(list(data_in_log(path, text)), text))) if is_news else set()
             else:
-                header, cells = header_and_cells(path, text)
-                found.cells |= choose(cells, text)
+                header, cells = header_and_cells(path, part)
+                found.cells |= choose(cells, part)
                 if header is not None and chosen:
                     found.rows |= chosen - stripped_lines(header)
             found.lines |= chosen

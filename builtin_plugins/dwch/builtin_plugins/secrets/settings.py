@@ -17,7 +17,7 @@ ALLOW = Setting("secrets.allow", list[str], [], "Exact values that are never mas
 MAX_SEARCH = Setting(
     "secrets.max_search_mib",
     int,
-    2048,
+    8192,
     "The most withheld text that dwch searches, in MiB. If there is more, it masks each line that it cannot clear.",
     user_only=True,
 )

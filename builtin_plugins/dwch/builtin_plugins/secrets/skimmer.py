@@ -23,6 +23,7 @@ _TO_SPACES = bytes.maketrans(_SPACES + b"\t", b" " * (len(_SPACES) + 1))
 # A piece of a long line has 32 characters or more, unless it lies beside such a gap. So it holds one of these runs.
 _GAP, _RUN, _STEP = b" " * 9, 28, 5
 _FEWEST_LENGTHS, _MOST_LENGTHS = 2, 24
+_FEW_PATTERNS = 50_000  # the fastest form takes some kilobytes for each
 _STRETCH = re.compile(r"(?s:.){1,2000}.*\n?")
 
 
@@ -38,7 +39,8 @@ class Skimmer:
             patterns = {pattern for line in lines for pattern in _patterns(line, SHORTEST + lengths)}
             patterns.update(each for value in map(_plain, whole) if value.strip(b"\n:") for each in _as_cell(value))
             patterns.update(_plain(part) or b"\n" for part in parts)
-            self._search = BytesAhoCorasick(patterns, MatchKind.Standard, Implementation.ContiguousNFA)
+            form = Implementation.DFA if len(patterns) <= _FEW_PATTERNS else Implementation.ContiguousNFA
+            self._search = BytesAhoCorasick(patterns, MatchKind.Standard, form)
 
     def rules_out(self, text: str) -> bool:
         return self._lacks(text) and ("\\" not in text or self._lacks(_unescaped(text)))

@@ -7,10 +7,11 @@ from itertools import filterfalse
 
 from dwch._support.git_paths import folders_above
 from dwch._support.globs import Globs
+from dwch._support.ignored_files import files_under, is_built_folder
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_code, is_log, is_settings, is_table
 from dwch.builtin_plugins.secrets.settings import SKIP_PATHS
-from dwch.hookspecs import Git, Harness, PathPolicy
+from dwch.hookspecs import OWN_FOLDER, Git, Harness, PathPolicy
 
 MOST_LISTED = 100_000
 _JUDGED_AT_ONCE = 20_000
@@ -61,6 +62,13 @@ def withheld_among_cited(harness: Harness, paths: list[str]) -> list[tuple[str, 
     if built and harness.in_repository:
         ignored = set(_without_waivable(harness).readable(built)).difference(harness.get(Git).files(*built))
     return [(path, Kind.IGNORED) for path in withheld if path not in ignored]
+
+
+def ignored_files(harness: Harness, repositories: Collection[str] | None = ()) -> Iterator[str]:
+    """Without build folders and dwch's own files. See `files_under` for the `repositories`."""
+    ignored = (place for place in harness.get(Git).inventory().ignored if not place.endswith("__pycache__/"))
+    places = [place for place in ignored if not (is_built_folder(place) or place.startswith(f"{OWN_FOLDER}/"))]
+    return filterfalse(SAVED.match, files_under(harness.root, filterfalse(SAVED.match, places), repositories))
 
 
 def _outermost_first(path: str) -> tuple[int, str]:
