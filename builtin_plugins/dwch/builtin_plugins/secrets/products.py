@@ -48,7 +48,7 @@ def _note_moved(harness: Harness, written: list[FileChange], change: Change, beg
     old = [file for file in written if (status := _status(harness, file.path)) and status.st_mtime < began - _TICK]
     known = {file.before.content for file in change.files if file.before} if old else set()
     moved = {file.path: file.after.content for file in old if file.after and file.after.content not in known}
-    if moved and next(islice(ignored_files(harness, None), _SURELY_WATCHED, None), None):
+    if moved and any(islice(ignored_files(harness, None), _SURELY_WATCHED, None)):
         with noting(harness) as spread:
             spread.pictures |= {digest(content) for path, content in moved.items() if is_picture(path)}
             for path, content in moved.items():

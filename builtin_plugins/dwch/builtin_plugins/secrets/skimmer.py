@@ -34,16 +34,18 @@ class Skimmer:
         With more `room` for patterns, it compares more of each cell, and so passes over more blocks.
         """
         lengths = min(room // (2 * sum(map(len, lines)) + 1), _MOST_LENGTHS)
-        self._search = None
+        patterns = {b"\n"}  # with too little room, it rules out nothing
+        runs = set[bytes]()
         if lengths >= _FEWEST_LENGTHS:
-            patterns = {pattern for line in lines for pattern in _patterns(line, SHORTEST + lengths)}
+            patterns = {pattern for line in lines for pattern in _cells(line, SHORTEST + lengths)}
             patterns.update(each for value in map(_plain, whole) if value.strip(b"\n:") for each in _as_cell(value))
             patterns.update(_plain(part) or b"\n" for part in parts)
-            form = Implementation.DFA if len(patterns) <= _FEW_PATTERNS else Implementation.ContiguousNFA
-            self._search = BytesAhoCorasick(patterns, MatchKind.Standard, form)
+            runs = {run for line in lines for run in _runs(line) if run}
+        self._is_of_use = b"\n" not in patterns
+        self._in_short_lines, self._in_any_lines = _search_for(patterns), _search_for(patterns | runs)
 
     def rules_out(self, text: str) -> bool:
-        return self._lacks(text) and ("\\" not in text or self._lacks(_unescaped(text)))
+        return self._is_of_use and self._lacks(text) and ("\\" not in text or self._lacks(_unescaped(text)))
 
     def narrowed(self, text: str) -> str:
         """Without the stretches of lines that it rules out. A quote that spans two of them keeps all."""
@@ -53,12 +55,16 @@ class Skimmer:
         return "".join(filterfalse(self.rules_out, stretches))
 
     def _lacks(self, text: str) -> bool:
-        if not self._search:
-            return False
         content = text.encode(errors="surrogatepass")
-        if self._search.find_matches_as_indexes(b"\n%b\n" % content.translate(_TO_BREAKS, _DROPPED)):
-            return False
-        return _GAP not in content.translate(_TO_SPACES) or max(map(len, text.splitlines())) <= LONGEST
+        plain = b"\n%b\n" % content.translate(_TO_BREAKS, _DROPPED)
+        if not self._in_any_lines.find_matches_as_indexes(plain) and _GAP not in content.translate(_TO_SPACES):
+            return True
+        return not self._in_short_lines.find_matches_as_indexes(plain) and max(map(len, text.split("\n"))) <= LONGEST
+
+
+def _search_for(patterns: set[bytes]) -> BytesAhoCorasick:
+    form = Implementation.DFA if len(patterns) <= _FEW_PATTERNS else Implementation.ContiguousNFA
+    return BytesAhoCorasick(patterns, MatchKind.Standard, form)
 
 
 def _plain(text: str) -> bytes:
@@ -69,12 +75,15 @@ def _as_cell(value: bytes) -> tuple[bytes, bytes]:
     return b"\n%b\n" % value, b":%b\n" % value
 
 
-def _patterns(line: str, size: int) -> Iterator[bytes]:
-    """Each cell of under `size` bytes that the line could hold, the end of each longer one, and the runs."""
+def _runs(line: str) -> Iterator[bytes]:
+    runs = (line[start : start + _RUN] for start in range(0, len(line) - _RUN + 1, _STEP))
+    return (_plain(run) for run in runs if _GAP.decode() not in run)
+
+
+def _cells(line: str, size: int) -> Iterator[bytes]:
+    """Each cell of under `size` bytes that the line could hold, and the end of each longer one."""
     plain = _plain(line)
     yield from (plain[start : start + size] + b"\n" for start in range(len(plain) - size + 1))
-    runs = (line[start : start + _RUN] for start in range(0, len(line) - _RUN + 1, _STEP))
-    yield from (_plain(run) for run in runs if _GAP.decode() not in run and _plain(run))
     for start in (start for start, character in enumerate(line) if not character.isspace()):
         for end in range(start + 1, min(start + LONGEST, len(line)) + 1):
             if len(value := _plain(cell := line[start:end])) >= size:
