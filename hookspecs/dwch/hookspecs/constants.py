@@ -35,6 +35,8 @@ JOURNAL_FOLDER = "journal"
 MIRRORED_MARK = "checkpoints-mirrored"
 """In the vault's folder, while a checkpoint's file that goes missing must be put back."""
 
+WITHHELD_COPIES = "withheld-copies"
+"""In the store: the files that may hold withheld data whose original is gone. A NUL ends each path."""
 CONTRACT_SEAL = "safe.seal"
 """In the store. It holds the digest of the open contract."""
 

@@ -10,6 +10,7 @@ from dwch._support.ignored_files import files_under
 from dwch._support.listings import shared, shared_listings
 from dwch._support.paths import spelling
 from dwch.builtin_plugins.checkpoints.ignored.choice import Choice, choose
+from dwch.builtin_plugins.checkpoints.ignored.spares import Spares
 from dwch.builtin_plugins.checkpoints.ignored.store import IgnoredData
 from dwch.builtin_plugins.checkpoints.ignored.unsaved import unsaved
 from dwch.builtin_plugins.checkpoints.index import Checkpoint, CheckpointIndex
@@ -60,6 +61,7 @@ class CheckpointService(Checkpoints):
         self._harness = harness
         self.index = CheckpointIndex(harness)
         self.store = SnapshotStore(harness)
+        self._compared: dict[str, Spares] = {}
 
     def create(self, label: str, *, note: str = "", automatic: bool = False, routine: bool = False) -> str:
         return self._create(label, note, automatic=automatic, routine=routine, link=label.startswith("before-"))
@@ -172,7 +174,15 @@ class CheckpointService(Checkpoints):
         with self._harness.lock():
             comparison = Comparison(self._harness, self.index.find(checkpoint))
             files = comparison.to_report(only_ignored=only_ignored, goes_on=goes_on)
+            self._compared = {checkpoint: comparison.spares}
         return Change(tuple(files), Origin.REPLY)
+
+    def destroyed(self, checkpoint: str) -> Sequence[str]:
+        if spares := self._compared.get(checkpoint):  # it follows each `since`, and so must read nothing again
+            return spares.destroyed()
+        with self._harness.lock():
+            points = (each for each in self.index.all() if each.id == checkpoint)  # it may have been pruned
+            return [path for point in points for path in Comparison(self._harness, point).spares.destroyed()]
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
         with self._harness.lock():

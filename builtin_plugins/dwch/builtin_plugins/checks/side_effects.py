@@ -110,7 +110,7 @@ def _recorded(
         if lost := list(filter(_is_loss, files)):
             _record(harness, checkpoint, lost)
         if masks := harness.find(Masks):
-            masks.remember(changed)
+            masks.remember(changed, checkpoint=checkpoint)
 
 
 def _sparing(harness: Harness, checkpoints: Checkpoints) -> AbstractContextManager[object]:

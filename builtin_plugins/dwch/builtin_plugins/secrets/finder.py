@@ -17,11 +17,11 @@ from dwch.builtin_plugins.secrets.environment import EnvironmentValues
 from dwch.builtin_plugins.secrets.masks import MASK, Found, content_of, masked
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory, spread_of
 from dwch.builtin_plugins.secrets.occurrences import places
-from dwch.builtin_plugins.secrets.own_values import checks_end
+from dwch.builtin_plugins.secrets.own_values import checks_end, running_checks
 from dwch.builtin_plugins.secrets.products import after_program
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
-from dwch.hookspecs import Change, FileChange, FileState, Harness, Masks, Section, digest
+from dwch.hookspecs import Change, Checkpoints, FileChange, FileState, Harness, Masks, Section, digest
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
 _SHORTEST_COPY = 8
@@ -34,6 +34,9 @@ class _Latest:
     def __init__(self) -> None:
         self.printed = deque[str](maxlen=_MOST_PRINTED)
         self.trace: Callable[[str], None] | None = None
+        self.lost: Sequence[str] = ()
+        """The withheld data that it has destroyed, and that no checkpoint holds."""
+        self.by_checks = False
 
 
 _latest = defaultdict[Path, _Latest](_Latest)
@@ -95,7 +98,20 @@ class Finder(Masks):
         latest.printed.append(text)
         if latest.trace:
             latest.trace(text)
-        return masked(text, self._merged(text, [*self._in_output(text), *in_encoded(text, self._in_output)]))
+        found = [*self._in_output(text), *in_encoded(text, self._in_output)]
+        running = running_checks(self._harness)
+        if lost := self._lost_since(running) if running else latest.lost:
+            from dwch.builtin_plugins.secrets.lost import in_output
+
+            found += in_output(self._harness, lost, text, by_checks=bool(running) or latest.by_checks)
+        return masked(text, self._merged(text, found))
+
+    def _lost_since(self, checkpoint: str) -> list[str]:
+        if not checkpoint or not (paths := self._harness.get(Checkpoints).destroyed(checkpoint)):
+            return []
+        from dwch.builtin_plugins.secrets.lost import withheld_data
+
+        return withheld_data(self._harness, paths)
 
     def _in_output(self, text: str) -> list[Found]:
         known, started = self._from_files(), time.monotonic()
@@ -111,11 +127,24 @@ class Finder(Masks):
         return replace(change, files=tuple(files))
 
     def remember(
-        self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()
+        self,
+        change: Change,
+        *,
+        checkpoint: str = "",
+        commits: Sequence[str] = (),
+        base: str = "",
+        ignored: Sequence[str] = (),
     ) -> None:
         earlier = _latest.pop(self._harness.root, _Latest())
+        by_checks = bool(running_checks(self._harness))
         checks_end(self._harness)
         change = after_program(self._harness, change)
+        if lost := self._lost_since(checkpoint):
+            from dwch.builtin_plugins.secrets.lost import hold_products
+
+            latest = _latest[self._harness.root]
+            latest.lost, latest.by_checks = lost, by_checks
+            hold_products(self._harness, lost, change, checkpoint, base if commits else None)
         replaced = [file.path for file in change.files if file.before]
         if not (commits or ignored) and len(self._harness.readable(replaced)) == len(replaced):
             return

@@ -39,6 +39,11 @@ def checks_begin(harness: Harness, checkpoint: str) -> None:
     _running[harness.root] = _Run(checkpoint, _stamps(harness))
 
 
+def running_checks(harness: Harness) -> str:
+    """The checkpoint before them, if any are running."""
+    return run.checkpoint if (run := _running.get(harness.root)) else ""
+
+
 def checks_end(harness: Harness) -> None:
     if (run := _running.pop(harness.root, None)) and (found := _after(harness, run)):
         with noting(harness) as spread:

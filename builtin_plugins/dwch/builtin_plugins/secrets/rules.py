@@ -10,7 +10,7 @@ from dwch._support.stamps import stamp
 from dwch.builtin_plugins.secrets.candidates import RULE_NAMES
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.hookspecs import CONFIG_FILE, DwchError, Git, Harness, PathPolicy, digest
-from dwch.hookspecs.constants import CONTRACT_SEAL, is_folder_conftest
+from dwch.hookspecs.constants import CONTRACT_SEAL, WITHHELD_COPIES, is_folder_conftest
 
 _LARGEST = 2**16
 
@@ -28,7 +28,7 @@ def rules_digest(harness: Harness, rule_files: list[str]) -> str:
         if any(each.startswith("filter.") and ENCRYPTING.search(each) for each in settings):
             return ""  # attributes outside the project could apply it
         places = [harness.home / "config.toml", project / CONFIG_FILE, harness.store / CONTRACT_SEAL]
-        places += _exclude_files(harness, settings)
+        places += [harness.store / WITHHELD_COPIES, *_exclude_files(harness, settings)]
         places += (project / path for path in sorted(rule_files) if os.path.basename(path).lower() in RULE_NAMES)
         targets = [(path, os.path.realpath(project / path)) for path in sorted(rule_files)]
         rules = repr(([policy.name for policy in policies], settings, targets, list(map(_version, places))))

@@ -12,6 +12,7 @@ from dwch.builtin_plugins.secrets.copies import Copies, Search
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import values_in
 from dwch.builtin_plugins.secrets.lines import stripped_lines
+from dwch.builtin_plugins.secrets.lost import withhold
 from dwch.builtin_plugins.secrets.masks import Found, content_of, readings_of, text_of
 from dwch.builtin_plugins.secrets.memory import noting
 from dwch.builtin_plugins.secrets.public import PublicText
@@ -39,6 +40,7 @@ class Destroyed:
         kinds += [(path, Kind.IGNORED) for path in ignored if path in before]
         former = {path: _with_values(path, before[path]) for path, _ in kinds}
         self.search = FileSearch(harness, kinds, former=former)
+        self._held_data = any(kind is not Kind.LOG for _, kind in kinds)
         self.search.made = {file.path for file in change.files if not file.before}
 
     def trace_output(self, text: str) -> None:
@@ -47,6 +49,9 @@ class Destroyed:
     def trace_files(self) -> None:
         """Each uncommitted file, as an earlier program may have made the copy."""
         harness, room, public = self._harness, _MOST_BYTES, PublicText(self._harness)
+        if self._held_data:  # these are too large to note their lines
+            sizes = {path: len(file.after.content) for path, file in self._files.items() if file.after}
+            withhold(harness, harness.readable(path for path, size in sizes.items() if size > MAX_FILE_BYTES))
         copies = Copies(harness, self.search, public)
         paths = harness.readable({*harness.get(Git).dirty(), *public.bases})
         for path in sorted(paths, key=lambda path: (path not in self._files, public.scripted_since(path) is None)):

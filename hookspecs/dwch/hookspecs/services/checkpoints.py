@@ -90,6 +90,12 @@ class Checkpoints(Protocol):
         Say if the program `goes_on`. Otherwise the links that save large files from it are freed.
         """
 
+    def destroyed(self, checkpoint: str) -> Sequence[str]:
+        """The data that it could not copy, and that has been deleted or has shrunk since. Folders end in a slash.
+
+        Logs and caches do not count. Neither does a SQLite database that has kept half of its size.
+        """
+
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:
         """Put the files, or only those paths, back as they were, and return what that changed.
 

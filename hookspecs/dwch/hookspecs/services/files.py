@@ -77,10 +77,16 @@ class Masks(Protocol):
         """Whether a file has the bytes of a withheld picture or PDF that a check has copied."""
 
     def remember(
-        self, change: Change, *, commits: Sequence[str] = (), base: str = "", ignored: Sequence[str] = ()
+        self,
+        change: Change,
+        *,
+        checkpoint: str = "",
+        commits: Sequence[str] = (),
+        base: str = "",
+        ignored: Sequence[str] = (),
     ) -> None:
         """Call it after a program, so that its copies stay masked if it has destroyed their originals.
 
-        `change` is what it did to the files. It may also have made `commits`, when HEAD was `base`.
+        `change` is what it did since the `checkpoint`. It may also have made `commits`, when HEAD was `base`.
         `ignored` has deleted files that count as withheld although the rule that ignored them may be gone too.
         """

@@ -8,8 +8,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from dwch._support.ignored_files import is_built_file
+from dwch._support.sensitive_names import is_picture
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
+from dwch.builtin_plugins.checkpoints.ignored.unsaved import is_disposable
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
 from dwch.builtin_plugins.checkpoints.snapshots.listing import files_among
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore
@@ -17,6 +20,7 @@ from dwch.hookspecs import FileState, Harness, digest, name_some
 
 PART = "ignored"
 _MOST_IN_MEMORY = 256 * large_data.MIB
+_SQLITE = b"SQLite format 3\0"
 
 
 class Manifest(Struct, frozen=True):
@@ -59,6 +63,15 @@ def _holds(file: Path, content: bytes) -> bool:
     with suppress(OSError):
         return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
     return False
+
+
+def _has_shrunk(file: Path, size: int, former: int) -> bool:
+    """Tests that recreate a database do not give it the same size each time."""
+    with suppress(OSError):
+        if former <= 2 * size < 2 * former:
+            with file.open("rb") as source:
+                return source.read(len(_SQLITE)) != _SQLITE
+    return size < former
 
 
 class Spares:
@@ -122,6 +135,23 @@ class Spares:
         if thinned := [each or "./" for each in self.manifest.crowded if self._has_lost_files(each)]:
             harness.ui.warn(f"no checkpoint holds these crowded folders, which have lost files: {name_some(thinned)}")
         return found.restorable
+
+    def destroyed(self) -> list[str]:
+        """See `Checkpoints.destroyed`. It needs no lock."""
+        root, linked = self._harness.root, self.manifest.linked
+        sizes = {path: file.st_size for path, file in files_among(root, linked).items()} if linked else {}
+        files = (
+            path for path in linked if _has_shrunk(root / path, sizes.get(path, 0), large_data.size_in(linked[path]))
+        )
+        folders = (each for each in self.manifest.crowded if self._has_lost_files(each) and self._held_data(each))
+        return [path for path in (*files, *folders) if path and not is_disposable(root, path)]
+
+    def _held_data(self, folder: str) -> bool:
+        """Only the files that are left tell what kind it held."""
+        with suppress(OSError):
+            names = os.listdir(self._harness.root / folder)
+            return not names or not all(is_built_file(name) or is_picture(name) for name in names)
+        return True
 
     def _set_aside(self, paths: list[str], folder: Path, what: str) -> None:
         harness, saved = self._harness, []

@@ -28,7 +28,7 @@ def unsaved(harness: Harness, found: Listing, choice: Choice, omitted: Collectio
     root = harness.root
     histories = [f"{folder}.git/" for folder in found.repositories if (root / folder / ".git").is_dir()]
     paths = {*choice.uncopied, *choice.passed_over, *histories, *_only_copies(harness, found, omitted)}
-    if not (wanted := [path for path in sorted(paths) if not _is_disposable(root, path)]):
+    if not (wanted := [path for path in sorted(paths) if not is_disposable(root, path)]):
         return {}
     sources = (path for path in (*found.tracked, *found.untracked) if path not in paths and not _MARKER.search(path))
     busy = {above for folder in set(map(_folder, sources)) for above in folders_above(f"{folder}.")}
@@ -60,7 +60,7 @@ def _only_copies(harness: Harness, found: Listing, large: Collection[str]) -> It
             yield path
 
 
-def _is_disposable(root: Path, path: str) -> bool:
+def is_disposable(root: Path, path: str) -> bool:
     """Programs must be able to write these. A folder of logs may hold a trained model too."""
     if _LOG_FOLDER.search(path) and os.path.isfile(root / path):
         with suppress(OSError), (root / path).open("rb") as file:

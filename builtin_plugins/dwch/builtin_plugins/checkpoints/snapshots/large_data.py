@@ -34,6 +34,10 @@ def stamp(file: os.stat_result) -> str:
     return f"{file.st_size}:{file.st_mtime_ns}"
 
 
+def size_in(stamp: str) -> int:
+    return int(stamp.partition(":")[0])
+
+
 def changed(root: Path, stamps: Mapping[str, str]) -> list[str]:
     """Those of the stamped files that have been changed or deleted."""
     now = files_among(root, stamps)

@@ -9,11 +9,13 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dwch._support.git_paths import split
 from dwch._support.globs import Globs
-from dwch._support.listings import entries
+from dwch._support.listings import entries, programs_ended
 from dwch._support.sensitive_names import IGNORE_FILES, holds_credentials, is_picture
 from dwch.builtin_plugins.safe.privacy.repository_facts import RepositoryFacts
-from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, DwchError, Git, Harness, Masks, decode
+from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, DwchError, Git, Harness, Masks, Vault, decode
+from dwch.hookspecs.constants import WITHHELD_COPIES
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new rule, and one prompt should ask git only once
 _IGNORED = "git ignores it"
@@ -39,6 +41,7 @@ class Withheld:
         self._root = harness.project.as_posix().rstrip("/") + "/"
         self._folders: dict[str, _Folder] = {}
         self._expires = 0.0
+        self._copies: tuple[int, set[str]] | None = None
 
     def prepare(self, paths: Sequence[str]) -> None:
         """Ask git about all these paths at once."""
@@ -71,6 +74,8 @@ class Withheld:
                 return f"{file} lists it"
         if repository is None:
             return ""
+        if path in self._possible_copies():
+            return "it may be a copy of a withheld file that is gone"
         if folder.filtered and (encrypting := repository.encrypting_filter(name)):
             return f"the filter '{encrypting}' encrypts it in git"
         # Notes, skills and plans are written for the model, even in a workspace that is kept out of git.
@@ -83,6 +88,15 @@ class Withheld:
 
     def is_ignored(self, path: str) -> bool:
         return self.reason(path) == _IGNORED
+
+    def _possible_copies(self) -> set[str]:
+        """Few projects have the list, and the others must not wait for the vault."""
+        if not self._copies or self._copies[0] != programs_ended():
+            harness = self._harness
+            is_there = harness.in_repository and os.path.lexists(harness.store / WITHHELD_COPIES)
+            listed = harness.get(Vault).load(harness.store / WITHHELD_COPIES) if is_there else None
+            self._copies = programs_ended(), set(split(listed or b""))
+        return self._copies[1]
 
     def _ignored(self, full: str, folder: _Folder) -> bool:
         """A nested repository may itself be ignored by one around it."""
@@ -97,7 +111,7 @@ class Withheld:
 
     def _forget_if_stale(self) -> None:
         if (now := time.monotonic()) > self._expires:
-            self._folders, self._expires = {}, now + _FRESH_SECONDS
+            self._folders, self._copies, self._expires = {}, None, now + _FRESH_SECONDS
 
     def _folder_of(self, full: str) -> _Folder:
         place = full[: full.rindex("/") + 1]

@@ -139,7 +139,8 @@ class ScriptMonitor:
             files = [*files, *(FileChange(path, state, self._present(path)) for path, state in then.items())]
             has_new_rules = any(file.path.endswith(".gitignore") for file in files)
             ignored = [file.path for file in files if has_new_rules and not file.after and file.path in self._ignored]
-            masks.remember(Change(tuple(files), Origin.REPLY), commits=self._commits, base=self._head, ignored=ignored)
+            change = Change(tuple(files), Origin.REPLY)
+            masks.remember(change, checkpoint=self._before, commits=self._commits, base=self._head, ignored=ignored)
 
     def _present(self, path: str) -> FileState | None:
         """A log may be huge by now, or locked by its server. The masks lose nothing if they take it for deleted."""
