@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -12,6 +13,12 @@ import shlex, subprocess
 program, *arguments = shlex.split(sys.argv[2])
 sys.exit(subprocess.call(["git", program.removeprefix("git-"), *arguments]))
 """
+
+
+def pytest_collection_finish():
+    """Thousands of collected tests stay alive, and the garbage collector would walk them again and again."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.fixture(scope="session", autouse=ON_WINE)

@@ -18,7 +18,10 @@ if TYPE_CHECKING:
 
 Files = Mapping[str, str | bytes]
 
-_GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+_GIT_CONFIG = (
+    "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+    "[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+)
 
 
 @dataclass(frozen=True)
