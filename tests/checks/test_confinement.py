@@ -183,6 +183,22 @@ def test_beside_a_project_in_a_subfolder_only_builds_can_be_written_unasked(make
         assert writable(harness, *theirs) == theirs
 
 
+def test_landlock_alone_opens_only_the_existing_builds_beside_a_subfolder(make, monkeypatch):
+    if not (alone := [each for each in CANDIDATES if not each.complete]):
+        pytest.skip("this system lacks Landlock")
+    use(alone[0], monkeypatch)
+    built, theirs = ["../../Cargo.lock", "../../target/x"], ["../api/draft.py", "../../notes.txt"]
+    project = make({"apps/web/.harness/config.toml": ""})
+    project.write({os.path.normpath(f"apps/web/{path}"): "" for path in (*built, *theirs)})
+    harness = project.harness().derive(project=project.root / "apps/web")
+    with undoable(harness):
+        assert writable(harness, "own", *built, *theirs, "../../new", "../../.git/index") == ["own", *built]
+        with pytest.raises(DwchError, match=r"stopped a write to .*draft\.py"):
+            confined(harness).run("rm ../api/draft.py")
+    own_settings(project, writable=[str(project.root)])
+    assert writable(project.harness().derive(project=project.root / "apps/web"), *theirs) == theirs
+
+
 def test_a_symlink_does_not_lead_out(make, any_means):
     project = make()
     (project.root / "out").symlink_to(project.user)

@@ -30,18 +30,19 @@ class Places:
         self._harness = harness
         self._home = Path(harness.env.get("HOME") or Path.home()).resolve()
 
-    def rules(self, program: str, *, read_only: bool = False) -> Rules:
-        wanted = self._wanted(program)
+    def rules(self, program: str, *, complete: bool, read_only: bool = False) -> Rules:
+        """Only a `complete` means can open the whole repository, and then close the neighbours of a subfolder."""
+        wanted = self._wanted(program, [self._top] if complete else filter(self._is_built, self._beside()))
         if read_only:
             trees, widened = (self._top, self._harness.project.resolve(), self._harness.root.resolve()), self.widened
             wanted |= {path: False for path in trees if path not in widened}
         return _fewest(wanted)
 
-    def _wanted(self, program: str) -> dict[Path, bool]:
+    def _wanted(self, program: str, in_repository: Iterable[Path]) -> dict[Path, bool]:
         """The caches of the program are made if they are missing, as the program itself could not make them."""
         harness = self._harness
         temporary = (*_TEMPORARY, *(_MACOS_TEMPORARY if sys.platform == "darwin" else ()), tempfile.gettempdir())
-        wanted = dict.fromkeys([*self._expand(temporary), self._top, harness.project.resolve()], True)
+        wanted = dict.fromkeys([*self._expand(temporary), *in_repository, harness.project.resolve()], True)
         wanted |= self._caches(PurePath(program).stem)
         wanted |= dict.fromkeys(self._own, False)
         wanted |= dict.fromkeys((folder / "lfs" for folder in self._git_folders), True)  # `git status` writes there
@@ -58,7 +59,8 @@ class Places:
         harness = self._harness
         opened = [*self._git_folders, self._top / ".git", harness.project.resolve() / OWN_FOLDER]
         opened += [path for path in self._hook_folders if path.is_relative_to(self._top)]
-        wanted = {path: is_open for path, is_open in self._wanted(git_hooks.HOOK).items() if path not in opened}
+        wanted = self._wanted(git_hooks.HOOK, [self._top])
+        wanted = {path: is_open for path, is_open in wanted.items() if path not in opened}
         return _fewest(wanted | dict.fromkeys([*self._git_folders, index_folder.resolve()], True))
 
     @property
@@ -67,19 +69,29 @@ class Places:
 
     def neighbours(self) -> data.Data:
         """The rest of a repository in whose subfolder the project lies. No checkpoint holds it, but builds go there."""
-        if (self._harness.project / ".git").exists():
+        if not (beside := [path for path in self._beside() if not self._is_built(path)]):
             return {}
-        top, project, found = self._top, self._harness.project.resolve(), []
+        top = self._top
         opened = [path for path in self.widened if path.is_relative_to(top)]
-        for folder in (each for each in project.parents if each.is_relative_to(top)):
-            for path in folder.iterdir() if os.access(folder, os.R_OK) else ():
-                name = path.relative_to(top).as_posix() + "/" * path.is_dir()
-                is_built = is_built_folder(name) or is_built_file(name) or path.name.endswith(_LOCK_FILES)
-                is_open = is_built or path.name == ".git" or any(map(path.is_relative_to, opened))
-                if not is_open and not project.is_relative_to(path) and any(files_under(top, [name], None)):
-                    found.append(name)
-        up = f"{os.path.relpath(top, project)}/"
-        return {up: [up + name for name in found]} if found else {}
+        names = [self._name(path) for path in beside if not any(map(path.is_relative_to, opened))]
+        up = f"{os.path.relpath(top, self._harness.project.resolve())}/"
+        found = [up + name for name in names if any(files_under(top, [name], None))]
+        return {up: found} if found else {}
+
+    def _beside(self) -> Iterator[Path]:
+        """What else the folders above the project hold, up to the top of the repository."""
+        project = self._harness.project.resolve()
+        own = {project, *project.parents}
+        for folder in () if (project / ".git").exists() else project.parents:
+            if folder.is_relative_to(self._top) and os.access(folder, os.R_OK):
+                yield from (each for each in folder.iterdir() if each.name != ".git" and each not in own)
+
+    def _is_built(self, path: Path) -> bool:
+        name = self._name(path)
+        return is_built_folder(name) or is_built_file(name) or name.endswith(_LOCK_FILES)
+
+    def _name(self, path: Path) -> str:
+        return path.relative_to(self._top).as_posix() + "/" * path.is_dir()
 
     def watched(self, *, complete: bool) -> list[Path]:
         """What decides which programs run later, outside the confinement, and is not closed to a check.

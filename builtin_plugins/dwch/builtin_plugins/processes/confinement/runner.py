@@ -70,7 +70,7 @@ class ConfinedRunner(Runner):
         ran = super().run(command, **options)
         if ran.code and (chosen := means.choose(self._harness)):
             cwd = self._harness.root / (options.get("cwd") or "")
-            rules = self._places.rules("", read_only=bool(options.get("read_only")))
+            rules = self._places.rules("", complete=chosen.complete, read_only=bool(options.get("read_only")))
             self._blame_the_confinement(chosen, rules, ran, cwd)
         return ran
 
@@ -100,8 +100,9 @@ class ConfinedRunner(Runner):
             raise
 
     def _command_line(self, argv: Sequence[str], *, read_only: bool) -> Sequence[str]:
-        chosen = means.choose(self._harness)
-        return [*chosen.wrapper(self._places.rules(argv[0], read_only=read_only)), *argv] if chosen else argv
+        if not (chosen := means.choose(self._harness)):
+            return argv
+        return [*chosen.wrapper(self._places.rules(argv[0], complete=chosen.complete, read_only=read_only)), *argv]
 
     def _blame_the_confinement(self, chosen: means.Means, rules: Rules, ran: Ran, cwd: Path) -> None:
         """It raises if the failure is the confinement's doing, which no model can mend."""
