@@ -21,6 +21,7 @@ from systems import ON_WINE
 
 SETTINGS, PATCHES = ".claude/settings.local.json", "../user/.dsh/cordis.patch.yml"
 THEIR_SETTINGS = {"model": "中文", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "chime"}]}]}}
+RECAP = "CLAUDE_CODE_ENABLE_AWAY_SUMMARY"
 THEIR_PATCHES = "# mine\n- id: llm\n  config:\n    url: !!js process.env.URL # 注释\n"
 
 
@@ -87,6 +88,18 @@ def test_disconnect_keeps_what_was_added_since(project):
         project.run("disconnect", host, "--yes").expect(0)
     assert json.loads(project.read(SETTINGS)) == THEIR_SETTINGS | {"later": 1}
     assert project.read(PATCHES) == THEIR_PATCHES + "# later\n- id: later\n"
+
+
+@pytest.mark.parametrize("theirs", [{}, {"A": "1"}, {RECAP: "0"}, {RECAP: "1"}])
+def test_claude_code_makes_no_side_request_by_itself_unless_the_person_chose_that(project, theirs):
+    before = {"env": theirs} if theirs else {}
+    project.write({SETTINGS: json.dumps(before)})
+    project.run("connect", "claude", "--yes").expect(0)
+    now = json.loads(project.read(SETTINGS))
+    assert now["env"].items() >= ({RECAP: "0", "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"} | theirs).items()
+    project.write({SETTINGS: json.dumps(now | {"later": 1})})
+    project.run("disconnect", "claude", "--yes").expect(0)
+    assert json.loads(project.read(SETTINGS)) == before | {"later": 1}
 
 
 def test_settings_that_cannot_be_used_are_named_and_nothing_is_written(project):

@@ -12,7 +12,7 @@ from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key, missed_folder, pr
 from dwch.hookspecs import Harness, RefusedError
 
 _CAUSE = "the result of a call holds text that dwch would mask or could not examine, and this host cannot mask it"
-_CLEAR = "Use /clear to start a new conversation"
+_CLEAR = "Do not use /btw or /recap, which would send it. Use /clear to start a new conversation"
 
 
 class _Output(Struct):

@@ -63,6 +63,9 @@ _AFTER = {
     ),
     "PostToolUseFailure": "{}",
 }
+# By itself, Claude Code would send the conversation for these, and no hook could stop one with an unmasked result.
+_NO_SIDE_REQUESTS = {"CLAUDE_CODE_ENABLE_AWAY_SUMMARY": "0", "CLAUDE_CODE_ENABLE_PROMPT_SUGGESTION": "false"}
+_OWN_VARIABLES = "DWCH_ADDED_VARIABLES"
 _OWN_HOOK = re.compile(rf"-m dwch hook {NAME}\b")
 
 
@@ -76,7 +79,9 @@ def _files(harness: Harness, of_user: Path, launch: HostLaunch) -> list[HostFile
     """The hooks name this machine's Python, so they do not go in the settings that a team shares."""
     folder = harness.project / ".claude"
     files = [
-        _json_file(folder / "settings.local.json", partial(_add_hooks, launch, missed_folder(harness)), _remove_hooks),
+        _json_file(
+            folder / "settings.local.json", partial(_add_guards, launch, missed_folder(harness)), _remove_guards
+        ),
         _json_file(harness.project / ".mcp.json", partial(_add_server, launch), _remove_server),
     ]
     only_read = dict.fromkeys([folder / "settings.json", of_user / "settings.json"])
@@ -111,8 +116,35 @@ def _require_hooks_on(settings: Settings) -> None:
         raise DwchError("disableAllHooks turns dwch's guards off", hint="remove that setting")
 
 
-def _add_hooks(launch: HostLaunch, missed: Path, settings: Settings) -> None:
+def _add_guards(launch: HostLaunch, missed: Path, settings: Settings) -> None:
     _require_hooks_on(settings)
+    _add_variables(settings)
+    _add_hooks(launch, missed, settings)
+
+
+def _remove_guards(settings: Settings) -> None:
+    _remove_variables(settings)
+    _remove_hooks(settings)
+
+
+def _add_variables(settings: Settings) -> None:
+    """The person's own value stays, so one more variable names those that `disconnect` takes back."""
+    env = settings.setdefault("env", {})
+    if missing := {name: value for name, value in _NO_SIDE_REQUESTS.items() if name not in env}:
+        env |= missing | {_OWN_VARIABLES: " ".join(sorted({*env.get(_OWN_VARIABLES, "").split(), *missing}))}
+
+
+def _remove_variables(settings: Settings) -> None:
+    if _OWN_VARIABLES not in (env := settings.get("env", {})):
+        return
+    for name in env.pop(_OWN_VARIABLES).split():
+        if name in env and env[name] == _NO_SIDE_REQUESTS.get(name):
+            del env[name]
+    if not env:
+        del settings["env"]
+
+
+def _add_hooks(launch: HostLaunch, missed: Path, settings: Settings) -> None:
     wanted = {event: _group(launch, missed, event) for event in _MATCHERS}
     if not all(group in settings.get("hooks", {}).get(event, []) for event, group in wanted.items()):
         _remove_hooks(settings)
