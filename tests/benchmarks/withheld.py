@@ -39,6 +39,16 @@ def main():
             shown = project.harness().get(Masks).output(f"{FAILURE}E   ValueError: {line(count - 1)}")
             is_right = shown == f"{FAILURE}E   ValueError: [dwch-masked:withheld-line]"
             print(f"{name}: {time.process_time() - started:.1f} s; only the data is masked: {is_right}")
+    with tempfile.TemporaryDirectory() as folder:
+        project = Project(Path(folder), {".gitignore": "people.json\n"})
+        with (project.root / "people.json").open("w") as file:
+            file.writelines(f"{KINDS['people.jsonl'](number)},\n" for number in range(size // 76))
+            file.write('{"password": "kq7zv-mwxh"}\n')
+        time.sleep(3)  # the cache takes no file that is still being written
+        for which in ("first", "second"):
+            started = time.process_time()
+            shown = project.harness().get(Masks).text("kq7zv-mwxh", "")
+            print(f"a typed password, {which} time: {time.process_time() - started:.1f} s; shown as {shown}")
     print(f"memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10} MB")
 
 

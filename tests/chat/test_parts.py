@@ -38,7 +38,7 @@ def test_plain_commands_hand_over_one_part_after_another(dwch_project):
 
 
 def test_a_waiting_loop_reads_the_part_again_only_when_another_is_selected(dwch_project, monkeypatch):
-    monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1000)
+    monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1000)
     project = dwch_project({"a.txt": "a line\n" * 300, ".harness/config.toml": "[chat]\nmax_paste_chars = 1200\n"})
     project.run("read", "a.txt", "--clipboard").expect(0)
     clipboard = project.harness().get(Clipboard)

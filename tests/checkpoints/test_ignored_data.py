@@ -97,7 +97,7 @@ def test_a_later_edit_is_spared(make):
 
 
 def test_an_edit_between_two_runs_is_the_version_that_comes_back(make, monkeypatch):
-    monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1)  # so that the stamps are used
+    monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1)  # so that the stamps are used
     project = make("os.path.exists('data/go') and open('db.sqlite3', 'w')")
     project.run("verify").expect(0)
     project.write({"db.sqlite3": "newer", "data/go": ""})

@@ -62,7 +62,7 @@ def test_each_untracked_file_is_held_or_ignored_as_git_says(dwch_project, monkey
 def quick_clock(monkeypatch, request):
     """Its result waits until all stamps have settled."""
     monkeypatch.setattr(listings, "_memory", None)
-    monkeypatch.setattr(stamps, "_CLOCK_TICK_SECONDS", 0.02)
+    monkeypatch.setattr(stamps, "CLOCK_TICK_SECONDS", 0.02)
     if request.param == "stamps" and sys.platform == "linux":
         monkeypatch.setattr("dwch._support.folder_watch._LOCAL", ())
     return lambda: time.sleep(0.03)

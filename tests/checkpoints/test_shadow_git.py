@@ -36,7 +36,7 @@ class TestShadowGit(BackendConformance):
         assert self.contents(self.save(MANY | {"many/7": "8"}), "many/7", "gone") == {"many/7": b"8"}
 
     def test_sees_an_edit_that_keeps_the_size_and_the_time(self, monkeypatch):
-        monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1000)
+        monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1000)
         self.save(MANY)
         place = self.root / "many/7"
         status = place.stat()
@@ -46,7 +46,7 @@ class TestShadowGit(BackendConformance):
         assert self.contents(self.save({}, *MANY), "many/7") == {"many/7": b"8"}
 
     def test_reads_only_what_changed_and_gets_what_reading_all_would(self, monkeypatch):
-        monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1000)
+        monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1000)
         first = self.save(MANY | {"one/x": "1", "two/x": "2", "file": "x", "folder/x": "x"})
         for old, new in (("one", "three"), ("two", "one"), ("file", "moved"), ("folder", "file")):
             (self.root / old).rename(self.root / new)
@@ -69,7 +69,7 @@ class TestShadowGit(BackendConformance):
         assert self.contents(whole, *files) == files
 
     def test_writes_the_objects_that_git_would(self, monkeypatch):
-        monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1000)
+        monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1000)
         monkeypatch.setattr(repository, "_FEW_FILES", 20)
         chance, steady = random.Random(1), list(MANY)[:21]
         self.save({path: MANY[path] for path in steady})

@@ -128,7 +128,7 @@ def test_odd_names_stay_on_one_line(dwch_project):
 
 def test_an_edit_within_one_tick_of_the_clock_is_noticed(dwch_project, monkeypatch):
     monkeypatch.setattr("dwch._support.project_files.stamp", lambda _: "the same")
-    monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", 600)
+    monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", 600)
     project = dwch_project({"a.py": "apple = 1\n", "b.py": "mango = 1\n"})
     assert listed(project, "--for", "mango")[0] == "b.py"
     project.write({"a.py": "mango = 1\n", "b.py": "apple = 1\n"})

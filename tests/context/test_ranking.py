@@ -122,7 +122,7 @@ def test_paths_in_a_text(dwch_project, text, expected):
 def test_a_stored_whole_index_gives_what_a_fresh_one_would(dwch_project, monkeypatch):
     files = {"a.py": "def one(): ...\n", "b.py": "def two(): ...\n", "c.py": "", "blob": b"\0", "x.min.js": "x"}
     project = dwch_project(files)
-    monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1000)
+    monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1000)
 
     def in_a_new_process():
         indexing._latest.clear()

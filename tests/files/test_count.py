@@ -19,7 +19,7 @@ def test_it_needs_neither_workspace_nor_repository(dwch_project):
 
 
 def test_untouched_files_are_not_read_again_and_touched_ones_are(project, monkeypatch):
-    monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -60)
+    monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -60)
     before = project.run("count", "--json").json
     with monkeypatch.context() as patch:
         patch.setattr("dwch.builtin_plugins.files.sizes.load_text", None)

@@ -119,7 +119,7 @@ def test_glob_has_limits(project):
 
 
 def test_a_second_search_reads_each_file_as_the_first_did(project, monkeypatch):
-    monkeypatch.setattr("dwch._support.stamps._CLOCK_TICK_SECONDS", -1)
+    monkeypatch.setattr("dwch._support.stamps.CLOCK_TICK_SECONDS", -1)
     line = "// 计算商品的价格和税率"
     project.write({"a.java": f"{line}\n".encode("gbk"), "b.java": line.encode("utf-16"), "c.java": f"\ufeff{line}"})
     first, second = (project.run("grep", "^// 计算").expect(0, "(binary): src/logo.png") for _ in range(2))

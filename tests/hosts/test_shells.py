@@ -203,6 +203,7 @@ def test_a_repository_that_the_model_makes_is_no_way_out(project, agent, start):
 
 
 def test_the_person_is_told_once_that_the_masks_have_reached_a_limit(project, agent):
-    project.write({".gitignore": ".env\nlocal.yml\n", "local.yml": "host: kqzv.internal\n" * 4000})
-    assert "only the first 64 KiB of a withheld file are masked: local.yml" in agent.shell(stdout="ok").systemMessage
-    assert agent.shell(stdout="ok").data == {}
+    project.write({".gitignore": ".env\nlocal.yml\n", "local.yml": "host: kqzv.internal\n" * 60_000})
+    (project.home / "config.toml").write_text("secrets.max_search_mib = 1\n")
+    assert "over 1 MiB of withheld text, most of it in local.yml" in agent.shell(stdout="a long line").systemMessage
+    assert "1 MiB" not in repr(agent.shell(stdout="a long line").data)

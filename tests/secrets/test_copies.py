@@ -2,11 +2,12 @@
 
 import base64
 import json
+import os
 import sys
 
 import pytest
 
-from dwch.builtin_plugins.secrets import verdicts, withheld
+from dwch.builtin_plugins.secrets import large_settings, verdicts, withheld
 from dwch.builtin_plugins.secrets.lines import LineIndex, distinctive_lines
 from dwch.builtin_plugins.secrets.masks import Found, masked
 from dwch.hookspecs import Check, CheckResult, Masks, Processes, Prompt, Section, Verifier, hookimpl, read_text
@@ -69,21 +70,39 @@ def test_a_script_cannot_print_a_withheld_file_of_any_name(dwch_project, path):
     assert "Kqzv" not in project.clipboard
 
 
-@pytest.mark.parametrize("count", [200, 201])
-def test_the_person_hears_of_files_past_the_limit(project, count):
-    project.write({f"{number:03}/local.yml": f"number: {number}\n" for number in range(count)})
+def test_a_credential_is_masked_however_many_files_there_are(project):
+    project.write({f"{number:03}/local.yml": f"number: {number}\n" for number in range(201)})
     project.write({"the/deepest/.netrc": "machine a.invalid login ann password kq7zv-mwxh\n"})
-    result = project.run("ask", "Tidy kq7zv-mwxh", "sample.yml").expect(0)
-    assert "kq7zv" not in project.clipboard
-    assert ("only 200 withheld files are masked; the first left out is 200/local.yml" in result.stderr) is (count > 200)
-    assert "200/local.yml" not in project.clipboard
+    project.write({"the/last/local.yml": "password: tr8bn-pwlx\n"})
+    project.run("ask", "Tidy kq7zv-mwxh and tr8bn-pwlx", "sample.yml").expect(0)
+    assert "Tidy [dwch-masked:password] and [dwch-masked:password]" in project.clipboard
 
 
-@pytest.mark.parametrize(("line", "warned"), [("a: b\n", True), ("\0\1\2\0\0", False)])
-def test_the_person_hears_of_a_text_that_is_too_large(project, line, warned):
-    project.write({"local.yml": line * 20_000})
-    result = project.run("ask", "Tidy", "sample.yml").expect(0)
-    assert ("only the first 64 KiB of a withheld file are masked: local.yml" in result.stderr) is warned
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"a: b\n" * 60_000 + b"password: kq7zv-mwxh\n",
+        ("a: b\n" * 60_000 + "password: kq7zv-mwxh\n").encode("utf-16"),
+        b"[" + b"1," * 65_528 + b'{"password": "kq7zv-mwxh"}]',  # a block ends between the name and the value
+    ],
+    ids=["lines", "utf-16", "one line"],
+)
+def test_a_large_file_is_searched_once_for_its_credentials(project, monkeypatch, content):
+    def save(content, moment):
+        project.write({"local.yml": content})
+        os.utime(project.root / "local.yml", (moment, moment))
+
+    def shown():
+        return sent(project, Section("goal", "Try kq7zv-mwxh or kq8zv-mwxh"))
+
+    save(content, 1e9)
+    assert shown().startswith("Try [dwch-masked:password] or kq8zv-mwxh")
+    with monkeypatch.context() as patch:
+        patch.setattr(large_settings, "detect_distinct", None)
+        assert shown().startswith("Try [dwch-masked:password] or kq8zv-mwxh")
+    assert not any(b"kq7zv" in file.read_bytes() for file in project.root.parent.rglob("cache-*"))
+    save(content.replace(b"7", b"8"), 1e9 + 1)
+    assert shown().startswith("Try kq7zv-mwxh or [dwch-masked:password]")
 
 
 def test_public_files_do_not_use_up_the_search(project, monkeypatch):

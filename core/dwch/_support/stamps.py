@@ -12,7 +12,7 @@ else:
     full_status = os.lstat
 """`os.lstat` for a file that others may edit. Its stamp shows an edit that keeps the size and sets the time back."""
 
-_CLOCK_TICK_SECONDS = 2  # the coarsest that a common file system has
+CLOCK_TICK_SECONDS = 2  # the coarsest that a common file system has
 
 quick_stamp = attrgetter("st_ino", "st_size", "st_mtime_ns", "st_ctime_ns", "st_mode")
 """A `stamp` as a tuple of numbers."""
@@ -25,5 +25,5 @@ def stamp(status: os.stat_result) -> str:
 
 def is_settled(status: os.stat_result, now: float) -> bool:
     """A file that was written within the last tick of the clock can change again and keep its stamp."""
-    limit = now - _CLOCK_TICK_SECONDS
+    limit = now - CLOCK_TICK_SECONDS
     return status.st_mtime < limit and status.st_ctime < limit

@@ -38,7 +38,7 @@ def blocks_of(harness: Harness, path: str, content: bytes | None = None) -> Iter
                 cut = pending.rpartition(line_break)[0] or pending.rpartition(gap)[0]
                 cut = _whole_rows(cut, line_break) if path.lower().endswith((".csv", ".tsv")) else cut
                 length = len(cut) + len(line_break) if cut else length
-            yield from _readings(harness, path, (header or b"") + pending[:length])
+            yield from sorted(_readings(harness, path, (header or b"") + pending[:length]))
             if header is None:
                 first, found, _ = pending.partition(line_break)
                 header = first + found if found else b""

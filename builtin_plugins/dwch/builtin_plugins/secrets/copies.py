@@ -4,23 +4,16 @@ import os
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import islice
 
-from dwch._support.ignored_files import is_built_file
-from dwch._support.sensitive_names import holds_credentials
-from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, every_line, lines_around
-from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Findings, Found, part_of
-from dwch.builtin_plugins.secrets.memory import Memory, spread_of
+from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Found
+from dwch.builtin_plugins.secrets.memory import spread_of
 from dwch.builtin_plugins.secrets.originals import Original, Originals, remnant_of
 from dwch.builtin_plugins.secrets.own_values import Values, own_values
 from dwch.builtin_plugins.secrets.public import PublicText
-from dwch.builtin_plugins.secrets.values import is_random
-from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, withheld_among
-from dwch.hookspecs import Harness, name_some
-
-_SHORTEST_SECRET = 8
-_MOST_SETTINGS, _LARGEST_SETTINGS, _LARGEST_KEYS = 200, 2**16, 2**20
+from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind
+from dwch.hookspecs import Harness
 
 
 class Search:
@@ -173,43 +166,3 @@ def search_in(harness: Harness, withheld: Iterable[tuple[str, Kind]]) -> Search:
     from dwch.builtin_plugins.secrets.scanning import FileSearch  # a host's read seldom needs it
 
     return FileSearch(harness, files, remnants)
-
-
-def read_settings(harness: Harness, paths: list[str], memory: Memory) -> tuple[Search, dict[str, str]]:
-    """The lines of some withheld files, and the kind of mask for each credential in them. Every text needs these."""
-
-    def warn(limit: str) -> None:
-        harness.ui.warn(f"in text that you have committed or typed, {limit}")
-
-    originals, credentials, large = list[Original](), dict[str, str](), dict[int, list[str]]()
-    keys = {path for path in paths if holds_credentials(path, tracked=False)}  # a folder of data must not displace them
-    first = list(withheld_among(harness, keys, memory.withheld))
-    others = (path for path in paths if path not in keys and not is_built_file(path))  # such as `coverage.json`
-    for path, kind in chain(first, withheld_among(harness, others, memory.withheld)):
-        if len(originals) == len(first) + _MOST_SETTINGS:
-            warn(f"copies of only {_MOST_SETTINGS} withheld files are masked; the first left out is {path}")
-            break
-        limit = _LARGEST_KEYS if path in keys else _LARGEST_SETTINGS
-        content = part_of(harness.project / path, limit + 1)
-        found = memory.findings(_examine, path, content)
-        originals.append(Original(path, kind, set(found.lines)))
-        credentials |= found.secret
-        if len(content) > limit and (found.lines or b"\0" not in content):
-            large.setdefault(limit, []).append(path)
-    for limit, names in large.items():
-        warn(f"copies of only the first {limit >> 10:,} KiB of a withheld file are masked: {name_some(names)}")
-    return Search(originals), credentials
-
-
-def _examine(path: str, text: str) -> Findings:
-    found = Findings(lines=list(distinctive_lines(text)))
-    for each in detect(text, path):
-        value = text[each.start : each.end]
-        # An ordinary word, such as a local database's password, would be masked all over the code.
-        if len(value) >= _SHORTEST_SECRET and (is_random(value) or not _is_wordy(value)):
-            found.secret[value] = each.kind
-    return found
-
-
-def _is_wordy(value: str) -> bool:
-    return value.replace("_", "").replace("-", "").isalpha()

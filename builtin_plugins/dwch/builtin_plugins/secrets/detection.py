@@ -34,6 +34,7 @@ _KEY_MARK = r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|Privat
 _KEY_TAIL = r"(?:\\[nr]|[^\w=]){1,12}+([A-Za-z0-9+/]{4,15}+)(?:\\[nr]|\W){1,12}+"
 _KEY_LINE = r"(?:(?<!\\)|(?![nr]))(?:[A-Za-z0-9/][A-Za-z0-9+/]{15,}+=*|[A-Za-z0-9+/]{2,15}+=++(?=\r?\n|\\[nr]|\Z))"
 _LONGEST_KEY, _FULL_LINE = 16_000, 60
+_SHORTEST_DISTINCT = 8
 _URL = r"://(?P<user>[^\s:/@\"'<>]{0,100}+):(?P<value>[^\s/\"'<>]{3,200})@(?=[\w\[])"
 _HEADER = r"(?:Bearer|bearer|Basic|Token) (?P<value>[\w.~+/-]{16,}+=*)"
 
@@ -52,6 +53,16 @@ def detect(text: str, path: str = "") -> Iterator[Found]:
         if is_random(match["value"]):
             yield Found(*match.span("value"), "token")
     yield from assigned(text, path)
+
+
+def detect_distinct(text: str, path: str) -> Iterator[Found]:
+    """Without an ordinary word, such as a local database's password, which would be masked all over the code."""
+    for found in detect(text, path):
+        value = text[found.start : found.end]
+        if len(value) >= _SHORTEST_DISTINCT and (
+            is_random(value) or not value.replace("_", "").replace("-", "").isalpha()
+        ):
+            yield found
 
 
 def _private_keys(text: str) -> Iterator[Found]:

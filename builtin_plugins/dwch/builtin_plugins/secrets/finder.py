@@ -10,7 +10,7 @@ from pathlib import Path
 from dwch._support.conventions import ProjectConventions
 from dwch._support.listings import programs_ended, shared_listings
 from dwch._support.patterns import Allowance, Pattern
-from dwch.builtin_plugins.secrets.copies import Copies, Search, read_settings, search_in
+from dwch.builtin_plugins.secrets.copies import Copies, Search, search_in
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import EnvironmentValues
@@ -21,6 +21,7 @@ from dwch.builtin_plugins.secrets.own_values import checks_end, running_checks
 from dwch.builtin_plugins.secrets.products import after_program
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
+from dwch.builtin_plugins.secrets.settings_files import SettingsFiles
 from dwch.hookspecs import Change, Checkpoints, FileChange, FileState, Harness, Masks, Section, digest
 
 _FRESH_SECONDS = 2  # a long `watch` must notice a new value, and one prompt should look for values only once
@@ -53,8 +54,8 @@ class _Known:
         self._memory = memory = Memory(harness)
         self._files = files = memory.candidates()
         self.environment = EnvironmentValues(harness, files.env_files, memory)
-        search, self.credentials = read_settings(harness, files.settings_files, memory)
-        self.settings = Copies(harness, search, self._public)
+        self.settings = SettingsFiles(harness, files.settings_files, memory)
+        self.settings_copies = Copies(harness, self.settings.search, self._public)
         memory.keep()
 
     @cached_property
@@ -182,13 +183,13 @@ class Finder(Masks):
         """
         files = self._from_files()
         environment = files.environment
-        values = {**files.credentials, **(known or {}), **environment.secret}
+        values = {**files.settings.credentials, **(known or {}), **environment.secret}
         doubtful = [value for value in environment.unless_public if plain_words and any(places(value, text))]
         values |= {value: environment.unless_public[value] for value in environment.not_public(doubtful)}
-        candidates = [*_detected(text, path), *self._configured(text)]
+        candidates = [*_detected(text, path), *self._configured(text), *files.settings.other_credentials(text)]
         candidates += (Found(*place, kind) for value, kind in values.items() for place in places(value, text))
         started = time.monotonic()
-        candidates += files.settings.in_copy(text, path) if plain_words else ()
+        candidates += files.settings_copies.in_copy(text, path) if plain_words else ()
         if plain_words and files.is_suspect(text, path, deleted=deleted):
             candidates += files.all_files.in_copy(text, path, is_new=True)
             candidates += in_encoded(text, lambda decoded: [*self.find(decoded), *files.all_files.in_output(decoded)])

@@ -7,6 +7,7 @@ from itertools import islice
 
 from dwch._support.ignored_files import is_built_file
 from dwch._support.sensitive_names import is_picture
+from dwch._support.stamps import CLOCK_TICK_SECONDS
 from dwch.builtin_plugins.secrets.authors import latest_program, seconds
 from dwch.builtin_plugins.secrets.candidates import find_candidates, is_log
 from dwch.builtin_plugins.secrets.events import WrittenByChecks
@@ -19,7 +20,6 @@ from dwch.hookspecs.events import Changed, ChangedFile
 
 _OWN = f"{OWN_FOLDER}/"
 _SURELY_WATCHED = 5000  # by the checkpoint before a program
-_TICK = 2  # of the coarsest file system, in seconds
 
 
 def after_program(harness: Harness, change: Change) -> Change:
@@ -45,7 +45,11 @@ def after_program(harness: Harness, change: Change) -> Change:
 
 def _note_moved(harness: Harness, written: list[FileChange], change: Change, began: float) -> None:
     """Among very many ignored files, dwch cannot see which one was moved. But a moved file keeps its old time."""
-    old = [file for file in written if (status := _status(harness, file.path)) and status.st_mtime < began - _TICK]
+    old = [
+        file
+        for file in written
+        if (status := _status(harness, file.path)) and status.st_mtime < began - CLOCK_TICK_SECONDS
+    ]
     known = {file.before.content for file in change.files if file.before} if old else set()
     moved = {file.path: file.after.content for file in old if file.after and file.after.content not in known}
     if moved and any(islice(ignored_files(harness, None), _SURELY_WATCHED, None)):
