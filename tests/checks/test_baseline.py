@@ -32,6 +32,16 @@ def test_pytest_is_excused_test_by_test_even_where_it_would_stop_early(dwch_proj
     assert not any(word in worse.excerpt + worse.output for word in ("ancient", "test_old", "missing_module"))
 
 
+@pytest.mark.parametrize("value, is_other", [("98", False), ("[][0]", True)])
+def test_another_error_in_an_excused_test_makes_the_pass_partial(dwch_project, value, is_other):
+    tests = "import a\ndef test_a():\n    assert a.f() == 100\ndef test_b(): pass\n"
+    files = {"a.py": "def f():\n    return 99\n", "test_a.py": tests}
+    project = with_baseline(dwch_project, files | config({"name": "tests", "command": PYTEST}))
+    found = report(judge(project, {"a.py": f"def f():\n\n    return {value}\n"}), "tests")
+    assert found.ok
+    assert found.caveats == ("tests of the baseline fail in another way now: test_a.py::test_a",) * is_other
+
+
 def test_a_test_that_has_passed_is_no_longer_excused(dwch_project):
     bad, suite = '<failure message="boom"/>', config(JUNIT | {"junit": "*.xml"})
     project = with_baseline(dwch_project, cases(a=bad, b=bad, c=bad) | suite)

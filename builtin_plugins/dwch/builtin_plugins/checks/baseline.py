@@ -7,9 +7,19 @@ from dataclasses import replace
 
 from msgspec import Struct, field, structs, to_builtins
 
-from dwch.builtin_plugins.checks.failure_lines import explain_tests, line_digest, significant_lines
+from dwch.builtin_plugins.checks.failure_lines import explain_tests, line_digest, mentions_failure, significant_lines
 from dwch.builtin_plugins.checks.settings import BASELINE_FILE
-from dwch.hookspecs import CheckResult, DwchError, Harness, Vault, convert, dump_stored, parse_stored
+from dwch.hookspecs import (
+    CheckResult,
+    DwchError,
+    Harness,
+    Vault,
+    convert,
+    dump_stored,
+    name_some,
+    one_line,
+    parse_stored,
+)
 
 _TIMED_OUT = 124
 _LARGEST = 2**28
@@ -25,6 +35,8 @@ class KnownFailure(Struct, frozen=True):
     tests: list[str] = field(default_factory=list)
     lines: dict[str, int] = field(default_factory=dict)
     tally: int = 0
+    causes: dict[str, list[str]] = field(default_factory=dict)
+    """By test, the lines that name its error. A baseline of dwch 1.0.0 has none."""
 
 
 class Baseline:
@@ -53,13 +65,18 @@ class Baseline:
 
     def add(self, name: str, result: CheckResult) -> None:
         """The person has said that a failure is not the task's."""
-        known = _as_known(result)
-        self._update(name, KnownFailure(tests=sorted({*known.tests, *self.tests(name)})) if known.tests else known)
+        new, old = _as_known(result), self._load().get(name, KnownFailure())
+        both = KnownFailure(tests=sorted({*old.tests, *new.tests}), causes=old.causes | new.causes)
+        self._update(name, both if new.tests else new)
 
     def forget(self, name: str, passed: Collection[str]) -> None:
-        known = self.tests(name)
-        if (left := known.difference(passed)) != known:
-            self._update(name, KnownFailure(tests=sorted(left)) if left else None)
+        known = self._load().get(name, KnownFailure())
+        if (left := set(known.tests).difference(passed)) != set(known.tests):
+            causes = {test: lines for test, lines in known.causes.items() if test in left}
+            self._update(name, KnownFailure(tests=sorted(left), causes=causes) if left else None)
+
+    def caveats(self, name: str, failed: Mapping[str, str]) -> tuple[str, ...]:
+        return _other_causes(self._load().get(name, KnownFailure()), failed)
 
     def excuse(self, name: str, result: CheckResult) -> tuple[CheckResult, int]:
         """The result without its known failures, and their number."""
@@ -103,7 +120,18 @@ def _by_test(known: KnownFailure, result: CheckResult) -> tuple[CheckResult, int
     if not old:
         return result, 0
     new = {test: why for test, why in result.failed.items() if test not in old}
-    return replace(result, ok=not new, failed=new, output=explain_tests(new)), len(old)
+    caveats = (*result.caveats, *_other_causes(known, result.failed))
+    return replace(result, ok=not new, failed=new, output=explain_tests(new), caveats=caveats), len(old)
+
+
+def _other_causes(known: KnownFailure, failed: Mapping[str, str]) -> tuple[str, ...]:
+    """The person has excused these tests, so they block nothing. But a new fault may stand in the old one's place."""
+    tests = [test for test, lines in known.causes.items() if not _causes(failed.get(test, "")) <= set(lines)]
+    return (one_line(f"tests of the baseline fail in another way now: {name_some(tests)}"),) if tests else ()
+
+
+def _causes(why: str) -> set[str]:
+    return set(map(line_digest, filter(mentions_failure, significant_lines(why))))
 
 
 def _by_line(known: KnownFailure, result: CheckResult) -> tuple[CheckResult, int]:
@@ -117,7 +145,8 @@ def _by_line(known: KnownFailure, result: CheckResult) -> tuple[CheckResult, int
 
 def _as_known(result: CheckResult) -> KnownFailure:
     if result.failed:
-        return KnownFailure(tests=sorted(result.failed))
+        causes = {test: sorted(_causes(why)) for test, why in result.failed.items()}
+        return KnownFailure(tests=sorted(result.failed), causes=causes)
     return KnownFailure(result.code, lines=dict(_line_digests(result.output)), tally=failure_count(result.output))
 
 

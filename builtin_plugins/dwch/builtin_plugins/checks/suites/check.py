@@ -125,7 +125,7 @@ class _Judge:
         self._ctx.harness.ui.note(one_line(f"{self._name}: not counted as the task's failures: {name_some([*failed])}"))
         output = "\n".join(["These failures are not the task's:", *failed])
         moved = [one_line(f"old failures have other values now: {name_some(blame.moved)}")] if blame.moved else []
-        caveats = (*self._caveats(run), *moved)
+        caveats = (*self._caveats(run), *moved, *self._baseline.caveats(self._name, failed))
         return CheckResult(True, output, passed=run.tests.passed, caveats=caveats, excused=len(failed))
 
     def _caveats(self, run: Finished) -> tuple[str, ...]:

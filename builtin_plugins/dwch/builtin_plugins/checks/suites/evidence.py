@@ -21,13 +21,13 @@ _SUMMARY = re.compile(
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 _ALL_SKIPPED = re.compile(r"^Ran (\d+) tests? in .*\s+OK \(skipped=\1\)", re.MULTILINE)
-# Without such a line, a file of Python only defines its tests.
-_RUNS_BY_ITSELF = re.compile(r"^(?:(?:assert|if|for|while|with|try|raise)\b|(?!sys\.path)[\w.]+\()", re.MULTILINE)
+# An assertion in a function or a loop may never have run.
+_ASSERTS = re.compile(r"^(?:assert\b|(?:diff|cmp) )", re.MULTILINE)
 _INTERPRETER = re.compile(r"(?:ba|z|da)?sh|pwsh|python[\d.]*|py|node|tsx|ts-node|deno|bun|ruby|perl|php|lua|Rscript")
 
 
 def ran_a_test(suite: Suite, result: CheckResult, text: Callable[[str], str]) -> bool:
-    """A runner counted one, the output sums some up, or the command starts a file of tests, which may say nothing."""
+    """A runner counted one, the output sums some up, or the command starts a file of tests that surely asserts."""
     if result.counted or result.passed:
         return bool(result.passed)
     if _SUMMARY.search(_ALL_SKIPPED.sub("", without_colours(result.output))):
@@ -39,9 +39,6 @@ def ran_a_test(suite: Suite, result: CheckResult, text: Callable[[str], str]) ->
 def _starts_tests(words: list[str], text: Callable[[str], str]) -> bool:
     is_interpreted = _INTERPRETER.fullmatch(program_name(words[0])) and not {"-c", "-e"}.intersection(words)
     file = next((word for word in words[1:] if word[:1] != "-"), "") if is_interpreted else words[0]
-    if file.endswith(".py") and not _RUNS_BY_ITSELF.search(text(file)):
-        return False
-    is_a_file = "." in file or "/" in file  # `test` alone is a command of the shell
-    return file == "doctest" or (
-        is_a_file and bool(TEST_PATH.search(program_name(file) if os.path.isabs(file) else file))
-    )
+    if file == "doctest":
+        return any(">>> " in text(word) for word in words[words.index(file) + 1 :])
+    return bool(TEST_PATH.search(program_name(file) if os.path.isabs(file) else file) and _ASSERTS.search(text(file)))
