@@ -22,6 +22,8 @@ class SeenFiles:
         self._parts: dict[Version, list[tuple[int, int]]] = defaultdict(list)
         self.paths: set[str] = set()
         self._paste_backs: list[str] = []
+        self.news: set[Version] = set()
+        """If the latest message is a paste-back, the new versions that it shows of files that the chat knew."""
         reply_has_come = False
         events = _without_later_prompts(harness.journal.read(Sent, Changed, ReplyReceived, chat=harness.chat), reply)
         replaced = {ticket for event in events if isinstance(event, Sent) for ticket in event.replaces}
@@ -48,7 +50,10 @@ class SeenFiles:
 
     def _see(self, message: Sent) -> None:
         self._paste_backs.append(paste_back_in(message))
-        for source in filter(None, (section.source for section in message.sections)):
+        sources = list(filter(None, (section.source for section in message.sections)))
+        again: set[Version] = {(source.path, source.digest) for source in sources if source.path in self.paths}
+        self.news = again - (self._whole - self.news) if paste_back_in(message) else set()
+        for source in sources:
             self.paths.add(source.path)
             if source.lines:
                 self._parts[source.path, source.digest].append(source.lines)

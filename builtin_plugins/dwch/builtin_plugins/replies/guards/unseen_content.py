@@ -8,17 +8,31 @@ from posixpath import commonpath
 from dwch._support.conventions import repository_top
 from dwch.builtin_plugins.replies.applying.history import ChangeHistory
 from dwch.builtin_plugins.replies.guards.seen_files import SeenFiles, Version
-from dwch.hookspecs import Change, DwchError, Excerpts, FileChange, Git, Harness, Origin, Refusal, Section, digest
+from dwch.hookspecs import (
+    Change,
+    DwchError,
+    Excerpts,
+    FileChange,
+    Git,
+    Harness,
+    Origin,
+    Question,
+    Refusal,
+    Section,
+    digest,
+    one_line,
+)
 from dwch.hookspecs.events import Changed
 
 _UNSEEN = "has uncommitted content that this chat was not shown"
 _NEVER_SHOWN = "already exists, and this chat was not shown it; read it before you replace it, or choose another name"
 _NOT_CHECKED_OUT = "already exists in git, outside the sparse checkout; choose another name, or ask for the file"
 _CHANGED = "has changed since this chat saw it, so replacing or deleting it would lose that work"
+_PERHAPS_UNSEEN = "would lose uncommitted lines, and the reply has no ticket to show that the chat has seen them"
 _PARTIAL = "was shown to this chat only in part, so it can be changed only with EDIT"
 
 
-def judge(harness: Harness, change: Change) -> Iterator[Refusal]:
+def judge(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
     return filter(None, map(_Guard(harness, change).judge, change.files))
 
 
@@ -30,11 +44,24 @@ class _Guard:
         self._change = change
         self._history = ChangeHistory(harness)
 
-    def judge(self, file: FileChange) -> Refusal | None:
+    def judge(self, file: FileChange) -> Refusal | Question | None:
         if not file.before:
             return Refusal(_NOT_CHECKED_OUT, path=file.path) if self._tags.get(file.path, "").upper() == "S" else None
         reason = self._objection(file, file.before.content) if file.before.content.strip() else ""
-        return Refusal(reason, path=file.path, evidence=self._evidence(file.path)) if reason else None
+        if reason:
+            return Refusal(reason, path=file.path, evidence=self._evidence(file.path))
+        return Question(one_line(f"{file.path} {_PERHAPS_UNSEEN}"), path=file.path) if self._may_lose(file) else None
+
+    def _may_lose(self, file: FileChange) -> bool:
+        """With no ticket, it may be a regenerated reply, which has not seen the paste-back with the person's edit."""
+        reply = self._change.reply
+        if not (reply and not reply.ticket and file.replaced and file.before):
+            return False
+        if (file.path, digest(file.before.content)) not in self._seen.news:
+            return False
+        committed = self._harness.get(Git).content(file.path) if file.path in self._tags else None
+        kept = _lines(committed or b"") | _lines(file.after.content if file.after else b"")
+        return not _lines(file.before.content) <= kept
 
     def _objection(self, file: FileChange, content: bytes) -> str:
         version = (file.path, digest(content))
@@ -81,6 +108,10 @@ class _Guard:
         with suppress(DwchError):
             return (excerpts.section(path),) if excerpts and self._harness.readable([path]) else ()
         return ()
+
+
+def _lines(content: bytes) -> set[bytes]:
+    return set(filter(None, map(bytes.strip, content.splitlines())))
 
 
 def _written_by_dwch(changes: Sequence[Changed]) -> set[Version]:
