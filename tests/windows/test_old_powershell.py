@@ -18,9 +18,9 @@ AS_OLD = (
 SHOW = f"& '{sys.executable}' -S -c 'import sys; print(sys.argv[1:])'"
 
 
-def run(folder, script):
+def run(folder, script, settings=AS_OLD):
     (folder / "script").write_text(script, "utf-8")
-    line = f"{AS_OLD}; & '{RUNNER}' '{folder / 'script'}'; exit $LASTEXITCODE"
+    line = f"{settings}; & '{RUNNER}' '{folder / 'script'}'; exit $LASTEXITCODE"
     command = ["pwsh", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command", line]
     return subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", check=False)
 
@@ -39,6 +39,20 @@ def test_a_program_never_starts_with_an_argument_that_lost_its_quotes(tmp_path, 
     (tmp_path / "launcher.ps1").write_text(f"{SHOW} $args", "utf-8")
     ran = run(tmp_path, f"""$json = '{{"a":1}}'\n{line}\n'went on'""")
     assert (ran.returncode, ran.stdout) == (1, "") and "would drop the double quotes" in ran.stderr
+
+
+@pytest.mark.parametrize("argument", ["''", '""', "$empty", "@list"])
+def test_a_program_never_starts_without_an_empty_argument(tmp_path, argument):
+    ran = run(tmp_path, f"""$empty = ''; $list = 1, ''\n{SHOW} --% "" a\n{SHOW} {argument} b""")
+    assert (ran.returncode, ran.stdout) == (1, "['', 'a']\n") and "would drop an empty argument" in ran.stderr
+
+
+def test_a_new_powershell_is_stopped_only_before_a_batch_file(tmp_path):
+    (tmp_path / "tool.cmd").write_text("@echo ran\n")
+    (tmp_path / "tool.cmd").chmod(0o755)
+    script = f"""{SHOW} '"a"' ''\n./tool.cmd '"a"'"""
+    ran = run(tmp_path, script, "$PSNativeCommandArgumentPassing = 'Windows'")
+    assert (ran.returncode, ran.stdout) == (1, """['"a"', '']\n""") and "an argument of tool.cmd" in ran.stderr
 
 
 def test_other_arguments_arrive_as_they_were(tmp_path):

@@ -1,4 +1,5 @@
-# Before 7.3, PowerShell does not escape a double quote in a program's argument, so the program loses it.
+# Before 7.3, PowerShell does not escape a double quote in a program's argument, so the program loses it. It also drops
+# an empty argument. Later versions still do both for batch files and a few programs of Windows.
 # No escape suits every program, so the script stops before the program starts.
 
 using namespace System.Management.Automation.Language
@@ -7,14 +8,23 @@ using namespace System.Management.Automation.Language
 function Assert-QuotesArrive {
     $command, $value = $args[0], $args[1]
     $values = if ($value -is [Collections.IDictionary]) { $value.Values } else { $value }
-    $lost = @($values) | Where-Object { $_ -is [string] -and $_ -match '(?<!\\)"' } | Select-Object -First 1
-    if ($lost -and $command -is [string]) { $command = @(Get-Command $command -ErrorAction Ignore)[0] }
-    # A script such as npm.ps1 hands its arguments to a program. cmd reads the quotes of its own command line.
-    if ($lost -and $command.CommandType -in 'Application', 'ExternalScript' -and $command.Name -ne 'cmd.exe') {
-        throw ("This PowerShell would drop the double quotes in an argument of $($command.Name): $lost`n" +
+    $lost = @(@($values) | Where-Object { $_ -is [string] -and $_ -match '(?<!\\)"|\A\z' })
+    if ($lost.Count -and $command -is [string]) { $command = Get-Command $command -ErrorAction Ignore | Select-Object -First 1 }
+    if ($lost.Count -and (Test-LosesQuotes $command)) {
+        if (-not $lost[0]) {
+            throw "This PowerShell would drop an empty argument of $($command.Name). Leave it out, or write: --% `"`""
+        }
+        throw ("This PowerShell would drop the double quotes in an argument of $($command.Name): $($lost[0])`n" +
             'Use single quotes inside the argument, or put the text in a file.')
     }
     , $value
+}
+
+# A script such as npm.ps1 hands its arguments to a program. cmd reads the quotes of its own command line.
+function Test-LosesQuotes($Command) {
+    if (-not $Command -or $Command.CommandType -notin 'Application', 'ExternalScript') { return $false }
+    if ($dwchPassing -ne 'Windows') { return $Command.Name -ne 'cmd.exe' }
+    $Command.Name -match '\.(bat|cmd|js|vbs|wsf)$|^(cscript|wscript|find|sqlcmd)\.exe$'
 }
 
 # Takes a command and the values that are splatted into it, and gives the command back.
@@ -24,7 +34,7 @@ function Assert-SplatsArrive {
 }
 
 function Test-MayHoldQuotes($Argument) {
-    if ($Argument -is [ConstantExpressionAst]) { return "$($Argument.Value)".Contains('"') }
+    if ($Argument -is [ConstantExpressionAst]) { return "$($Argument.Value)" -match '"|\A\z' }
     $Argument -is [ExpressionAst] -and $Argument -isnot [ScriptBlockExpressionAst]
 }
 

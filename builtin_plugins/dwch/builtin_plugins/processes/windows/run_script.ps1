@@ -67,7 +67,7 @@ function Get-ConditionGuards($Condition) {
 function Add-Guards([string] $Text) {
     Import-Module Microsoft.PowerShell.Management
     $cmdlets = (Get-Command -CommandType Cmdlet -ListImported).Name
-    if ($dwchLosesQuotes) { $Text = Add-QuoteGuards $Text $cmdlets }
+    if ($dwchPassing -ne 'Standard') { $Text = Add-QuoteGuards $Text $cmdlets }
     $tree = [scriptblock]::Create($Text).Ast
     $insertions = @(
         Get-CommandStatements $tree | ForEach-Object { Get-StatementGuards $_ $cmdlets }
@@ -82,8 +82,8 @@ $ProgressPreference = 'SilentlyContinue'
 # In 5.1, > would write UTF-16, and Get-Content and Set-Content would lose what the system's code page lacks.
 if ($PSVersionTable.PSVersion.Major -lt 6) { $PSDefaultParameterValues['*:Encoding'] = 'utf8' }
 if ($PSDefaultParameterValues['*:Encoding']) { . "$PSScriptRoot/byte_order_marks.ps1" }
-$dwchLosesQuotes = $PSNativeCommandArgumentPassing -notin 'Standard', 'Windows'
-if ($dwchLosesQuotes) { . "$PSScriptRoot/lost_quotes.ps1" }
+$dwchPassing = "$PSNativeCommandArgumentPassing"
+. "$PSScriptRoot/lost_quotes.ps1"
 $OutputEncoding = [Console]::OutputEncoding = [Text.UTF8Encoding]::new($false)
 try {
     & (Add-Guards ([IO.File]::ReadAllText($ScriptFile)))
