@@ -2,7 +2,7 @@ import pytest
 
 from dwch.hookspecs import BlockKind, Processes, Tokens
 from support import file
-from systems import by_shell, needs_symlinks
+from systems import PYTHON, by_shell, needs_symlinks
 
 
 def run(script):
@@ -150,3 +150,14 @@ def test_nothing_runs_without_a_checkpoint(project):
 def test_an_empty_script_is_refused(project):
     project.apply(file("src/a.txt", "new\n") + run(" "), "--yes").expect(1, "put a script")
     assert project.read("src/a.txt") == "old\n"
+
+
+@pytest.mark.parametrize("read_as, code", [("utf-8", 1), ("gbk", 0)])
+def test_a_file_that_a_script_has_garbled_goes_back(dwch_project, read_as, code):
+    content = "# 计算一个订单的总金额，并且返回结果\nx = 1\n".encode("gbk")
+    convert = f"t = open('a.txt', encoding={read_as!r}, errors='replace').read(); open('a.txt', 'wb').write(t.encode())"
+    project = dwch_project({"a.txt": content, "convert.py": convert})
+    project.run("ask", "Change it", "a.txt").expect(0)
+    project.apply(run(f"{PYTHON} convert.py"), "--yes").expect(code)
+    assert (project.root / "a.txt").read_bytes() == (content if code else content.decode("gbk").encode())
+    assert ("was read as UTF-8" in project.clipboard) == bool(code)

@@ -9,6 +9,7 @@ from dwch.builtin_plugins.secrets import tracing
 from dwch.hookspecs import Processes
 from hosts.agent import Agent
 from support import block, file
+from systems import PYTHON
 
 ROWS = "name,phone\n" + "".join(f"Kqzv Mwxh {number},{13800130000 + number:060}\n" for number in range(15_000))
 CONVERT = """
@@ -28,7 +29,6 @@ with sqlite3.connect("data/test.db") as database:
     database.execute("create table cart as select zeroblob(?) as items", [int(open("a.txt").read())])
 sys.exit(f"AssertionError: the cart has {1 + 2} items")
 """
-PYTHON = f'"{sys.executable}"'
 
 
 def make(dwch_project, code, data, check=()):
@@ -45,14 +45,13 @@ def later_answers(project):
     shown = ""
     for reply in (
         block("CALL", "read a.txt\ngrep phone\ndiff\nrecall phone\n"),
-        block("RUN", "head -9 *.jsonl a.txt\n"),
+        block("RUN", "cat *.jsonl; cat a.txt\n"),
     ):
         project.apply(reply, *(["--yes"] if "RUN" in reply else []))
         shown += project.clipboard
     return shown
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the script is for a POSIX shell")
 @pytest.mark.parametrize("how", ["script", "check"])
 def test_the_rows_reach_no_model(dwch_project, how):
     project = make(dwch_project, CONVERT, {"data/people.csv": ROWS}, ["job.py", "check"] if "check" in how else ())
@@ -108,3 +107,39 @@ def test_a_log_a_cache_or_a_film_changes_nothing(dwch_project):
     project.run("ask", "Tidy up", "a.txt").expect(0)
     project.apply(block("RUN", f"{PYTHON} job.py\n"), "--yes").expect(0)
     assert "removed 1 file" in project.clipboard and project.harness().readable(["new.txt"])
+
+
+def test_a_file_that_only_gets_another_ignored_name_is_not_lost(dwch_project):
+    project = make(dwch_project, "", {"data/people.csv": ROWS})
+    project.run("ask", "Tidy up", "a.txt").expect(0)
+    project.apply(block("RUN", "mv data/people.csv data/new.csv; echo 'x = 1' > new.py\n"), "--yes").expect(0)
+    assert project.harness().readable(["new.py", "data/new.csv"]) == ["new.py"]
+
+
+def test_the_output_of_the_next_turn_is_not_masked(dwch_project):
+    project = make(dwch_project, "", {"data/people.csv": ROWS})
+    project.run("ask", "Tidy up", "a.txt").expect(0)
+    project.apply(block("RUN", "rm data/people.csv\n"), "--yes").expect(0)
+    project.apply(file("b.py", "def f(:\n")).expect(0)
+    project.run("verify").expect(1)
+    assert "b.py:1" in project.clipboard and "dwch-masked" not in project.clipboard
+
+
+def test_a_row_that_looks_like_a_verdict_stays_masked_in_the_saved_report(dwch_project):
+    rows = ROWS.replace(",0000", " whose payment failed,0000")
+    project = make(dwch_project, CONVERT, {"data/people.csv": rows}, ["job.py", "check"])
+    project.run("ask", "Convert it", "a.txt").expect(0)
+    project.apply(file("a.txt", "a public line\n")).expect(0)
+    project.run("verify").expect(1)
+    assert "Kqzv Mwxh 1 whose" in (project.root / ".git/dwch/spread.json").read_text()
+
+
+@pytest.mark.parametrize("rows", [ROWS, ROWS[:4000]], ids=["large", "small"])
+@pytest.mark.parametrize("path", ["people.txt", "../background.output"])
+def test_a_read_does_not_show_what_a_program_in_the_background_has_copied(dwch_project, rows, path):
+    project = make(dwch_project, "", {"data/people.csv": rows})
+    (agent := Agent(project)).prompt()
+    agent.before("Bash", command="python job.py", run_in_background=True).end({})
+    project.write({"data/people.csv": "", path: (copied := "".join(rows.splitlines(True)[1:4]))})
+    shown = agent.before("Read", file_path=str((project.root / path).resolve())).end(copied).updatedToolOutput
+    assert shown and "Kqzv" not in shown

@@ -1,7 +1,6 @@
 """What a check writes is treated as what a script writes. Every value here is made up."""
 
 import os
-import sys
 
 import pytest
 
@@ -77,7 +76,6 @@ def test_a_picture_that_a_check_has_copied_is_withheld_unless_it_is_public(proje
     assert "a copy of a withheld file" in repr(vars(agent.before("Read", file_path="moved.pdf")))
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the script is for a POSIX shell")
 def test_a_moved_file_is_masked_although_there_are_too_many_to_watch(project, monkeypatch):
     monkeypatch.setattr(products, "_SURELY_WATCHED", 1)
     project.write({"dist/late.txt": "Trbn will leave in May\n", ".git/info/exclude": "dist/"})

@@ -1,11 +1,13 @@
 """Withheld text is found wherever it stands in a large file, or in a log. Every value here is made up."""
 
 import csv
+import gzip
 import io
 import json
 import os
 import random
 import sqlite3
+import zipfile
 from contextlib import closing
 
 import pytest
@@ -183,3 +185,27 @@ def test_a_row_is_found_in_any_stretch_of_a_skimmed_block(project, monkeypatch, 
     project.write({"private/people.csv": TABLE.replace(",Kqzv", f",{quote}Kqzv").replace(",p0", f"\n{quote},p0")})
     names = " ".join(f"Kqzv Mwxh{number:07}" for number in (0, 150, 200, 299))
     assert output(project, names) == "# # # #"
+
+
+@pytest.mark.parametrize("cut", [0, 20])
+def test_a_compressed_table_is_searched_too(project, cut):
+    packed = gzip.compress((TABLE + "".join(f"{n},Trbn {n**9}\n" for n in range(999))).encode())
+    write_old(project, "private/people.csv.gz", packed[: len(packed) - cut])
+    assert output(project, f"{LAST}\nKeyError: 'p0000007@corp.invalid'") == "#\nKeyError: '#'"
+
+
+@pytest.mark.parametrize(
+    "name, part, xml",
+    [
+        ("a.xlsx", "xl/sharedStrings.xml", "<si><r><t>Kqzv &amp;</t></r><r><t xml:space='preserve'> 张三</t></r></si>"),
+        ("a.xlsx", "xl/worksheets/sheet1.xml", "<c><v>7</v></c><c t='inlineStr'><is><t>Kqzv &amp; 张三</t></is></c>"),
+        ("a.DOCX", "word/document.xml", "<w:p><w:r><w:tab/><w:t>Kqzv &amp; </w:t><w:t>张三</w:t></w:r></w:p>"),
+    ],
+    ids=["shared", "inline", "paragraph"],
+)
+def test_the_text_of_an_office_file_is_masked(project, name, part, xml):
+    with zipfile.ZipFile(content := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(part, f"<?xml version='1.0'?><all>{xml}</all>")
+    write_old(project, f"private/{name}", content.getvalue())
+    write_old(project, "private/damaged.xlsx", content.getvalue()[:-9])
+    assert output(project, "(7, 'Kqzv & 张三')") == "(7, '#')"

@@ -10,9 +10,9 @@ import pytest
 from dwch.builtin_plugins.secrets import memory, verdicts
 from dwch.hookspecs import Consent, PathPolicy, Refusal, hookimpl
 from hosts.agent import Agent
-from systems import needs_symlinks
+from systems import needs_symlinks, windows_lacks
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="nothing is kept where a folder has no change time")
+needs_memory = windows_lacks("a folder's change time, by which dwch keeps the list")
 
 PLAN = "The merger with Kqzv is in May\nMwxh will lead the new office\n"
 TRACKED, UNTRACKED = "a/b/plan.txt", "a/c/plan.txt"
@@ -136,6 +136,7 @@ def test_an_opened_file_makes_no_other_file_a_copy(project):
     assert not is_masked(project)
 
 
+@needs_memory
 def test_only_a_folder_with_other_names_is_judged_again(project, monkeypatch):
     assert not is_masked(project)
     judged, judge = [], verdicts._judge
@@ -147,6 +148,7 @@ def test_only_a_folder_with_other_names_is_judged_again(project, monkeypatch):
 
 
 @pytest.mark.parametrize("original, judged_again", [("a/b/plan.txt", []), (UNTRACKED, ["a/c/"])])
+@needs_memory
 def test_a_new_copy_is_masked_and_alone_causes_no_judging(project, monkeypatch, original, judged_again):
     project.write({".gitignore": "plan.txt\n", "a/b/plan.txt": ""})
     assert not is_masked(project)
@@ -165,6 +167,7 @@ def test_a_new_file_that_was_opened_for_one_chat_stays_withheld_from_another(pro
     assert is_masked(project)
 
 
+@needs_memory
 def test_a_read_of_a_changed_file_loads_no_slow_library_and_stores_no_line(project):
     project.write({".gitignore": "plan.txt\n", UNTRACKED: PLAN})
     (project.root / "a/.aiignore").unlink()

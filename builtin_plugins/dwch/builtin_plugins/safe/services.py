@@ -79,6 +79,10 @@ class ScriptService(Scripts):
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:
         return self._monitor(start, known, goes_on=True).forbidden()
 
+    def trace(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> None:
+        monitor = self._monitor(start, known, goes_on=True)
+        monitor.tell_masks(monitor.changed())
+
     def arrived(self, start: Mapping[str, Any]) -> list[str]:
         from dwch.builtin_plugins.safe.scripts.arrivals import Arrivals
 

@@ -2,20 +2,23 @@
 
 import io
 import os
+import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from dwch.builtin_plugins.secrets.candidates import DOCUMENTS, unpacked_name
 from dwch.builtin_plugins.secrets.masks import part_of, readings_of, text_of
 from dwch.hookspecs import Harness
 
 _BLOCK, _SNIFFED = 2**17, 2**12
 _LINE_BREAKS = {"\ufeff".encode(name): "\n".encode(name) for name in ("utf-32le", "utf-32be", "utf-16le", "utf-16be")}
-_SQLITE = b"SQLite format 3\0"
+_SQLITE, _GZIP = b"SQLite format 3\0", b"\x1f\x8b\x08"
 
 
 def has_text(file: Path) -> bool:
-    return (start := part_of(file, _SNIFFED)).startswith(_SQLITE) or _is_text(start)
+    start = part_of(file, _SNIFFED)
+    return start.startswith((_SQLITE, _GZIP)) or file.suffix.lower() in DOCUMENTS or _is_text(start)
 
 
 def is_database(file: Path, content: bytes | None = None) -> bool:
@@ -27,7 +30,8 @@ def blocks_of(harness: Harness, path: str, content: bytes | None = None) -> Iter
     file = harness.project / path
     if content is None and not os.path.isfile(file):  # a pipe may have taken its place
         return
-    with suppress(OSError), file.open("rb") if content is None else io.BytesIO(content) as source:
+    with suppress(OSError, EOFError, zlib.error), file.open("rb") if content is None else io.BytesIO(content) as raw:
+        source = _unpacked(raw)
         if not _is_text(pending := source.read(_SNIFFED)):
             return
         header, line_break = None, _line_break(pending)
@@ -36,13 +40,23 @@ def blocks_of(harness: Harness, path: str, content: bytes | None = None) -> Iter
             length = len(pending)
             if length >= _BLOCK:
                 cut = pending.rpartition(line_break)[0] or pending.rpartition(gap)[0]
-                cut = _whole_rows(cut, line_break) if path.lower().endswith((".csv", ".tsv")) else cut
+                cut = _whole_rows(cut, line_break) if unpacked_name(path).endswith((".csv", ".tsv")) else cut
                 length = len(cut) + len(line_break) if cut else length
             yield from sorted(_readings(harness, path, (header or b"") + pending[:length]))
             if header is None:
                 first, found, _ = pending.partition(line_break)
                 header = first + found if found else b""
             pending = pending[length:]
+
+
+def _unpacked(source: io.BufferedIOBase) -> io.BufferedIOBase:
+    is_packed = source.read(len(_GZIP)) == _GZIP
+    source.seek(0)
+    if not is_packed:
+        return source
+    import gzip
+
+    return gzip.GzipFile(fileobj=source)
 
 
 def _whole_rows(lines: bytes, line_break: bytes) -> bytes:

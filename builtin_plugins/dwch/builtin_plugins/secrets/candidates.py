@@ -29,6 +29,7 @@ _CODE_ENDINGS = (
     *(".c", ".h", ".cc", ".cpp", ".hpp"),
 )
 _TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".sql", ".sqlite", ".sqlite3", ".db")
+DOCUMENTS = (".xlsx", ".xlsm", ".docx", ".pptx")
 LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lock.json", "-shrinkwrap.json")
 _LOG = lazy_regex(r"(?i)(?<![a-z])(?:logs?|out(?:put)?|err(?:ors?)?|results?|reports?|junit|failures?|tmp)(?![a-z])")
 _NOT_THE_PROJECTS = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
@@ -121,7 +122,12 @@ def is_code(path: str) -> bool:
 
 
 def is_table(path: str) -> bool:
-    return path.lower().endswith(_TABLE_ENDINGS)
+    return unpacked_name(path).endswith((*_TABLE_ENDINGS, *DOCUMENTS))
+
+
+def unpacked_name(path: str) -> str:
+    """In lower case. It tells the format of the text in a file, which may be compressed."""
+    return path.lower().removesuffix(".gz")
 
 
 def is_log(path: str) -> bool:

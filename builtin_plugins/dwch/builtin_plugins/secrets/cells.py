@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import filterfalse
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_code, is_settings
+from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_code, is_settings, unpacked_name
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list
 
 _JSON = (".json", ".tfstate", ".tfstate.backup")
@@ -20,14 +20,14 @@ _TOOL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]|(?:\./)?(?:\.?venv|node_modul
 
 def header_and_cells(path: str, text: str) -> tuple[str | None, list[str]]:
     """The line that names the columns, or None unless the other lines are rows. The cells are without those names."""
-    name = path.lower()
+    name = unpacked_name(path)
     if name.endswith((".csv", ".tsv")):
         return _delimited(text)
     if name.endswith((".jsonl", ".ndjson")):
         return "", _json_values(text)
     if name.endswith(".sql"):
         return None, [value.replace("''", "'") for value in _SQL_STRING.findall(text)]
-    if not is_settings(path) or is_code(path) or path.endswith(LOCK_FILES):
+    if not (is_settings(path) or name.endswith(_JSON)) or is_code(path) or path.endswith(LOCK_FILES):
         return None, []
     values = _json_values(text) if name.endswith(_JSON) else _SETTING.findall(text)
     return None, without_tool_paths(filter(is_distinctive, values))
@@ -40,7 +40,7 @@ def without_tool_paths(values: Iterable[str]) -> list[str]:
 
 def may_be_skimmed(path: str) -> bool:
     """Whether its cells, if it has any, stand between the marks that `Skimmer` knows."""
-    return path.lower().endswith(_JSON) or not (is_settings(path) or path.lower().endswith(".sql"))
+    return (name := unpacked_name(path)).endswith(_JSON) or not (is_settings(path) or name.endswith(".sql"))
 
 
 def _delimited(text: str) -> tuple[str | None, list[str]]:

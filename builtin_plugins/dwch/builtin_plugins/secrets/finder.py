@@ -43,6 +43,11 @@ class _Latest:
 _latest = defaultdict[Path, _Latest](_Latest)
 
 
+def forget_loss(harness: Harness) -> None:
+    """Once a prompt has gone out, any further output is that of another program."""
+    _latest[harness.root].lost = ()
+
+
 class _Known:
     """What the project's files held at one moment."""
 

@@ -30,8 +30,11 @@ def _is_report(line: str) -> bool:
     return bool(_REPORT.search(line))
 
 
-def data_in_log(path: str, text: str) -> set[str]:
-    """Its lines, without those that explain a failure. A word such as "failed" is a verdict only from a tool."""
+def data_in_log(path: str, text: str, *, has_rows: bool = False) -> set[str]:
+    """Its lines, without those that explain a failure.
+
+    A word such as "failed" is a verdict only from a tool, and only if the text cannot hold a table's rows.
+    """
     entries, others, data, explains = set[str](), [], [], False
     for line in filter(str.strip, text.splitlines()):
         # A new run may fail in the same words, but not at the same time, and only an entry's first piece has the time.
@@ -42,6 +45,7 @@ def data_in_log(path: str, text: str) -> set[str]:
     is_from_tool = path.endswith(".log") or any(map(_is_report, others))
     for line in others:
         goes_on = explains and line[0].isspace()  # as the frames of a traceback do
-        explains = is_from_tool and (goes_on or holds_verdict(line) or _is_report(line) or bool(_FRAME.match(line)))
+        is_verdict = not has_rows and holds_verdict(line)
+        explains = is_from_tool and (goes_on or is_verdict or _is_report(line) or bool(_FRAME.match(line)))
         data += [] if explains else [line]
     return entries.union(stripped_lines("\n".join(data)), filter(_TIMED.match, stripped_lines("\n".join(entries))))

@@ -36,7 +36,7 @@ def withheld_data(harness: Harness, paths: Sequence[str]) -> list[str]:
 def in_output(harness: Harness, lost: Sequence[str], text: str, *, by_checks: bool) -> list[Found]:
     """Each line that is not public. They are noted for `recall`, except a failure that the next checks may repeat."""
     places = every_line(text)
-    data = every_line("\n".join(data_in_log("checks.log", text))) if by_checks else places
+    data = every_line("\n".join(data_in_log("", text, has_rows=True))) if by_checks else places
     unknown = PublicText(harness).lacks({line for _, _, line in (*places, *data)}, lambda path, content: True)
     _note(harness, lost, distinctive_lines("\n".join(line for _, _, line in data if line in unknown)))
     return [Found(start, end, WITHHELD_LINE) for start, end, line in places if line in unknown]

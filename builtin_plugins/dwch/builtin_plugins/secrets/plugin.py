@@ -18,8 +18,12 @@ def dwch_services() -> list[Service]:
 
 @hookimpl
 def dwch_observe(harness: Harness, entry: Entry) -> None:
-    from dwch.hookspecs.events import CheckpointTaken
+    from dwch.hookspecs.events import CheckpointTaken, Sent
 
+    if entry.kind == Sent.kind:
+        from dwch.builtin_plugins.secrets.finder import forget_loss
+
+        forget_loss(harness)
     if entry.kind == CheckpointTaken.kind and (point := CheckpointTaken.of(entry)).label == "before-checks":
         from dwch.builtin_plugins.secrets.own_values import checks_begin
 

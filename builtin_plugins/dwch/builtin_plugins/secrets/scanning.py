@@ -6,10 +6,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dwch.builtin_plugins.secrets.authors import latest_program, seconds
 from dwch.builtin_plugins.secrets.blocks import blocks_of, has_text, is_database
+from dwch.builtin_plugins.secrets.candidates import DOCUMENTS
 from dwch.builtin_plugins.secrets.cells import header_and_cells, may_be_skimmed
 from dwch.builtin_plugins.secrets.copies import Search
 from dwch.builtin_plugins.secrets.encoded import decoded_runs
@@ -125,13 +127,10 @@ class FileSearch(Search):
                     found.rows |= chosen - stripped_lines(header)
             found.lines |= chosen
             found.length += sum(map(is_distinctive, set(lines))) if chosen and is_first else len(lines)
-        if not found.length and is_database(file, content):
-            from dwch.builtin_plugins.secrets.databases import database_cells
-
-            for cells in database_cells(file, content):
-                count(path, text := "\n".join(cells))
-                if not (skimmer and skimmer.rules_out(text)):
-                    found.cells |= choose(line_list(text), text)
+        for cells in () if found.length else _binary_cells(file, content):
+            count(path, text := "\n".join(cells))
+            if not (skimmer and skimmer.rules_out(text)):
+                found.cells |= choose(line_list(text), text)
         found.cells.discard("")
         return found
 
@@ -155,6 +154,18 @@ class FileSearch(Search):
                 new = (path for path in written if (harness.project / path).parent.stat().st_mtime >= began)
                 return dict.fromkeys(new, b"") | {path: state.content for path, state in then.items()}
         return {}
+
+
+def _binary_cells(file: Path, content: bytes | None) -> Iterable[list[str]]:
+    if is_database(file, content):
+        from dwch.builtin_plugins.secrets.databases import database_cells
+
+        return database_cells(file, content)
+    if file.suffix.lower() in DOCUMENTS:
+        from dwch.builtin_plugins.secrets.documents import document_cells
+
+        return document_cells(file, content)
+    return ()
 
 
 def _excess(limit: str, weights: Mapping[str, int], other_way: str) -> str:

@@ -141,6 +141,9 @@ class Scripts(Protocol):
     def forbidden(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> tuple[str, list[str]]:
         """The checkpoint, and the paths that `finish` would put back. It changes nothing."""
 
+    def trace(self, start: Mapping[str, Any], *, known: Mapping[str, str | None]) -> None:
+        """Tell the masks what a program that still runs has done so far. It changes no file."""
+
     def arrived(self, start: Mapping[str, Any]) -> list[str]:
         """The protected files that git has since taken from other people's commits. `finish` puts none back."""
 

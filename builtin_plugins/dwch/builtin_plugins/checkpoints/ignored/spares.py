@@ -4,11 +4,13 @@ import os
 import stat
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from msgspec import Struct
 
-from dwch._support.ignored_files import is_built_file
+from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
+from dwch._support.removal import replace_file
 from dwch._support.sensitive_names import is_picture
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
@@ -16,10 +18,11 @@ from dwch.builtin_plugins.checkpoints.ignored.unsaved import is_disposable
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
 from dwch.builtin_plugins.checkpoints.snapshots.listing import files_among
 from dwch.builtin_plugins.checkpoints.snapshots.store import SnapshotStore
-from dwch.hookspecs import FileState, Harness, digest, name_some
+from dwch.hookspecs import FileState, Git, Harness, digest, name_some
 
 PART = "ignored"
 _MOST_IN_MEMORY = 256 * large_data.MIB
+_MOST_COMPARED = 10_000
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -120,7 +123,7 @@ class Spares:
         if found.too_large:
             for path in found.too_large:
                 harness.make_folder((folder / path).parent)
-                self._link(path).replace(folder / path)
+                replace_file(self._link(path), folder / path)
             names = name_some(found.too_large)
             harness.ui.warn(f"deleted or replaced, and too large for `dwch undo`: {names}; move it back from {folder}")
         self._set_aside(found.foreign, folder, "changed or deleted in an ignored repository")
@@ -140,11 +143,22 @@ class Spares:
         """See `Checkpoints.destroyed`. It needs no lock."""
         root, linked = self._harness.root, self.manifest.linked
         sizes = {path: file.st_size for path, file in files_among(root, linked).items()} if linked else {}
-        files = (
+        files = [
             path for path in linked if _has_shrunk(root / path, sizes.get(path, 0), large_data.size_in(linked[path]))
-        )
+        ]
+        renamed = self._stamps_of_new_data() if files else set()
+        files = [path for path in files if linked[path] not in renamed]
         folders = (each for each in self.manifest.crowded if self._has_lost_files(each) and self._held_data(each))
         return [path for path in (*files, *folders) if path and not is_disposable(root, path)]
+
+    def _stamps_of_new_data(self) -> set[str]:
+        """A file that only has another ignored name keeps its stamp."""
+        root, known = self._harness.root, {*self.manifest.linked, *self.manifest.copied}
+        places = list(filterfalse(is_built_folder, self._harness.get(Git).inventory().ignored))
+        new = [path for path in islice(files_under(root, places, ()), _MOST_COMPARED) if path not in known]
+        return {
+            large_data.stamp(file) for path, file in files_among(root, new).items() if not is_disposable(root, path)
+        }
 
     def _held_data(self, folder: str) -> bool:
         """Only the files that are left tell what kind it held."""

@@ -11,6 +11,7 @@ from dwch.builtin_plugins.hosts.gates.paths import locate
 from dwch.builtin_plugins.hosts.gates.protocol import Moment, Verdict, map_texts, texts_in
 from dwch.builtin_plugins.hosts.gates.session import Call, Session
 from dwch.builtin_plugins.hosts.tools.catalogue import PREFIX
+from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, WATCH
 from dwch.hookspecs import Consent, Harness, Masks, Processes, RefusedError, ToolKind
 from dwch.hookspecs.events import ApprovalGiven
 
@@ -56,6 +57,8 @@ def _examine(session: Session) -> Verdict:
         session.harness = session.harness.refreshed()
     response = event.error if event.tool_response is None else event.tool_response
     try:
+        if session.tool.kind is not ToolKind.SHELL and any(map(session.shelf.has, (WATCH, LATE_WATCH))):
+            _trace(session)
         shown = screened(session, response, failed=failed, approved=approved)
     except RefusedError as error:
         shown = map_texts(response, lambda text: text and WITHHELD)
@@ -63,6 +66,14 @@ def _examine(session: Session) -> Verdict:
     if shown != response:
         verdict.output = shown
     return verdict
+
+
+def _trace(session: Session) -> None:
+    """A file that the model was allowed to read a moment ago may be withheld now."""
+    from dwch.builtin_plugins.hosts.gates import unfinished
+
+    unfinished.trace(session.working)
+    session.harness = session.harness.refreshed()
 
 
 def record_answer(harness: Harness, call: Call, *, granted: bool, host: str) -> None:

@@ -91,6 +91,14 @@ def begin_watch(harness: Harness) -> None:
         _replace_watch(shelf, _watch(harness, []))
 
 
+def trace(harness: Harness) -> None:
+    """A program that still runs may have copied a withheld file, and then destroyed the original."""
+    shelf = Shelf(harness)
+    with harness.lock():
+        if watch := shelf.read(WATCH, Watch) or shelf.read(LATE_WATCH, Watch):
+            harness.get(Scripts).trace(watch.start, known=known(harness, watch))
+
+
 def known(harness: Harness, watch: Watch) -> dict[str, str | None]:
     return accounted(harness) | settings_files.changed_by_host(harness, watch)
 

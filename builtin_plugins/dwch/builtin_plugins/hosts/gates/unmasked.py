@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from dwch._support.paths import find_project
+from dwch._support.removal import delete_file
 from dwch.builtin_plugins.hosts.gates.protocol import HostEvent, Verdict
 from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key, missed_folder, projects_folder
 from dwch.hookspecs import Harness, RefusedError
@@ -34,7 +35,7 @@ class Unmasked:
             with suppress(FileNotFoundError):  # another hook was faster
                 project = find_project(Path(os.fsdecode(file.read_bytes())).resolve())
                 self._shelf.write(f"{key(file.name)}/{os.urandom(8).hex()}", _Output("", "", str(project)))
-                file.unlink()
+                delete_file(file)
 
     def hold(self) -> None:
         """Call it before anything that can fail, so that a fault or a time limit also stops the conversation."""

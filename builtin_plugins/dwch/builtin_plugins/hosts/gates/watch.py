@@ -28,7 +28,7 @@ class Watch(Struct):
     """The git directory."""
     settings: dict[str, SavedFile]
     """The files that decide how dwch, git and the host behave, by their full path."""
-    processes: list[int] | None = None
+    processes: list[tuple[int, float]] | None = None
     """The ids of all processes from before the shells. It is None if no shell can start any more."""
     left: list[Program] = []
     """The programs that earlier shells have left running."""

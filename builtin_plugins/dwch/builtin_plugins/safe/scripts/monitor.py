@@ -33,11 +33,13 @@ from dwch.hookspecs import (
     digest,
     name_some,
     one_line,
+    read_text,
 )
 from dwch.hookspecs.constants import CONFIG_FILE, SCRIPT_LABEL, is_folder_conftest
 from dwch.hookspecs.events import ChangedFile, Refused, RepositoriesMoved
 
 _LISTED = 50
+_UNREAD = "\ufffd".encode()
 _MERGING = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REBASE_HEAD")
 
 
@@ -239,9 +241,8 @@ class ScriptMonitor:
         return FileChange(file.path, file.after, checkouts.without_edits(self._harness, file, self._checkouts, moved))
 
     def _refused(self, files: Sequence[FileChange]) -> dict[str, str]:
-        refused = {
-            file.path: reason for file in files if (reason := self._objection(file.path) or self._exposure(file))
-        }
+        reasons = {file.path: self._objection(file.path) or self._exposure(file) or _garbling(file) for file in files}
+        refused = {path: reason for path, reason in reasons.items() if reason}
         refused = self._takings.whole_copies(files, has_committed=bool(self._commits)) | refused
         # Undoing one end of a move alone would lose the file, or leave a private one in the open.
         ends = {_moved(file): file.path for file in files if file.path in refused}
@@ -268,6 +269,16 @@ class ScriptMonitor:
 def _listing(heading: str, items: list[str]) -> list[str]:
     more = [f"  and {len(items) - _LISTED} more"] if len(items) > _LISTED else []
     return [heading, *(f"  {one_line(item)}" for item in items[:_LISTED]), *more] if items else []
+
+
+def _garbling(file: FileChange) -> str:
+    """PowerShell and Node read any file as UTF-8, and write U+FFFD for each character that they could not read."""
+    if not (file.before and file.after) or file.after.content.count(_UNREAD) <= file.before.content.count(_UNREAD):
+        return ""
+    before, after = read_text(file.before.content), read_text(file.after.content)
+    if before and after and after.encoding.startswith("utf-8") and not before.encoding.startswith("utf-8"):
+        return f"it was read as UTF-8 but is in {before.encoding}, so its text was garbled; edit it without a script"
+    return ""
 
 
 def _holds_rules(path: str) -> bool:
