@@ -2,7 +2,9 @@
 
 import ctypes
 import os
+import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,6 +14,8 @@ PYTHON = f"{'& ' * ON_WINDOWS}'{sys.executable}'"
 """This Python, as the first word of a line for either shell."""
 BIN = "Scripts" if ON_WINDOWS else "bin"
 """The folder of a virtual environment's programs."""
+# On Windows, the one on the PATH starts WSL.
+BASH = shutil.which("bash", path=Path(shutil.which("git")).parents[1] / "bin" if ON_WINDOWS else None)
 
 _PRELUDE = f"""#!{"/python" if ON_WINDOWS else sys.executable} -S
 import os, sys
@@ -54,4 +58,5 @@ needs_modes = windows_lacks("POSIX permissions")
 needs_pipes = windows_lacks("named pipes among its files")
 needs_signals = windows_lacks("signals that one process can send to another")
 needs_terminal = windows_lacks("POSIX pseudo-terminals")
+needs_bash = pytest.mark.skipif(not BASH, reason="this system lacks bash, which Git for Windows has")
 needs_git_submodule = wine_lacks("the shell of Git for Windows, which runs `git submodule`")

@@ -17,7 +17,6 @@ from dwch.builtin_plugins.hosts.setup.launching import launch
 from dwch.builtin_plugins.hosts.vault.shelf import missed_folder
 from dwch.hookspecs import Host, HostFile, HostTool, ToolKind
 from hosts.agent import Agent
-from systems import ON_WINE
 
 SETTINGS, PATCHES = ".claude/settings.local.json", "../user/.dsh/cordis.patch.yml"
 THEIR_SETTINGS = {"model": "中文", "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "chime"}]}]}}
@@ -138,8 +137,8 @@ def test_the_command_in_claude_codes_settings_works_and_refuses_if_python_is_gon
         content = json.dumps(event, ensure_ascii=False).encode()
         return subprocess.run(command, input=content, cwd=project.root, env=env, capture_output=True)
 
-    if not shutil.which(shell) or (shell == "sh" and os.name == "nt") or ON_WINE:
-        pytest.skip(f"no hook runs in {shell} here")
+    if not shutil.which(shell) or (shell == "sh" and os.name == "nt"):
+        pytest.skip(f"this system lacks {shell}")
     project.write({"dwch.py": "print('{}')"})  # it must not pass for dwch
     project.run("connect", "claude", "--yes").expect(0)
     done = run("PreToolUse")

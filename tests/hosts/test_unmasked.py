@@ -1,14 +1,13 @@
 """Claude Code cannot mask the output of a failed call, so no request may carry it."""
 
 import json
-import os
 import re
-import shutil
 import subprocess
 
 import pytest
 
 from hosts.agent import ACCEPT, SECRET, Agent, recorded
+from systems import BASH, needs_bash
 
 
 def leak(agent):
@@ -71,7 +70,7 @@ def test_a_host_that_can_mask_a_failed_call_is_not_stopped(project, agent, start
     assert "still old" in agent.stop().reason
 
 
-@pytest.mark.skipif(os.name == "nt" or not shutil.which("bash"), reason="it needs bash")
+@needs_bash
 @pytest.mark.parametrize("script, code", [("tr a a < .env; (exit 3)", 3), ("set -eu; tr a a < .env; false; true", 1)])
 def test_a_failed_command_arrives_as_a_result_that_can_be_masked(project, agent, tmp_path, script, code):
     (preamble := tmp_path / "env.sh").write_text("export OTHER_HOOK=1")
@@ -79,7 +78,7 @@ def test_a_failed_command_arrives_as_a_result_that_can_be_masked(project, agent,
     assert not agent.send("SessionStart", source="startup").data
     call = agent.before("Bash", command=script)
     done = subprocess.run(
-        ["bash", "-c", preamble.read_text() + script], cwd=project.root, capture_output=True, check=True
+        [BASH, "-c", preamble.read_text() + script], cwd=project.root, capture_output=True, check=True
     )
     shown = call.end({"stdout": done.stdout.decode(), "stderr": ""}).updatedToolOutput["stdout"]
     assert SECRET not in shown and shown.endswith(f"Exit code {code}\n")

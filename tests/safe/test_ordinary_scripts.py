@@ -8,8 +8,7 @@ import pytest
 from dwch.builtin_plugins.checkpoints.ignored import choice
 from hosts.agent import Agent
 from support import block, file
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the scripts are for a POSIX shell")
+from systems import by_shell
 
 RULES = "build/\nbin/\nnode_modules/\npackage-lock.json\n*.sqlite3\n*.log\n*.o\n/app\n/parser.c\ndata/\n"
 IGNORED = {
@@ -25,11 +24,11 @@ IGNORED = {
     "data/names.txt": "Berta Kqzv of Ulm\n",
 }
 SCRIPTS = {
-    "build": "rm -rf build; mv bin/tool src/tool",
-    "install": "rm -rf node_modules; mkdir node_modules; echo '{}' > package-lock.json",
-    "clean": "rm -f main.o app parser.c; echo '#include <stdio.h>' | tee src/new.c",
+    "build": "rm -r build; mv bin/tool src/tool",
+    "install": "rm -r node_modules; mkdir node_modules; echo '{}' > package-lock.json",
+    "clean": "rm main.o; rm app; rm parser.c; echo '#include <stdio.h>' | tee src/new.c",
     "migrate": "echo table >> db.sqlite3",
-    "rotate": "mv server.log server-old.log; tail server-old.log",
+    "rotate": "mv server.log server-old.log; cat server-old.log",
 }
 
 
@@ -42,13 +41,14 @@ def project(dwch_project):
 
 
 def start_contract(project, *options):
-    project.run("safe", "start", "Fix", "--goal", "Fix it", "--allow", "src/", "--accept", "true", *options).expect(0)
+    project.run("safe", "start", "Fix", "--goal", "Fix it", "--allow", "src/", "--accept", "exit 0", *options).expect(0)
 
 
 def in_shell(project, script):
     (agent := Agent(project)).prompt()
     call = agent.before("Bash", command="./script")
-    output = subprocess.check_output(script, shell=True, cwd=project.root, text=True)
+    shell = by_shell(["sh", "-ec"], ["powershell", "-NoProfile", "-Command"])
+    output = subprocess.check_output([*shell, script], cwd=project.root, text=True)
     return call.end({"stdout": output, "stderr": ""})
 
 
@@ -67,7 +67,7 @@ def test_a_hosts_shell_is_left_alone(project, contract):
         start_contract(project)
     answer = in_shell(project, "; ".join(SCRIPTS.values()))
     assert not answer.reason and not answer.systemMessage and not answer.additionalContext
-    assert not (project.root / "app").exists() and project.read("db.sqlite3").endswith("table\n")
+    assert not (project.root / "app").exists() and "table" in project.read("db.sqlite3")
     if contract:
         project.run("safe", "verify", "--yes").expect(0)
         project.run("safe", "close").expect(0)

@@ -9,11 +9,16 @@ from dwch.builtin_plugins.checkpoints.ignored import choice
 from dwch.hookspecs import Scripts
 from hosts.agent import Agent
 from support import block, develop, file
-
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the scripts are for a POSIX shell")
+from systems import by_shell
 
 NOTES = "".join(f"Step {number} of the merger with Kqzv\n" for number in range(20))
-PUBLIC = "seq -f 'an ordinary line, number %g' 30"
+PUBLIC = by_shell("seq -f 'an ordinary line, number %g' 30", '1..30 | % { "an ordinary line, number $_" }')
+HEAD, TAIL = by_shell(("head -n", "tail -n"), ("Get-Content -First", "Get-Content -Tail"))
+EMPTY = by_shell(": >", "$null = New-Item -Force")
+COMMENTED = by_shell("sed 's/^/# /' private/notes.txt", "(cat private/notes.txt) -replace '^', '# '")
+ENCODED = by_shell(
+    "base64 private/notes.txt", "[Convert]::ToBase64String([IO.File]::ReadAllBytes('private/notes.txt'))"
+)
 
 
 @pytest.fixture
@@ -36,7 +41,7 @@ def run(project, script):
         ("mv private/notes.txt notes.txt", "private/notes.txt", "notes.txt"),
         ("mv private/data.db data.db; git add data.db", "private/data.db", "data.db"),
         ("mv private/notes.txt notes.txt; git add notes.txt", "private/notes.txt", "notes.txt"),
-        ("mv private/notes.txt notes.txt; touch private/notes.txt", "private/notes.txt", "notes.txt"),
+        (f"mv private/notes.txt notes.txt; {EMPTY} private/notes.txt", "private/notes.txt", "notes.txt"),
         ("mv private/data.db data.db; echo new > private/data.db", "private/data.db", "data.db"),
         ("cp private/data.db data.db", "private/data.db", "data.db"),
         ("mv private open", "private/notes.txt", "open/notes.txt"),
@@ -62,7 +67,7 @@ def test_a_file_that_a_hosts_shell_printed_and_deleted_is_masked(project):
     assert "Kqzv" not in str(answer.updatedToolOutput["stdout"])
 
 
-@pytest.mark.parametrize("script", ["git add -f private/notes.txt", "echo > .gitignore; git add -A"])
+@pytest.mark.parametrize("script", ["git add -f private/notes.txt", f"{EMPTY} .gitignore; git add -A"])
 def test_it_cannot_be_added_to_git(project, script):
     run(project, f"{script}; cat private/notes.txt").expect(1, "put back")
     assert "private" not in project.git("ls-files") and project.read("private/notes.txt") == NOTES
@@ -72,17 +77,17 @@ def test_it_cannot_be_added_to_git(project, script):
 @pytest.mark.parametrize(
     ("script", "path", "code"),
     [
-        (f"(head -5 private/notes.txt; {PUBLIC}) > doc.txt", "doc.txt", 0),
-        (f"(head -1 private/notes.txt; {PUBLIC}) >> a.txt", "a.txt", 0),
-        ("sed 's/^/# /' private/notes.txt > notes.py", "notes.py", 0),
-        ("mv private/notes.txt a.txt", "a.txt", 1),
+        (f"{HEAD} 5 private/notes.txt > doc.txt; {PUBLIC} >> doc.txt", "doc.txt", 0),
+        (f"{HEAD} 1 private/notes.txt >> a.txt; {PUBLIC} >> a.txt", "a.txt", 0),
+        (f"{COMMENTED} > notes.py", "notes.py", 0),
+        (f"mv {by_shell('-f', '-Force')} private/notes.txt a.txt", "a.txt", 1),
         ("mv private/notes.txt doc.txt; echo more >> doc.txt", "doc.txt", 0),
-        ("sed 's/^/- /' private/notes.txt > doc.txt; rm -r private", "doc.txt", 0),
-        ("head -3 staff.txt > doc.txt; rm staff.txt", "doc.txt", 0),
+        (f"{COMMENTED} > doc.txt; rm -r private", "doc.txt", 0),
+        (f"{HEAD} 3 staff.txt > doc.txt; rm staff.txt", "doc.txt", 0),
         ("cp private/notes.txt doc.txt; echo other > private/notes.txt", "doc.txt", 0),
-        ("sed 's/^/# /' private/notes.txt > notes.py; : > private/notes.txt", "notes.py", 0),
-        ("head -3 private/notes.txt > doc.txt; rm -r private; echo 'dist/' > .gitignore", "doc.txt", 0),
-        ("base64 private/notes.txt > doc.txt; rm private/notes.txt", "doc.txt", 0),
+        (f"{COMMENTED} > notes.py; {EMPTY} private/notes.txt", "notes.py", 0),
+        (f"{HEAD} 3 private/notes.txt > doc.txt; rm -r private; echo 'dist/' > .gitignore", "doc.txt", 0),
+        (f"{ENCODED} > doc.txt; rm private/notes.txt", "doc.txt", 0),
         ("cp private/notes.txt doc.txt; git add doc.txt; git commit -qm Add", "doc.txt", 0),
         ("cat private/notes.txt >> a.txt; rm -r private; git commit -qam Add", "a.txt", 0),
     ],
@@ -97,7 +102,7 @@ def test_its_lines_in_a_scripts_file_are_masked_and_not_committed_unasked(projec
 
 
 def test_they_stay_masked_after_a_move_and_in_another_chat(project):
-    run(project, f"(head -1 private/notes.txt; {PUBLIC}) > doc.txt").expect(0)
+    run(project, f"{HEAD} 1 private/notes.txt > doc.txt; {PUBLIC} >> doc.txt").expect(0)
     project.apply(block("MOVE:doc.txt:moved.txt"), "--yes").expect(0)
     text = project.read("moved.txt")
     assert "Kqzv" not in Agent(project).before("Read", file_path="moved.txt").end(text).updatedToolOutput
@@ -128,14 +133,14 @@ def test_a_copy_stays_masked_wherever_the_original_was(project, monkeypatch, pla
     elif place == "crowd":
         monkeypatch.setattr(choice, "MOST_FILES", 3)
         project.write({f"lib/{number}.txt": "x\n" for number in range(1, 9)})
-    run(project, f"cat {source} | tee doc.txt; : > {source}").expect(0)
+    run(project, f"cat {source} | tee doc.txt; {EMPTY} {source}").expect(0)
     assert "Kqzv" not in project.clipboard + shown(project, "read doc.txt")
 
 
 @pytest.mark.parametrize("padding", [0, 2**20])
 def test_a_log_that_grows_during_a_script_keeps_its_old_lines_masked(project, padding):
     project.write({"lib/server.log": "\n" * padding + "2026-01-02 10:11:12 Kqzv signed in\n"})
-    run(project, "echo 'error: the port is taken' >> lib/server.log; tail -2 lib/server.log").expect(0)
+    run(project, f"echo 'error: the port is taken' >> lib/server.log; {TAIL} 2 lib/server.log").expect(0)
     assert "Kqzv" not in project.clipboard and "error: the port is taken" in project.clipboard
 
 
@@ -166,7 +171,10 @@ def test_an_abandoned_task_commits_no_copy(dwch_project):
 def test_work_in_an_ignored_repository_is_set_aside(project):
     project.write({"lib/inner/plan.txt": "uncommitted\n"})
     project.git("init", "-q", "lib/inner")
-    assert "in an ignored repository: lib/inner/plan.txt;" in run(project, "rm -rf lib/inner").expect(0).stderr
+    assert (
+        "in an ignored repository: lib/inner/plan.txt;"
+        in run(project, by_shell("rm -rf lib/inner", "rm -r -Force lib/inner")).expect(0).stderr
+    )
     [saved] = project.root.glob(".git/dwch/recovered/*/before/lib/inner/plan.txt")
     assert saved.read_text() == "uncommitted\n"
 
@@ -198,7 +206,7 @@ def test_the_person_hears_of_such_a_commit_and_can_open_the_original(project):
 
 def test_a_scripts_ordinary_commit_and_cleaning_leave_no_note(project):
     project.write({"a.txt.bak": "a line of the person's own\n", "a.txt": "a line of the person's own\n"})
-    run(project, "git mv a.txt b.txt; cp b.txt a.txt; git commit -qam Move; rm -r private a.txt.bak").expect(0)
+    run(project, "git mv a.txt b.txt; cp b.txt a.txt; git commit -qam Move; rm -r private; rm a.txt.bak").expect(0)
     assert not (project.root / ".git/dwch/spread.json").exists()
 
 
@@ -223,7 +231,7 @@ def test_a_move_is_noticed_after_a_kill(project):
 def test_cleaning_building_and_backing_up_work_as_ever(project):
     project.write({"dist/app.txt": "a line of the last build\n"})
     script = "mv private/notes.txt private/old.txt; rm private/data.db; mv dist/app.txt app.txt; mkdir lib"
-    run(project, f"{script}; echo 'let total = 1;' | tee cart.ts cart.ts.bak lib/cart.js").expect(0)
+    run(project, f"{script}; echo 'let total = 1;' | tee cart.ts | tee cart.ts.bak | tee lib/cart.js").expect(0)
     assert os.listdir(project.root / "private") == ["old.txt"] and "let total = 1;" in project.clipboard
     run(project, "rm cart.ts.bak").expect(0)
     project.apply(file("a.txt", "two\n")).expect(0)

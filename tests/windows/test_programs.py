@@ -13,6 +13,7 @@ from dwch._support.stdio import StdioTerminal
 from dwch.builtin_plugins.processes.windows.batch_files import through_cmd
 from dwch.hookspecs import DwchError, Processes, read_text
 from systems import windows, wine_lacks
+from windows.console import Console
 
 SHIM = f'@"{sys.executable}" -S -c "import json, sys; print(json.dumps(sys.argv[1:]))" %*\r\n'
 FAIL = f"& '{sys.executable}' -S -c 'raise SystemExit(3)'"
@@ -109,6 +110,16 @@ def test_no_descendant_outlives_a_program(dwch_project, rest):
 
 def waits(project, rest):
     return not rest or not (project.root / "pid").exists()
+
+
+@windows
+def test_ctrl_c_ends_the_tree(dwch_project):
+    project = dwch_project(config(python("family", ORPHAN + "time.sleep(90)")))
+    with Console(project, "check", "family") as console:
+        wait_until((project.root / "pid").exists)
+        console.interrupt()
+        assert console.wait() == 130
+    wait_until(lambda: not psutil.pid_exists(int(project.read("pid"))))
 
 
 @windows

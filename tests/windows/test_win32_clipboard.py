@@ -9,8 +9,10 @@ from filelock import FileLock
 from chat.x11 import auto
 from dwch.builtin_plugins.chat.backends.detection import find_backends
 from dwch.hookspecs import DwchError
+from loop.chatting import reply_to
 from support import edit
 from systems import windows
+from windows.console import Console
 
 pytestmark = windows
 
@@ -45,6 +47,26 @@ def test_chinese_text_goes_out_and_comes_back(project, board):
     assert "改成二" in board.read().decode() and "一 naïve 🙂" in board.read().decode()
     board.write(edit("a.txt", "一 naïve 🙂\n", "二\n").replace("\n", "\r\n").encode())
     project.run("apply").expect(0)
+    assert project.read("a.txt") == "二\r\n"
+
+
+def test_watch_carries_a_chinese_change_at_a_console(project, board):
+    with Console(project, "watch", "--review") as console:
+        console.see("goal>")
+        console.type("改成三\b二 @a.txt\r")
+        console.see("q quit")
+        assert "改成二" in board.read().decode()
+        console.type("s")
+        console.see("Esc goes back")
+        console.type("quit soon\r请快一点")  # the letters of a paste come together, and are no keys
+        console.see("请快一点")
+        console.type("\r")
+        console.until(lambda: "quit soon\n请快一点" in board.read().decode().replace("\r", ""))
+        reply = reply_to(board.read().decode(), edit("a.txt", "一 naïve 🙂\n", "二\n"))
+        board.write(reply.replace("\n", "\r\n").encode())
+        console.see("y yes")
+        console.type("y")
+        console.until(lambda: project.git("log", "-1", "--format=%s").startswith("改成二"))
     assert project.read("a.txt") == "二\r\n"
 
 
