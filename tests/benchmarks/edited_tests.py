@@ -2,23 +2,13 @@
 
 import argparse
 import shlex
-import tempfile
 from collections import Counter
-from pathlib import Path
 
 import tomlkit
+from commits import add_arguments, change_of, cloned
 
 from dwch.builtin_plugins.checks.definitions import existing_tests
-from dwch.hookspecs import Change, DwchError, FileChange, FileState, Git, Origin, Task, Verifier
-from dwch.testing import Project
-
-
-def change_of(harness):
-    git, files = harness.get(Git), []
-    for path in git.listing("diff", "--name-only", "--no-renames", "-z", "HEAD~", "HEAD"):
-        before = git.content(path, "HEAD~")
-        files.append(FileChange(path, None if before is None else FileState(before), harness.read(path)))
-    return Change(tuple(files), Origin.REPLY)
+from dwch.hookspecs import DwchError, Task, Verifier
 
 
 def run_tests(harness, change, message):
@@ -32,14 +22,12 @@ def run_tests(harness, change, message):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("repository", type=Path, help="a clone, which is only read")
+    add_arguments(parser)
     parser.add_argument("--command", help="runs the tests; without it, the edits are only read")
-    parser.add_argument("--commits", type=int, default=100)
     arguments = parser.parse_args()
 
-    with tempfile.TemporaryDirectory() as folder:
-        project, counts = Project(Path(folder), git=False), Counter()
-        project.git("clone", "--quiet", "--shared", str(arguments.repository), ".")
+    counts = Counter()
+    with cloned(arguments.repository) as project:
         if arguments.command:
             commands = [{"name": "tests", "command": shlex.split(arguments.command)}]
             project.write({".harness/config.toml": tomlkit.dumps({"verify": {"commands": commands}})})
