@@ -439,6 +439,35 @@ def test_deleted_refs_and_stash_entries_come_back_and_a_moved_branch_is_named(ma
     assert refs.look(project.harness(), project.root / ".git") == from_files
 
 
+DELETE = "from dwch._support.removal import delete; from pathlib import Path; import os; delete(Path({!r}))"
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [DELETE.format(".git"), DELETE.format(".git/objects"), DELETE.format(".git") + "; os.system('git init -q -b new')"],
+    ids=["all", "objects", "new repository"],
+)
+def test_a_deleted_history_comes_back(make, no_means, harm):
+    project = make({"a.txt": "1\n"} | config({"name": "tests", "command": [sys.executable, "-c", harm]}))
+    project.git("gc", "-q")
+    project.commit("not packed")
+    project.write({"a.txt": "staged\n"})
+    project.git("add", "a.txt")
+
+    def state():
+        return [project.git(*line.split()) for line in ("log -p", "reflog", "status -sb", "show :a.txt", "fsck")]
+
+    before = state()
+    project.run("check", "tests").expect(2, "was deleted while a check ran, and dwch has put that back")
+    assert state() == before
+
+
+def test_a_check_may_repack_the_history(make, no_means):
+    project = make(config(python("tests", "import os; assert not os.system('git gc -q')")))
+    project.run("check", "tests").expect(0)
+    assert not project.git("fsck")
+
+
 def test_a_branch_comes_back_after_a_kill_too(make):
     project = make()
     project.git("branch", "mine")

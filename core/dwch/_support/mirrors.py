@@ -13,6 +13,7 @@ from dwch._support.removal import delete, replace_file
 
 Files = dict[str, tuple[int, int]]
 """The size and the time of each regular file, by its relative POSIX path."""
+Copying = Callable[[Path, Path], object]
 
 
 def files_in(folder: Path, wanted: Callable[[str], bool] = bool) -> Files:
@@ -29,12 +30,13 @@ def files_in(folder: Path, wanted: Callable[[str], bool] = bool) -> Files:
     return found
 
 
-def mirror(source: Path, copy: Path, wanted: Callable[[str], bool] = bool) -> None:
+def mirror(source: Path, copy: Path, wanted: Callable[[str], bool] = bool, how: Copying = shutil.copy2) -> None:
     files, copies = files_in(source, wanted), files_in(copy)
     for name in copies.keys() - files.keys():
         delete(copy / name)
     for name, _ in files.items() - copies.items():
-        copy_file(source, copy, name)
+        with suppress(FileNotFoundError):  # another program has just deleted it
+            copy_file(source, copy, name, how)
 
 
 def are_equal(one: Path, other: Path) -> bool:
@@ -43,7 +45,7 @@ def are_equal(one: Path, other: Path) -> bool:
     return False
 
 
-def copy_file(source: Path, target: Path, name: str) -> None:
+def copy_file(source: Path, target: Path, name: str, how: Copying = shutil.copy2) -> None:
     """From one folder to the other, in one step. Whatever stands in its way goes."""
     place = target / name
     if not target.is_dir():
@@ -56,5 +58,6 @@ def copy_file(source: Path, target: Path, name: str) -> None:
     if place.is_dir():
         delete(place)
     delete(unfinished := place.with_name(".dwch-copy.tmp"))
-    shutil.copy2(source / name, unfinished)
+    how(source / name, unfinished)
     replace_file(unfinished, place)
+    delete(unfinished)  # a rename does nothing if both names are links to one file

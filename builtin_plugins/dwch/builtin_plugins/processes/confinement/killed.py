@@ -8,10 +8,10 @@ from filelock import FileLock
 
 from dwch._support import durable_files
 from dwch._support.removal import delete_file
-from dwch.builtin_plugins.processes.confinement import outside, refs
+from dwch.builtin_plugins.processes.confinement import history, outside, refs
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records, are_mirrored
-from dwch.hookspecs import Harness, name_some, one_line
+from dwch.hookspecs import DwchError, Harness, name_some, one_line
 
 _MARK = "DWCH_CHECK"
 _LARGEST_RECORD = 2**28
@@ -22,6 +22,8 @@ _STOP_SECONDS = 5
 def on_record(harness: Harness, watch: Watch) -> Iterator[Mapping[str, str]]:
     """It finishes the watch. Only a kill leaves the record behind. Give the program the variables that this yields."""
     record = outside.new_record(harness)
+    if watch.refs:
+        history.keep(harness, watch.refs.path)
     with ExitStack() as afterwards:
         with suppress(OSError):  # as inside another confinement
             durable_files.make_folder(record.parent)
@@ -29,10 +31,22 @@ def on_record(harness: Harness, watch: Watch) -> Iterator[Mapping[str, str]]:
             afterwards.enter_context(_locked(record))
             afterwards.callback(delete_file, record)
             durable_files.save(record, watch.dump(), synced=False)
-        if watch.refs:
-            afterwards.callback(refs.put_back, harness, watch.refs)
-        afterwards.callback(watch.finish)
+        afterwards.callback(_put_back, harness, watch)
         yield {_MARK: record.name}
+
+
+def _put_back(harness: Harness, watch: Watch) -> None:
+    """Unlike the callbacks of an `ExitStack`, each error here keeps the earlier one as its context."""
+    if not watch.refs:
+        watch.finish()
+        return
+    try:
+        history.put_back(harness, watch.refs.path)
+    finally:
+        try:
+            watch.finish()
+        finally:
+            refs.put_back(harness, watch.refs)
 
 
 def recover(harness: Harness, record: Path) -> None:
@@ -48,6 +62,11 @@ def recover(harness: Harness, record: Path) -> None:
         way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
         harness.ui.note(f"dwch was killed during a check{way_back}")
         watch = Watch.load(harness, content)
+        if watch and watch.refs:
+            try:
+                history.put_back(harness, watch.refs.path)
+            except DwchError as error:
+                harness.ui.warn(str(error))
         changed = list(map(str, watch.changed())) if watch else []
         changed += refs.deleted(harness, watch.refs) if watch and watch.refs else []
         if changed and harness.ui.interactive:

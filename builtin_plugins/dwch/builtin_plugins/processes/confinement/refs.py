@@ -21,6 +21,10 @@ class Refs(Struct):
     stash: dict[bytes, bytes]
     """The message of each entry, by its commit. The oldest comes first."""
 
+    @property
+    def path(self) -> Path:
+        return Path(os.fsdecode(self.folder))
+
 
 def look(harness: Harness, folder: Path) -> Refs:
     """The usual layout is read without git, which takes 30 ms to start on Windows."""
@@ -41,12 +45,12 @@ def look(harness: Harness, folder: Path) -> Refs:
 
 
 def deleted(harness: Harness, before: Refs) -> list[str]:
-    return _names(_missing(before, look(harness, Path(os.fsdecode(before.folder)))))
+    return _names(_missing(before, look(harness, before.path)))
 
 
 def put_back(harness: Harness, before: Refs, *, name_moved: bool = True) -> None:
     """A moved one is only named, as taking it back could drop the person's own commit."""
-    git, now = harness.get(Git), look(harness, Path(os.fsdecode(before.folder)))
+    git, now = harness.get(Git), look(harness, before.path)
     for name, commit in before.commits.items() if name_moved else ():
         if now.commits.get(name, commit) != commit:
             way_back = shlex.join(["git", "update-ref", ref := os.fsdecode(name), commit.decode()])

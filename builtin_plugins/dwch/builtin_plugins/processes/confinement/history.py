@@ -1,0 +1,76 @@
+"""Git's objects, index and logs, where the system cannot close `.git` to a check.
+
+Git replaces or extends these files, and never rewrites one. So a hard link is as good as a copy, and takes no space.
+"""
+
+import os
+import re
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+from dwch._support import durable_files, mirrors
+from dwch._support.removal import delete_folder
+from dwch.builtin_plugins.processes.confinement import outside
+from dwch.hookspecs import DwchError, Harness, digest
+
+_ORIGIN = "origin"
+_OBJECT = re.compile(r"(?:^|/)objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-\w+\.(?:pack|idx))$")
+_NOT_KEPT = re.compile(r"^dwch$|\.lock$|(?:^|/)tmp_|^hooks$")  # other guards have the store and the hooks
+
+
+def keep(harness: Harness, git: Path) -> None:
+    """Call it before a program runs. While another one runs, that may have done harm already, so the links stay."""
+    if outside.records(harness):
+        return
+    place = _place(harness, git)
+    try:
+        if not place.exists():
+            durable_files.save(place / _ORIGIN, os.fsencode(git), synced=False)
+            durable_files.restrict(outside.folder(harness))
+            _delete_orphans(place.parent)
+            if git.stat().st_dev != place.stat().st_dev:
+                harness.ui.note(f"this system cannot keep a check out of {git}, so dwch keeps a copy in {place}")
+        mirrors.mirror(git, place / "git", _is_kept, _link)
+    except OSError as error:  # as inside another confinement
+        harness.ui.warn(f"dwch cannot keep a copy of git's history while a check runs: {error}")
+
+
+def put_back(harness: Harness, git: Path) -> None:
+    """It raises if the repository was destroyed. If there is a new pack, `git gc` may only have moved the objects."""
+    copy = _place(harness, git) / "git"
+    kept, present = mirrors.files_in(copy), mirrors.files_in(git, _is_kept)
+    lost = set(filter(_OBJECT.search, kept.keys() - present.keys()))
+    is_repacked = any(name.endswith(".pack") for name in present.keys() - kept.keys())
+    is_destroyed = bool(lost and not is_repacked) or ("HEAD" in kept and "HEAD" not in present)
+    for name in (kept.keys() - present.keys()) | ({"HEAD", "index"} & kept.keys()) if is_destroyed else lost:
+        mirrors.copy_file(copy, git, name, _link)
+    if is_destroyed:
+        (git / "refs").mkdir(exist_ok=True)  # git needs it even if it is empty
+        raise DwchError(
+            f"git's history in {git} was deleted while a check ran, and dwch has put that back",
+            hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
+        )
+
+
+def _place(harness: Harness, git: Path) -> Path:
+    return outside.folder(harness) / "history" / digest(repr(git))[:16]
+
+
+def _is_kept(name: str) -> bool:
+    return not _NOT_KEPT.search(name)
+
+
+def _link(source: Path, target: Path) -> None:
+    """Another disk can hold no link."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copy2(source, target)
+
+
+def _delete_orphans(folder: Path) -> None:
+    for origin in folder.glob(f"*/{_ORIGIN}"):
+        with suppress(OSError):
+            if not os.path.exists(os.path.dirname(origin.read_bytes())):
+                delete_folder(origin.parent)
