@@ -18,7 +18,11 @@ class Tty:
     def __init__(self, project, *argv):
         self._master, slave = os.openpty()
         project.env |= {"TERM": "xterm", "COLUMNS": "120"}
-        self.process = launch(project, *argv, stdin=slave, stdout=slave, stderr=slave)
+        streams = {"stdin": slave, "stdout": slave, "stderr": slave}
+        # A background job inherits SIG_IGN.
+        self.process = launch(
+            project, *argv, **streams, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+        )
         self.slave, self._unread = slave, b""
 
     def __enter__(self):

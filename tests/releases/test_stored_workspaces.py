@@ -14,7 +14,8 @@ from support import file
 def project(dwch_project):
     project = dwch_project(git=False)
     with tarfile.open(Path(__file__).with_name("1.0.0.tar.xz")) as archive:
-        archive.extractall(project.root.parent, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Python has it since 3.11.4
+        archive.extractall(project.root.parent)
     return project
 
 

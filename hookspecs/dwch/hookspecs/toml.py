@@ -10,7 +10,7 @@ MAX_TOML_BYTES = 2**20
 MAX_TOML_DEPTH = 32
 
 # The parser's time and memory are quadratic in the parts of a dotted key, so a long key is found before parsing.
-_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_KEY_PART = r"""\.[ \t]*+(?:[\w-]++|"(?>[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
 _LONG_KEY = f"(?:{_KEY_PART}){{{MAX_TOML_DEPTH}}}"
 
 

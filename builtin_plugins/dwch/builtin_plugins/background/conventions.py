@@ -14,7 +14,7 @@ _COPILOT = ".github/copilot-instructions.md"
 _COPILOT_FOLDER = ".github/instructions"
 _MOST_FILES = 50  # of each kind, as a clone decides how many there are
 _APPLY_TO = re.compile(r"\A---\n(?:(?!---).*\n)*?applyTo:(.*)")
-_GLOB = re.compile(r"""((?:[^\s,{}"'\[\]]|\[\w[\w-]*\])*+)(?:\{([^{}]*)\}([^\s,{}"'\]]*))?""")
+_GLOB = re.compile(r"""((?>[^\s,{}"'\[\]]|\[\w[\w-]*\])*+)(?:\{([^{}]*)\}([^\s,{}"'\]]*))?""")
 
 
 def for_project(harness: Harness, brief: Brief) -> Iterator[Section]:

@@ -15,12 +15,12 @@ _NAME = re.compile(
     r"(?:[_-]?(?:key|base|value|\d)){0,2}"
 )
 _GAP = r"[ \t]{0,40}+"
-_QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|\\?["'`])(?P<literal>(?:(?!(?P=quote))(?:[^\\\n]|\\.)){1,1000}+)(?P=quote)"""
+_QUOTED = r"""[bru@]?(?P<quote>"{3}|'{3}|\\?["'`])(?P<literal>(?>(?!(?P=quote))(?:[^\\\n]|\\.)){1,1000}+)(?P=quote)"""
 _BARE = r"""(?P<bare>[^\s"'`,;&<>(){}\[\]\\]{8,1000}+)(?![(\[{<])"""
-_ELEMENT_TEXT = r"\s{0,80}+(?:<!\[cdata\[)?+(?P<literal>[^<\n]{1,1000}?)(?:\]\]>)?\s{0,80}+</"
+_ELEMENT_TEXT = r"\s{0,80}+(?><!\[cdata\[)?+(?P<literal>[^<\n]{1,1000}?)(?:\]\]>)?\s{0,80}+</"
 _TYPE = r"(?: ?: ?&?(?:'static )?(?:str|string|bytes|final|secretstr)\??| string|\[\d{0,4}\])?"
 _OPERATOR = r"(?::=|=>|\?=|[:=：])"
-_LINE = r"(?P<literal>[^\s\"'|>&*!#](?:(?![ \t]#)[^\r\n]){0,1000}+)"
+_LINE = r"(?P<literal>[^\s\"'|>&*!#](?>(?![ \t]#)[^\r\n]){0,1000}+)"
 
 # Each form is what the line must end with before the name, and what must follow the name.
 _FORMS = (

@@ -12,9 +12,9 @@ from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_code, is_sett
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list
 
 _JSON = (".json", ".tfstate", ".tfstate.backup")
-_JSON_VALUE = lazy_regex(r'[:,\[{]\s*+"((?:[^"\\\n]++|\\.)*+)"(?!\s*+:)')
+_JSON_VALUE = lazy_regex(r'[:,\[{]\s*+"((?>[^"\\\n]++|\\.)*+)"(?!\s*+:)')
 _SETTING = lazy_regex(r"""(?m)^[ \t-]*+[\w."'-]++ *+[=:] *+["']?+(.{1,300}?)["']?,?(?: {1,40}+#.*)?\r?$""")
-_SQL_STRING = lazy_regex(r"'((?:[^'\\\n]++|''|\\.)*+)'")
+_SQL_STRING = lazy_regex(r"'((?>[^'\\\n]++|''|\\.)*+)'")
 _TOOL_PATH = lazy_regex(r"/[\w.-]+/|[A-Za-z]:[\\/]|(?:\./)?(?:\.?venv|node_modules)[\\/]")
 
 

@@ -31,7 +31,7 @@ _TOKENS = (
 )
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D))"
 _KEY_MARK = r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|Private-(Lines|MAC):"  # PEM, or PuTTY
-_KEY_TAIL = r"(?:\\[nr]|[^\w=]){1,12}+([A-Za-z0-9+/]{4,15}+)(?:\\[nr]|\W){1,12}+"
+_KEY_TAIL = r"(?>\\[nr]|[^\w=]){1,12}+([A-Za-z0-9+/]{4,15}+)(?>\\[nr]|\W){1,12}+"
 _KEY_LINE = r"(?:(?<!\\)|(?![nr]))(?:[A-Za-z0-9/][A-Za-z0-9+/]{15,}+=*|[A-Za-z0-9+/]{2,15}+=++(?=\r?\n|\\[nr]|\Z))"
 _LONGEST_KEY, _FULL_LINE = 16_000, 60
 _SHORTEST_DISTINCT = 8

@@ -11,7 +11,7 @@ from dwch.builtin_plugins.secrets.masks import Found
 # Full lines of 76, 64 or 60 characters, as the encoders wrap them, and then the rest.
 _RUN = lazy_regex(
     r"(?<![A-Za-z0-9+/])(?=[A-Za-z0-9+/]{11})"
-    r"(?:[A-Za-z0-9+/]{60}(?:[A-Za-z0-9+/]{4}(?:[A-Za-z0-9+/]{12})?)?\r?\n)*+[A-Za-z0-9+/]*+={0,2}"
+    r"(?>[A-Za-z0-9+/]{60}(?:[A-Za-z0-9+/]{4}(?:[A-Za-z0-9+/]{12})?)?\r?\n)*+[A-Za-z0-9+/]*+={0,2}"
 )
 _HEXADECIMAL = lazy_regex(r"(?:0x)?((?:[0-9A-Fa-f]{2}){8,})")
 _SOUND_START = 8

@@ -19,7 +19,7 @@ _PREFIX = re.compile(r"^test_?", re.IGNORECASE)
 _DENIED = re.compile(r"(?:\b(?:not|never|cannot|dont)\b|n['’]t\b|不(?!再支持)|[别勿禁])[^.;\n。；，]*", re.IGNORECASE)
 _REMOVAL = re.compile(
     r"(?:\b(?:remove|drop|delete) |删除|删掉|移除|去掉|不再支持)"
-    r"(?:the |support |for |对| )*+((?:[!-~]+(?:, | and | or |、| ?和 ?))*[!-~]+)",
+    r"(?>the |support |for |对| )*+((?:[!-~]+(?:, | and | or |、| ?和 ?))*[!-~]+)",
     re.IGNORECASE,
 )
 

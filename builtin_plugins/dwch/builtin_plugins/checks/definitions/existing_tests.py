@@ -18,7 +18,7 @@ _RUST_TESTS = lazy_regex(r"#\[cfg\(test\)\]\s*(?:#\[.*\s*)*mod \w+ \{")
 _RUST_ITEM = lazy_regex(
     r"#\[(?:cfg\(test\)|[\w:]*test\b[^\]\n]*)\]\s*(?:#\[.*\]\s*)*(?:pub\S* )?(?:async )?(?:mod|fn) (\w+)"
 )
-_RUST_BRACE = lazy_regex(r"""(?s)\b[bc]?r(#*)".*?"\1|"(?:\\.|[^"\\])*+"|'(?:\\.|[^'\\])'|//[^\n]*|/\*.*?\*/|[{}]""")
+_RUST_BRACE = lazy_regex(r"""(?s)\b[bc]?r(#*)".*?"\1|"(?>\\.|[^"\\])*+"|'(?:\\.|[^'\\])'|//[^\n]*|/\*.*?\*/|[{}]""")
 _SPECIFICATION = lazy_regex(r"(?:^|/)specs?\.\w+$")
 _BUILD_FILE = lazy_regex(r"(?:^|/)(?:\w*[mM]akefile(?:\.am)?|CMakeLists\.txt|meson\.build|BUILD(?:\.bazel)?)$|\.mk$")
 _WORD = lazy_regex(r"\d+\.\d+|[A-Za-z0-9_]+|[^\x00-\x7f]")

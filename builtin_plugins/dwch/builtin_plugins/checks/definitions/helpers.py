@@ -18,7 +18,7 @@ _TOOLING = re.compile(
     r"(?:^|[/_.-])(?:scripts|tools|tooling|devtools|ci|hack|github|checks?|lint|verify|harness|helpers?|hooks)[/_.-]"
 )
 _PYTHON_IMPORT = re.compile(
-    r"^[ \t]*+(?:from ([\w.]+) )?import (\([^()]*+\)|(?:\\\n|[^\n;])++)|(?:import_module|run_module)\(.([\w.]+)",
+    r"^[ \t]*+(?:from ([\w.]+) )?import (\([^()]*+\)|(?>\\\n|[^\n;])++)|(?:import_module|run_module)\(.([\w.]+)",
     re.MULTILINE,
 )
 _QUOTED_PATH = re.compile(r"""["'`]([\w./*${}-]++)["'`]""")

@@ -7,7 +7,7 @@ from collections.abc import Collection
 NAMES = ("GNUmakefile", "makefile", "Makefile")
 DEFAULT_GOAL = ""
 
-_ASSIGNMENT = re.compile(r"(?:(?:export|override|private) +)*+([^\s:#=+?!]++)\s*+(?::{1,3}|[+?!])?=(.*)")
+_ASSIGNMENT = re.compile(r"(?>(?:export|override|private) +)*+([^\s:#=+?!]++)\s*+(?::{1,3}|[+?!])?=(.*)")
 _RULE = re.compile(r"([^:#=]++)::?([^;#]*)(?:;(.*))?")
 _REFERENCE = re.compile(r"\$[({](?:call +)?([\w.-]+)")
 _CONDITION = re.compile(r"ifn?(?:eq|def)\b|else\b|endif\b")

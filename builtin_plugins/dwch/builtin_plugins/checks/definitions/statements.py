@@ -9,7 +9,7 @@ from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.paths import CODE
 from dwch.hookspecs import FileState, read_text
 
-STRING = r"""\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}|"(?:\\.|[^"\\\n])*+"|'(?!static\b)(?:\\.|[^'\\\n])*+'|`[^`]*+`"""
+STRING = r"""\"{3}(?s:.*?)\"{3}|'{3}(?s:.*?)'{3}|"(?>\\.|[^"\\\n])*+"|'(?!static\b)(?>\\.|[^'\\\n])*+'|`[^`]*+`"""
 _TOKEN = rf"{STRING}|\d+\.\d+|\w+|[=!<>:]=+|=>|\|\||&&|\S|\n"
 _WITH_HASHES = lazy_regex(rf"(?P<comment>(?<!\S)#.*)|{_TOKEN}")
 _WITH_SLASHES = lazy_regex(rf"(?P<comment>(?<![\\:])//.*|(?<!\S)/\*(?s:.*?)(?:\*/|\Z))|{_TOKEN}")

@@ -10,7 +10,7 @@ from dwch.hookspecs import DwchError, SyntaxFault, parse_toml
 
 Parse = Callable[[str], list[SyntaxFault]]
 
-_STRING = r'"(?:[^"\\\n]|\\.)*+"?'
+_STRING = r'"(?>[^"\\\n]|\\.)*+"?'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
 _LAST_COMMA = re.compile(rf"({_STRING}|[\[{{,]\s*+,)|,(?=\s*+[\]}}])")
 # The `.json` files whose readers allow comments and a comma after the last item.

@@ -11,7 +11,7 @@ from dwch.hookspecs import DwchError, Harness, Processes, SyntaxFault
 
 SUFFIXES = (".vue", ".svelte")
 # They start at the margin. An attribute can hold a `>`, as in `generic="T extends List<A>"`.
-_BLOCK = lazy_regex(r"""(?ms)^(<(script|style)\b(?:"[^"]*+"|'[^']*+'|[^<>"'])*+(?<!/)>)(.*?)(</\2\s*>)""")
+_BLOCK = lazy_regex(r"""(?ms)^(<(script|style)\b(?>"[^"]*+"|'[^']*+'|[^<>"'])*+(?<!/)>)(.*?)(</\2\s*>)""")
 _OTHER_LANGUAGE = lazy_regex(r"""(?m)^<template\b[^>]*\blang=["']?+(?!html)|<%.*%>|\{%.*%\}""")
 _MARK = "dwch-faults:"
 _SECONDS = 60

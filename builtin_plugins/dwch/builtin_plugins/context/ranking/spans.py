@@ -63,7 +63,7 @@ _FILLER = re.compile(rb"[\s)\]};,]*(end)?\s*")
 _IMPORT = re.compile(
     rb"(import|from|use|using|package|require|require_relative|extern crate|#\s*include)\b|.{0,80}= require\("
 )
-_COMMENT_ABOVE = re.compile(rb"(?P<manual>(?:[ \t]*(?:// |//\n|///|/\*|\*).*\n)++)(?=.)")
+_COMMENT_ABOVE = re.compile(rb"(?P<manual>(?>[ \t]*(?:// |//\n|///|/\*|\*).*\n)++)(?=.)")
 _DOCSTRING = re.compile(
     rb"(?:.*\n){0,60}?.*:[ \t\r]*\n(?P<manual>[ \t]*r?(?P<quotes>\"\"\"|''')(?s:.*?)(?P=quotes).*\n)"
 )

@@ -31,7 +31,7 @@ _MARKER = lazy_regex(
 )
 _LEFT, _RIGHT = r"(?:\\?<|&lt;|[＜«‹])", r"(?:\\?>|&gt;|[＞»›])"
 _LOOKALIKE = lazy_regex(
-    rf"(?P<left>(?:{_LEFT} ?){{1,12}}+)/?(?P<word>[A-Za-z]++)(?:(?P<colon> ?[:：])|[^<>]{{0,300}}?{_RIGHT})"
+    rf"(?P<left>(?>{_LEFT} ?){{1,12}}+)/?(?P<word>[A-Za-z]++)(?:(?P<colon> ?[:：])|[^<>]{{0,300}}?{_RIGHT})"
 )
 _CODE_SPAN = lazy_regex(r"(`++)[^`]*+\1")
 _QUOTED = lazy_regex(r"(`|\*\*|\"|')(.+)\1")

@@ -14,7 +14,7 @@ LONGEST_LINE = 500
 
 # Chinese and Japanese put no space around a name, so a word ends where the script changes.
 _CJK = "\u2e80-\ud7ff"
-_WORD = lazy_regex(rf"`([^`]++)`|((?:(?![{_CJK}])[\w./\\@+\[\]-])++)(\(|://\S*+)?")
+_WORD = lazy_regex(rf"`([^`]++)`|((?>(?![{_CJK}])[\w./\\@+\[\]-])++)(\(|://\S*+)?")
 _PRODUCT = lazy_regex(r"(?:Node|Next|Nuxt|Nest|Vue|React|Express|Three|Chart|D3)\.js")
 _DOCUMENTS = ("README", "CHANGELOG", "CONTRIBUTING")  # people leave out their ending
 _HEADING = lazy_regex(r"\#{1,6} .*|(?:[-*] |\d+[.)] )?(?:\*\*[^*]+\*\*|__.+__)[:：]?")

@@ -46,7 +46,7 @@ _OTHER_STRINGS["sql"] = lazy_regex(r"(\$\w*\$).*?(?:\1|\Z)", re.DOTALL)
 
 _AFTER_A_KEYWORD = (
     r"(?:[a-z]+(?:\(\w+\))? ){0,4}?(?:def|class|function|func|fn|fun|sub|struct|interface|enum|trait)"
-    r" (?:\([^()]*\) )?(?:\w++\.)*+(\w+)(?= ?(?:[^\w\s.,]|$|extends|implements|final))"
+    r" (?:\([^()]*\) )?(?>\w++\.)*+(\w+)(?= ?(?:[^\w\s.,]|$|extends|implements|final))"
 )
 _BEFORE_A_BRACE = (
     r"(?:[\w<>\[\],*&:]++ ){0,6}[*&]?(?!(?:if|for|while|switch|catch|function)\b)(\w+)\([^;()'\"]*\)[\w ,:<>]*\{$"

@@ -10,11 +10,11 @@ from dwch.hookspecs.grammar import Grammar, field, text, words
 # Comments, directives, strings, numbers and names, which are passed over, and brackets. One that has no end takes
 # the rest, so that no text is searched twice.
 _LEXEME = re.compile(
-    rb"""//(?:\\\r?\n|[^\n])*+ | /\*(?:.*?\*/|.*)
+    rb"""//(?>\\\r?\n|[^\n])*+ | /\*(?:.*?\*/|.*)
       | ^[ \t]*\#[ \t]*(?P<directive>\w*)
-        (?P<condition>(?:/\*(?:.*?\*/|.*)|"(?:\\.|[^"\\\n])*+"?|//[^\n]*|\\\r?\n|[^\n])*+)
+        (?P<condition>(?>/\*(?:.*?\*/|.*)|"(?>\\.|[^"\\\n])*+"?|//[^\n]*|\\\r?\n|[^\n])*+)
       | (?:u8|[uUL])?R"(?P<fence>[^(\s]{0,16})\((?:.*?\)(?P=fence)"|.*) | \d[\w']*+ | \w++
-      | "(?:\\\r?\n|\\.|[^"\\\n])*+"? | '(?:\\.|[^'\\\n])*+'? | (?P<bracket>[][(){}])""",
+      | "(?>\\\r?\n|\\.|[^"\\\n])*+"? | '(?>\\.|[^'\\\n])*+'? | (?P<bracket>[][(){}])""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 

@@ -12,7 +12,7 @@ from dwch.hookspecs.grammar import Grammar, field, text, words
 
 # A component's own script starts at the margin. An attribute can hold a `>`, as in `generic="T extends List<A>"`.
 _SCRIPT = re.compile(
-    rb"""<!--(?:.*?-->|.*) | ^<script\b(?:"[^"]*+"|'[^']*+'|[^<>"'])*+(?<!/)>(?P<code>.*?)(?:</script\s*>|\Z)""",
+    rb"""<!--(?:.*?-->|.*) | ^<script\b(?>"[^"]*+"|'[^']*+'|[^<>"'])*+(?<!/)>(?P<code>.*?)(?:</script\s*>|\Z)""",
     re.VERBOSE | re.MULTILINE | re.DOTALL,
 )
 _OTHER_LANGUAGE = re.compile(

@@ -10,7 +10,7 @@ from dwch.hookspecs import SyntaxFault
 from dwch.hookspecs.grammar import Grammar, child, field, text, words
 
 _TOKEN = re.compile(
-    rb"""(?P<aside>//[^\n]*|\A\#![^\n]*) | /\* | (?P<dollars>\$*+)(?P<quote>"(?:"")?) | '(?:\\.|[^'\\\n])*+'?
+    rb"""(?P<aside>//[^\n]*|\A\#![^\n]*) | /\* | (?P<dollars>\$*+)(?P<quote>"(?:"")?) | '(?>\\.|[^'\\\n])*+'?
        | `[^`\n]*+`? | [\w$\x80-\xff]++ | =++ | && | \|\| | \?: | \S""",
     re.VERBOSE,
 )

@@ -9,7 +9,7 @@ WORD = lazy_regex(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanes
 # A word of a sentence or of a name such as maxLineWidth, a word in another alphabet, or two Chinese characters.
 _STEM = lazy_regex(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[^\W\0-\x7f\u3040-\u9fff]{3,}|[\u3040-\u9fff](?=([\u3040-\u9fff]))")
 _STEM_LETTERS = 5
-_ASSIGNMENT = lazy_regex(r"(?:\w++ ){0,2}?(\w++(?:, \w++)*+)(?:: [^=]+)? :?= ")
+_ASSIGNMENT = lazy_regex(r"(?:\w++ ){0,2}?(\w++(?>, \w++)*+)(?:: [^=]+)? :?= ")
 
 # An attribute, or a string that can hold no variable.
 _NO_VARIABLE = lazy_regex(r"""(?<!\.)\.\w++|"[^"{$\n]*+"|(?<!\w)'[^'{$\n]*+\'""")
