@@ -38,7 +38,7 @@ from dwch.hookspecs import (
     Vault,
 )
 from support import block, file
-from systems import program, windows_lacks
+from systems import program, python_script, windows_lacks
 
 CANDIDATES = list(means.candidates(shutil.which("bwrap")))
 TWO = {"a.txt": "2\n"}
@@ -690,8 +690,7 @@ def test_the_pre_commit_hook_is_confined_but_can_use_git_and_other_hooks_are_fre
 
 def test_with_no_means_the_hook_gets_a_checkpoint_and_no_unsaved_data_unasked(with_data, no_means):
     project = with_data("pass", {"data/large.bin": LARGE, "data/small.db": "mine"})
-    project.write({".git/hooks/pre-commit": "#!/bin/sh\nrm data/small.db\n"})
-    (hooks := project.root / ".git/hooks").joinpath("pre-commit").chmod(0o755)
+    python_script((hooks := project.root / ".git/hooks") / "pre-commit", "os.remove('data/small.db')")
     commit = ["git", "commit", "--allow-empty", "-m", "x"], project.root / ".git/index", hooks
     with pytest.raises(DwchError, match="could destroy data/"):
         project.harness().get(Processes).git_commit(*commit)
