@@ -95,7 +95,7 @@ def test_an_edit_in_a_nested_repository(dwch_project):
     project = dwch_project(config(python("tests", "open('inner/notes', 'w')")))
     project.write({"inner/notes": "mine\n"})
     project.git("init", "inner")
-    project.run("verify", "--baseline").expect(0)
+    project.run("verify", "--baseline", answers=["y"]).expect(0)  # a system with no confinement asks about inner/.git
     project.run("undo").expect(0)
     assert project.read("inner/notes") == "mine\n"
 

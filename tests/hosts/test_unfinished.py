@@ -132,7 +132,7 @@ def test_a_forbidden_change_does_not_stay_staged_but_the_persons_does(project, a
 @pytest.mark.parametrize("command, end", [("merge", "--continue"), ("merge", "--abort"), ("rebase", "--continue")])
 def test_a_conflict_drops_neither_sides_change_of_a_protected_file(project, agent, command, end):
     def git(*arguments):
-        subprocess.run(["git", *arguments], cwd=project.root, env=project.env | {"GIT_EDITOR": "true"}, check=False)
+        subprocess.run(["git", *arguments], cwd=project.root, env=project.env | {"GIT_EDITOR": ":"}, check=False)
 
     commit(project, {".env.theirs": "old\n", ".env.mine": "old\n"})
     project.git("switch", "-qc", "other")
@@ -164,7 +164,7 @@ def upstream(project, tmp_path):
         project.git("remote", "add", "origin", str(other))
         for path, text in files.items():
             (other / path).parent.mkdir(exist_ok=True)
-            (other / path).write_text(text)
+            (other / path).write_bytes(text.encode())
         project.git("-C", str(other), "add", "--force", *files)
         project.git("-C", str(other), "-c", "user.name=A", "-c", "user.email=a@b.c", "commit", "-qm", "Theirs")
         return lambda: project.git("pull", "-q", "--rebase", "origin", project.git("branch", "--show-current").strip())
