@@ -55,7 +55,8 @@ def test_undo_puts_back_what_a_check_did_there(project):
     project.write({".harness/config.toml": check})
     project.run("ask", "Change it", "a").expect(0)
     project.apply(file("a", "2\n")).expect(0)
-    assert "the checks deleted inner/draft" in project.run("verify").stderr
+    result = project.run("verify", answers=["y"])  # a system with no confinement asks about inner/.git
+    assert "the checks deleted inner/draft" in result.stderr
     project.run("undo").expect(0)
     assert inner(project) == before
 

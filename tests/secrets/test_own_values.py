@@ -133,6 +133,7 @@ def test_a_credential_files_password_is_masked_in_typed_text(project, path, cont
 
 def test_data_that_is_too_large_to_copy_does_not_hide_a_checks_values(project):
     project.run("config", "set", "--user", "checkpoints.max_untracked_mib", "1").expect(0)
+    project.run("config", "set", "--user", "processes.writable", '["var"]').expect(0)
     project.write({"var/large.bin": b"\0" * 2**21})
     verify(project, lambda: store(project.root / "var/state.json", OWN))
     assert output(project, OWN) == OWN

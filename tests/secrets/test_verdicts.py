@@ -128,7 +128,10 @@ def test_consent_holds_only_for_its_own_chat(project):
     assert "dwch-masked" in other.updatedToolOutput
 
 
-def test_an_opened_file_makes_no_other_file_a_copy(project):
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_an_opened_file_makes_no_other_file_a_copy(project, monkeypatch, is_kept):
+    if not is_kept:
+        monkeypatch.setattr(verdicts, "rules_digest", lambda *_: "")
     shared = "Mwxh will lead"
     project.write({".gitignore": "plan.txt\nstaff.txt\n", UNTRACKED: PLAN})
     project.write({"staff.txt": f"{shared}\nTrbn will leave\nLpdf will stay\n"})

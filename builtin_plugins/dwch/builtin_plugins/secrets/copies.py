@@ -7,13 +7,13 @@ from functools import cached_property
 from itertools import islice
 
 from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, every_line, lines_around
-from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Found
+from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Found, content_of, text_of
 from dwch.builtin_plugins.secrets.memory import spread_of
 from dwch.builtin_plugins.secrets.originals import Original, Originals, remnant_of
 from dwch.builtin_plugins.secrets.own_values import Values, own_values
 from dwch.builtin_plugins.secrets.public import PublicText
-from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind
-from dwch.hookspecs import Harness
+from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, without_consent
+from dwch.hookspecs import MAX_FILE_BYTES, Consent, Harness
 
 
 class Search:
@@ -101,16 +101,24 @@ class Copies:
         if not self._taken(text, path, holders, is_new, since is not None):
             return []
         opened = self._opened(holders)  # only now, as it reads the journal
-        shown = set[str]().union(*(share for each, share in holders if each.path in opened))
         holders = [each for each in holders if each[0].path not in opened]
         found = self._taken(text, path, holders, is_new, since is not None)
         around = zip(places, lines_around(text, places), strict=True)  # an opened line may hold a withheld one
-        return [place for place, line in around if place[2] in found and line not in shown]
+        return [place for place, line in around if place[2] in found and line not in self._opened_lines]
 
     def _opened(self, holders: list[tuple[Original, set[str]]]) -> set[str]:
         """The person may have opened a file since it was read. One that is gone stays withheld, whatever the rules."""
         readable = self._harness.readable(each.path for each, _ in holders)
         return {path for path in readable if os.path.lexists(self._harness.project / path)}
+
+    @cached_property
+    def _opened_lines(self) -> set[str]:
+        """Those of the withheld files that the person has let the model see. To name a copy opens nothing."""
+        harness, consent = self._harness, self._harness.find(Consent)
+        named = harness.readable(consent.covered()) if consent else []
+        opened = set(named).difference(without_consent(harness).readable(named))
+        contents = (content_of(harness.project / path, MAX_FILE_BYTES) for path in opened)
+        return set[str]().union(*(distinctive_lines(text_of(content)) for content in contents))
 
     def _is_older(self, source: str, path: str, moment: float | None) -> bool:
         if source in self._search.former:  # its time is lost, and it may have been a backup

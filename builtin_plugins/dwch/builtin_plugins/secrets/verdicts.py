@@ -18,8 +18,8 @@ from dwch._support.listings import entries, shared_listings
 from dwch.builtin_plugins.secrets.candidates import Candidates, checksum, find_candidates, sort_into
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory
 from dwch.builtin_plugins.secrets.rules import rules_digest
-from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, withheld_in
-from dwch.hookspecs import Consent, Git, Harness, Service
+from dwch.builtin_plugins.secrets.withheld import MOST_LISTED, Kind, withheld_in, without_consent
+from dwch.hookspecs import Git, Harness
 
 _FILE = "withheld.msgpack"
 
@@ -67,7 +67,7 @@ def _judge(
 ) -> tuple[list[tuple[bytes, Kind]], dict[bytes, int]]:
     """The withheld files in some folders, and the checksums of what those held."""
     # New policies read the rules afresh. The person's consent ends by itself, so `Copies` asks for that each time.
-    harness = harness.derive(hide=lambda record: isinstance(record, Service) and record.protocol is Consent)
+    harness = without_consent(harness)
     files, checksums, git, root = Candidates(), {}, harness.get(Git), harness.project.as_posix().rstrip("/") + "/"
     share_rule_settings(harness.project, settings)
     for place, folder in folders.items():

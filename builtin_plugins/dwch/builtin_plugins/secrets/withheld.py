@@ -11,7 +11,7 @@ from dwch._support.ignored_files import files_under, is_built_folder
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_code, is_log, is_settings, is_table
 from dwch.builtin_plugins.secrets.settings import SKIP_PATHS
-from dwch.hookspecs import OWN_FOLDER, Git, Harness, PathPolicy
+from dwch.hookspecs import OWN_FOLDER, Consent, Git, Harness, PathPolicy, Service
 
 MOST_LISTED = 100_000
 _JUDGED_AT_ONCE = 20_000
@@ -86,6 +86,10 @@ def _data_among(built: list[str], in_git: Collection[str]) -> Iterator[str]:
 
 def _folder_of(path: str) -> str:
     return path[: path.rfind("/") + 1]
+
+
+def without_consent(harness: Harness) -> Harness:
+    return harness.derive(hide=lambda record: isinstance(record, Service) and record.protocol is Consent)
 
 
 def _without_waivable(harness: Harness) -> Harness:
