@@ -468,6 +468,15 @@ def test_a_check_may_repack_the_history(make, no_means):
     assert not project.git("fsck")
 
 
+def test_a_prune_is_no_deleted_history_and_work_that_was_staged_meanwhile_stays(make, no_means):
+    code = "import os; open('a.txt', 'w').write('staged'); assert not os.system('git add a.txt && git prune')"
+    project = make({"a.txt": "1\n"} | config(python("tests", code)))
+    project.write({"unreachable": "only an object\n"})
+    project.git("hash-object", "-w", "unreachable")
+    project.run("check", "tests").expect(0)
+    assert project.git("show", ":a.txt") == "staged"
+
+
 def test_a_branch_comes_back_after_a_kill_too(make):
     project = make()
     project.git("branch", "mine")

@@ -12,7 +12,8 @@ from pathlib import Path
 from dwch._support import durable_files, mirrors
 from dwch._support.removal import delete_folder
 from dwch.builtin_plugins.processes.confinement import outside
-from dwch.hookspecs import DwchError, Harness, digest
+from dwch.builtin_plugins.processes.confinement.refs import Refs
+from dwch.hookspecs import DwchError, Git, Harness, digest
 
 _ORIGIN = "origin"
 _OBJECT = re.compile(r"(?:^|/)objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-\w+\.(?:pack|idx))$")
@@ -36,13 +37,13 @@ def keep(harness: Harness, git: Path) -> None:
         harness.ui.warn(f"dwch cannot keep a copy of git's history while a check runs: {error}")
 
 
-def put_back(harness: Harness, git: Path) -> None:
-    """It raises if the repository was destroyed. If there is a new pack, `git gc` may only have moved the objects."""
+def put_back(harness: Harness, before: Refs) -> None:
+    """It raises if the repository was destroyed. `git gc` also takes objects away, but not the branches' commits."""
+    git = before.path
     copy = _place(harness, git) / "git"
     kept, present = mirrors.files_in(copy), mirrors.files_in(git, _is_kept)
     lost = set(filter(_OBJECT.search, kept.keys() - present.keys()))
-    is_repacked = any(name.endswith(".pack") for name in present.keys() - kept.keys())
-    is_destroyed = bool(lost and not is_repacked) or ("HEAD" in kept and "HEAD" not in present)
+    is_destroyed = ("HEAD" in kept and "HEAD" not in present) or (bool(lost) and _lacks_all_commits(harness, before))
     for name in (kept.keys() - present.keys()) | ({"HEAD", "index"} & kept.keys()) if is_destroyed else lost:
         mirrors.copy_file(copy, git, name, _link)
     if is_destroyed:
@@ -51,6 +52,14 @@ def put_back(harness: Harness, git: Path) -> None:
             f"git's history in {git} was deleted while a check ran, and dwch has put that back",
             hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
         )
+
+
+def _lacks_all_commits(harness: Harness, before: Refs) -> bool:
+    with suppress(DwchError):  # then git no longer takes the folder for a repository
+        options = ("--git-dir", str(before.path), "cat-file", "--batch-check")
+        answers = harness.get(Git).run(*options, stdin=b"\n".join(before.commits.values())).splitlines()
+        return bool(answers) and all(answer.endswith(b" missing") for answer in answers)
+    return True
 
 
 def _place(harness: Harness, git: Path) -> Path:

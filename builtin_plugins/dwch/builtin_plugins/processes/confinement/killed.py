@@ -11,7 +11,7 @@ from dwch._support.removal import delete_file
 from dwch.builtin_plugins.processes.confinement import history, outside, refs
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records, are_mirrored
-from dwch.hookspecs import DwchError, Harness, name_some, one_line
+from dwch.hookspecs import Harness, name_some, one_line
 
 _MARK = "DWCH_CHECK"
 _LARGEST_RECORD = 2**28
@@ -35,18 +35,18 @@ def on_record(harness: Harness, watch: Watch) -> Iterator[Mapping[str, str]]:
         yield {_MARK: record.name}
 
 
-def _put_back(harness: Harness, watch: Watch) -> None:
+def _put_back(harness: Harness, watch: Watch, *, name_moved: bool = True) -> None:
     """Unlike the callbacks of an `ExitStack`, each error here keeps the earlier one as its context."""
     if not watch.refs:
         watch.finish()
         return
     try:
-        history.put_back(harness, watch.refs.path)
+        history.put_back(harness, watch.refs)
     finally:
         try:
             watch.finish()
         finally:
-            refs.put_back(harness, watch.refs)
+            refs.put_back(harness, watch.refs, name_moved=name_moved)
 
 
 def recover(harness: Harness, record: Path) -> None:
@@ -62,21 +62,14 @@ def recover(harness: Harness, record: Path) -> None:
         way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
         harness.ui.note(f"dwch was killed during a check{way_back}")
         watch = Watch.load(harness, content)
-        if watch and watch.refs:
-            try:
-                history.put_back(harness, watch.refs.path)
-            except DwchError as error:
-                harness.ui.warn(str(error))
         changed = list(map(str, watch.changed())) if watch else []
         changed += refs.deleted(harness, watch.refs) if watch and watch.refs else []
         if changed and harness.ui.interactive:
             detail = f"That check changed these, or you did afterwards: {one_line(name_some(changed, 20))}"
             watch = watch if harness.ui.confirm("Put them back?", detail=detail) else None
         afterwards.callback(delete_file, record)
-        if watch and watch.refs:
-            afterwards.callback(refs.put_back, harness, watch.refs, name_moved=False)
         if watch:
-            afterwards.callback(watch.finish)
+            afterwards.callback(_put_back, harness, watch, name_moved=False)
         if are_mirrored(harness):
             Records(harness).finish()
 
