@@ -40,14 +40,15 @@ CONFINE = Setting(
     "processes.confine",
     bool,
     True,
-    "Whether checks can write only in the project, temporary folders and the caches of tools.",
+    "Whether checks and RUN scripts can write only in the project, temporary folders and the caches of tools.",
     user_only=True,
 )
 WRITABLE = Setting(
     "processes.writable",
     list[str],
     [],
-    "More folders in which checks may write. Each is absolute, starts with `~`, or is relative to the project.",
+    "More folders in which checks and RUN scripts may write. "
+    "Each is absolute, starts with `~`, or is relative to the project.",
     user_only=True,
     validate=lambda names: "a path must not be empty or hold a NUL" if any(not n or "\0" in n for n in names) else None,
 )

@@ -24,6 +24,7 @@ from dwch.hookspecs import DwchError, Harness, Processes, Ran, Service
 from dwch.hookspecs.harness import Advance
 
 TIMED_OUT = 124
+SCRIPT = "the model's script"
 _POLL_SECONDS = 0.1
 _DRAIN_SECONDS = 1.0
 _PYTHONS = ("python", "python3")
@@ -50,6 +51,13 @@ class Runner(Processes):
             return self._harness
         service = Service(Processes, "dwch.builtin_plugins.processes.confinement.runner:ConfinedRunner", order=0)
         return self._harness.derive(add=[service])
+
+    def run_script(self, script: str, env: Mapping[str, str]) -> Ran:
+        if not self._harness.setting(CONFINE):
+            return self.run(script, label=SCRIPT, env=env)
+        from dwch.builtin_plugins.processes.confinement.scripts import ScriptRunner
+
+        return ScriptRunner(self._harness, script).run_or_ask(env)
 
     def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
         def commit(*options: str) -> Ran:

@@ -73,6 +73,12 @@ class Processes(Protocol):
         Its `run` raises `DwchError` for a program that failed over a denied write: only the person can allow that.
         """
 
+    def run_script(self, script: str, env: Mapping[str, str]) -> Ran:
+        """Run a model's script. It is confined like a check, but can also write in `.git` and the environment.
+
+        After a denied write, the person may let it run again with no limits. Otherwise the script has failed.
+        """
+
     def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
         """Run a `git commit` on an index that has a folder of its own. The pre-commit one of `hooks` is confined."""
 

@@ -1,1 +1,1 @@
-"""Limiting where a check can write. `places.py` says where, `means.py` says how, and `runner.py` joins them."""
+"""Limiting where the model's code writes. `places.py` says where, `means.py` says how, and `runner.py` joins them."""

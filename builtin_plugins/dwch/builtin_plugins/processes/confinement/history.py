@@ -1,4 +1,4 @@
-"""Git's objects, index and logs, where the system cannot close `.git` to a check.
+"""Git's objects, index and logs, while `.git` is open to a program: a script, or a check on some systems.
 
 Git replaces or extends these files, and never rewrites one. So a hard link is as good as a copy, and takes no space.
 """
@@ -17,7 +17,7 @@ from dwch.hookspecs import DwchError, Git, Harness, digest
 
 _ORIGIN = "origin"
 _OBJECT = re.compile(r"(?:^|/)objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-\w+\.(?:pack|idx))$")
-_NOT_KEPT = re.compile(r"^dwch$|\.lock$|(?:^|/)tmp_|^hooks$")  # other guards have the store and the hooks
+_NOT_KEPT = re.compile(r"^dwch$|\.lock$|(?:^|/)tmp_")  # another guard has the store
 
 
 def keep(harness: Harness, git: Path) -> None:
@@ -31,10 +31,10 @@ def keep(harness: Harness, git: Path) -> None:
             durable_files.restrict(outside.folder(harness))
             _delete_orphans(place.parent)
             if git.stat().st_dev != place.stat().st_dev:
-                harness.ui.note(f"this system cannot keep a check out of {git}, so dwch keeps a copy in {place}")
+                harness.ui.note(f"the model's code could delete {git}, so dwch keeps a copy in {place}")
         mirrors.mirror(git, place / "git", _is_kept, _link)
     except OSError as error:  # as inside another confinement
-        harness.ui.warn(f"dwch cannot keep a copy of git's history while a check runs: {error}")
+        harness.ui.warn(f"dwch cannot keep a copy of git's history while the model's code runs: {error}")
 
 
 def put_back(harness: Harness, before: Refs) -> None:
@@ -44,12 +44,13 @@ def put_back(harness: Harness, before: Refs) -> None:
     kept, present = mirrors.files_in(copy), mirrors.files_in(git, _is_kept)
     lost = set(filter(_OBJECT.search, kept.keys() - present.keys()))
     is_destroyed = ("HEAD" in kept and "HEAD" not in present) or (bool(lost) and _lacks_all_commits(harness, before))
-    for name in (kept.keys() - present.keys()) | ({"HEAD", "index"} & kept.keys()) if is_destroyed else lost:
+    whole = (kept.keys() - present.keys()) | ({"HEAD", "index"} & kept.keys())
+    for name in whole if is_destroyed else () if before.may_change else lost:
         mirrors.copy_file(copy, git, name, _link)
     if is_destroyed:
         (git / "refs").mkdir(exist_ok=True)  # git needs it even if it is empty
         raise DwchError(
-            f"git's history in {git} was deleted while a check ran, and dwch has put that back",
+            f"git's history in {git} was deleted while the model's code ran, and dwch has put that back",
             hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
         )
 

@@ -46,7 +46,8 @@ def _put_back(harness: Harness, watch: Watch, *, name_moved: bool = True) -> Non
         try:
             watch.finish()
         finally:
-            refs.put_back(harness, watch.refs, name_moved=name_moved)
+            if not watch.refs.may_change:
+                refs.put_back(harness, watch.refs, name_moved=name_moved)
 
 
 def recover(harness: Harness, record: Path) -> None:
@@ -59,9 +60,10 @@ def recover(harness: Harness, record: Path) -> None:
         if (content := durable_files.load(record, limit=_LARGEST_RECORD)) is None:
             return
         _stop(record.name)
-        way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
-        harness.ui.note(f"dwch was killed during a check{way_back}")
         watch = Watch.load(harness, content)
+        if not (watch and watch.refs and watch.refs.may_change):  # a killed script has its own report
+            way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
+            harness.ui.note(f"dwch was killed during a check{way_back}")
         changed = list(map(str, watch.changed())) if watch else []
         changed += refs.deleted(harness, watch.refs) if watch and watch.refs else []
         if changed and harness.ui.interactive:

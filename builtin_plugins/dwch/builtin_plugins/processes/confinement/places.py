@@ -3,7 +3,7 @@
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
@@ -32,18 +32,20 @@ class Places:
 
     def rules(self, program: str, *, complete: bool, read_only: bool = False) -> Rules:
         """Only a `complete` means can open the whole repository, and then close the neighbours of a subfolder."""
-        wanted = self._wanted(program, [self._top] if complete else filter(self._is_built, self._beside()))
+        wanted = self._wanted(
+            [PurePath(program).stem], [self._top] if complete else filter(self._is_built, self._beside())
+        )
         if read_only:
             trees, widened = (self._top, self._harness.project.resolve(), self._harness.root.resolve()), self.widened
             wanted |= {path: False for path in trees if path not in widened}
         return _fewest(wanted)
 
-    def _wanted(self, program: str, in_repository: Iterable[Path]) -> dict[Path, bool]:
-        """The caches of the program are made if they are missing, as the program itself could not make them."""
+    def _wanted(self, programs: Collection[str], in_repository: Iterable[Path]) -> dict[Path, bool]:
+        """The caches of the programs are made if they are missing, as the programs themselves could not make them."""
         harness = self._harness
         temporary = (*_TEMPORARY, *(_MACOS_TEMPORARY if sys.platform == "darwin" else ()), tempfile.gettempdir())
         wanted = dict.fromkeys([*self._expand(temporary), *in_repository, harness.project.resolve()], True)
-        wanted |= self._caches(PurePath(program).stem)
+        wanted |= self._caches(programs)
         wanted |= dict.fromkeys(self._own, False)
         wanted |= dict.fromkeys((folder / "lfs" for folder in self._git_folders), True)  # `git status` writes there
         wanted |= dict.fromkeys(data.closed(), False)
@@ -59,9 +61,16 @@ class Places:
         harness = self._harness
         opened = [*self._git_folders, self._top / ".git", harness.project.resolve() / OWN_FOLDER]
         opened += [path for path in self._hook_folders if path.is_relative_to(self._top)]
-        wanted = self._wanted(git_hooks.HOOK, [self._top])
+        wanted = self._wanted([git_hooks.HOOK], [self._top])
         wanted = {path: is_open for path, is_open in wanted.items() if path not in opened}
         return _fewest(wanted | dict.fromkeys([*self._git_folders, index_folder.resolve()], True))
+
+    def rules_of_a_script(self, programs: Collection[str], venv: Path | None) -> Rules:
+        """A script may install packages and hooks, and add a remote or a submodule."""
+        opened = {*self._own, *self._git_configs, *self._hook_folders, self._harness.root.resolve() / ".git"}
+        wanted = self._wanted(programs, filter(self._is_built, self._beside()))
+        wanted = {path: is_open for path, is_open in wanted.items() if path not in opened}
+        return _fewest(wanted | dict.fromkeys([*self._git_folders, *([venv.resolve()] if venv else ())], True))
 
     @property
     def shared_git_folder(self) -> Path:
@@ -122,11 +131,11 @@ class Places:
     def _cache_folders(self, cache: ToolCache) -> list[Path]:
         return [path for path in self._expand(cache.folders) if not self._home.is_relative_to(path)]
 
-    def _caches(self, program: str) -> dict[Path, bool]:
+    def _caches(self, programs: Collection[str]) -> dict[Path, bool]:
         rules: dict[Path, bool] = {}
         for cache in self._harness.records(ToolCache):
             folders = self._cache_folders(cache)
-            if program in cache.programs:
+            if any(program in programs for program in cache.programs):
                 _make([*folders, *self._expand(["$XDG_CACHE_HOME", "~/.cache"])])
             for folder in folders:
                 rules |= {folder: True} | {(folder / name).resolve(): False for name in cache.read_only}

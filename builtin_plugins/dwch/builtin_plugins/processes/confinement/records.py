@@ -96,7 +96,7 @@ class Records:
                     delete_file(folder / MIRRORED_MARK)
         if any(each.stage in (_STAGE, "vault") for each in refusals):
             raise DwchError(
-                f"the records in {harness.store} changed while a check ran, and dwch has put that back",
+                f"the records in {harness.store} changed while the model's code ran, and dwch has put that back",
                 hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
             )
 
@@ -114,6 +114,6 @@ class Records:
         for name in harmed:
             mirrors.copy_file(copy, store, name)
         if harmed:
-            note = f"{one_line(name_some(harmed))} in {store} changed while a check ran, and dwch has put that back"
+            note = f"{one_line(name_some(harmed))} in {store} changed while the model's code ran, and is put back"
             self._harness.ui.warn(note)
             self._harness.journal.record(Refused(_STAGE, (note,)))

@@ -20,6 +20,8 @@ class Refs(Struct):
     commits: dict[bytes, bytes]
     stash: dict[bytes, bytes]
     """The message of each entry, by its commit. The oldest comes first."""
+    may_change: bool = False
+    """The program is a script that the person has approved, so only the loss of the whole history is put back."""
 
     @property
     def path(self) -> Path:
@@ -45,7 +47,7 @@ def look(harness: Harness, folder: Path) -> Refs:
 
 
 def deleted(harness: Harness, before: Refs) -> list[str]:
-    return _names(_missing(before, look(harness, before.path)))
+    return [] if before.may_change else _names(_missing(before, look(harness, before.path)))
 
 
 def put_back(harness: Harness, before: Refs, *, name_moved: bool = True) -> None:

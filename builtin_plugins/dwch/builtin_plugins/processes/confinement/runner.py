@@ -12,12 +12,20 @@ from dwch.builtin_plugins.processes.confinement.places import Places, Rules
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import keeping_records
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
-from dwch.builtin_plugins.processes.runner import Runner
+from dwch.builtin_plugins.processes.runner import SCRIPT, Runner
 from dwch.hookspecs import DwchError, Harness, Ran, TryAgainError, name_some, one_line
 
 _MOST_MOUNTS = 500
 _MOST_QUESTIONS = 5
 _OTHERWISE = 'if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
+
+
+class DeniedError(DwchError):
+    """A program has failed because of the confinement."""
+
+    def __init__(self, message: str, ran: Ran, *, hint: str) -> None:
+        super().__init__(message, hint=hint)
+        self.ran = ran
 
 
 class ConfinedRunner(Runner):
@@ -27,6 +35,10 @@ class ConfinedRunner(Runner):
 
     def confined(self) -> Harness:
         return self._harness
+
+    def run_script(self, script: str, env: Mapping[str, str]) -> Ran:
+        """Here it is one of the checks."""
+        return self.run(script, label=SCRIPT, env=env)
 
     @contextmanager
     def sparing(self, unsaved: data.Data, *, neighbours: bool = True) -> Iterator[None]:
@@ -70,7 +82,7 @@ class ConfinedRunner(Runner):
         ran = super().run(command, **options)
         if ran.code and (chosen := means.choose(self._harness)):
             cwd = self._harness.root / (options.get("cwd") or "")
-            rules = self._places.rules("", complete=chosen.complete, read_only=bool(options.get("read_only")))
+            rules = self._rules("", complete=chosen.complete, read_only=bool(options.get("read_only")))
             self._blame_the_confinement(chosen, rules, ran, cwd)
         return ran
 
@@ -78,13 +90,20 @@ class ConfinedRunner(Runner):
     def _guard(self) -> Iterator[Mapping[str, str]]:
         harness, chosen = self._harness, means.choose(self._harness)
         complete = bool(chosen and chosen.complete)
-        is_open = not complete and harness.in_repository and not harness.in_worktree  # dwch commits beside an executor
-        before = refs.look(harness, self._places.shared_git_folder) if is_open else None
-        watch = Watch.begin(harness, self._places.watched(complete=complete), refs=before)
+        watch = self._watch(complete=complete)
         # Also after Ctrl-C, or the next run would take the change for granted.
         records = nullcontext() if complete else keeping_records(harness)
         with self._telling_all(), on_record(harness, watch) as variables, records:
             yield variables
+
+    def _rules(self, program: str, *, complete: bool, read_only: bool) -> Rules:
+        return self._places.rules(program, complete=complete, read_only=read_only)
+
+    def _watch(self, *, complete: bool) -> Watch:
+        harness = self._harness
+        is_open = not complete and harness.in_repository and not harness.in_worktree  # dwch commits beside an executor
+        before = refs.look(harness, self._places.shared_git_folder) if is_open else None
+        return Watch.begin(harness, self._places.watched(complete=complete), refs=before)
 
     @contextmanager
     def _telling_all(self) -> Iterator[None]:
@@ -102,7 +121,7 @@ class ConfinedRunner(Runner):
     def _command_line(self, argv: Sequence[str], *, read_only: bool) -> Sequence[str]:
         if not (chosen := means.choose(self._harness)):
             return argv
-        return [*chosen.wrapper(self._places.rules(argv[0], complete=chosen.complete, read_only=read_only)), *argv]
+        return [*chosen.wrapper(self._rules(argv[0], complete=chosen.complete, read_only=read_only)), *argv]
 
     def _blame_the_confinement(self, chosen: means.Means, rules: Rules, ran: Ran, cwd: Path) -> None:
         """It raises if the failure is the confinement's doing, which no model can mend."""
@@ -119,8 +138,9 @@ class ConfinedRunner(Runner):
             allow = f"add its folder to {WRITABLE.name} in {own}"
         else:
             allow = f"set {WRITABLE.name}, or {CONFINE.name} = false, in {own}"
-        raise DwchError(
+        raise DeniedError(
             f"the confinement stopped {f'a write to {one_line(path)}' if path else 'the program'}: {one_line(line)}",
+            ran,
             hint=f"if the check should do that, {allow}; {_OTHERWISE}",
         )
 

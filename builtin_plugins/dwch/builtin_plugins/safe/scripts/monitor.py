@@ -222,9 +222,8 @@ class ScriptMonitor:
             self._checkpoints.create("after-run", note="before forbidden changes were put back", automatic=True)
         now = {path: refused[path] for path in filter(_holds_rules, refused)} or refused
         inverse = tuple(self._inverse(file, result.moved) for file in result.kept if file.path in now)
-        readable = set(self._harness.readable(now))  # no command shows or restores the others
-        if private := [file for file in result.kept if file.after and file.path in now and file.path not in readable]:
-            folder, names = self.save_versions(private), name_some([file.path for file in private])
+        if edited := [file for file in result.kept if file.after and file.path in now]:
+            folder, names = self.save_versions(edited), name_some([file.path for file in edited])
             self._harness.ui.warn(f"in case you edited {names} meanwhile, that version is in {folder / 'after'}")
         git = self._harness.get(Git)
         staged = [path for path, status in git.dirty().items() if path in now and status.endswith(" ")]

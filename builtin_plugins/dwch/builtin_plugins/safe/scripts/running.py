@@ -9,12 +9,11 @@ from dwch.hookspecs import Checkpoints, Harness, Processes, Ran, name_some, one_
 from dwch.hookspecs.events import ApprovalGiven
 
 _PLAIN_ARGUMENTS = re.compile(r"( [\w@+=:,./ -]*)?", re.ASCII)
-_INTERRUPTED = Ran(code=130, output="", timed_out=False)
 
 
 def approved(harness: Harness, script: str) -> bool:
     lines, shown = _lines(script), numbered(script)
-    detail = f"The model wants to run this ({harness.get(Processes).shell}), with all of your rights:\n{shown}"
+    detail = f"The model wants to run this ({harness.get(Processes).shell}):\n{shown}"
     question = "Run this line?" if len(lines) == 1 else f"Run these {len(lines)} lines?"
     unsaved = checkpoints.unsaved() if (checkpoints := harness.find(Checkpoints)) else {}
     if not is_approved_in_advance(harness, script):
@@ -43,21 +42,17 @@ def is_approved_in_advance(harness: Harness, script: str) -> bool:
 def run(harness: Harness, script: str) -> tuple[Ran, ScriptChanges]:
     from dwch.builtin_plugins.safe.scripts.killed import on_record  # its lock is slow to import
 
-    processes = harness.get(Processes)
     monitor = ScriptMonitor(harness)
-    interrupted = False
     with on_record(harness, monitor) as env:
         try:
-            ran = processes.run(script, label="the model's script", env=env)
-        except KeyboardInterrupt:
-            interrupted = True
+            ran = harness.get(Processes).run_script(script, env)
+        except BaseException as error:  # that must not leave a forbidden change in place, or a script out of the audit
+            changes, was_stopped = monitor.finish(), isinstance(error, KeyboardInterrupt)
+            harness.journal.record(changes.event(script, Ran(130 if was_stopped else 1, output="", timed_out=False)))
+            if notes := ["The script was stopped before its end."] * was_stopped + changes.notes():
+                harness.ui.note("\n".join(notes))
             raise
-        finally:  # Ctrl-C must not leave a forbidden change in place, or a script out of the audit
-            changes = monitor.finish()
-            if interrupted:
-                harness.journal.record(changes.event(script, _INTERRUPTED))
-                harness.ui.note("\n".join(["The script was stopped before its end.", *changes.notes()]))
-    return ran, changes
+        return ran, monitor.finish()
 
 
 def _lines(script: str) -> list[str]:
