@@ -6,7 +6,7 @@ import pytest
 
 from dwch.builtin_plugins.checkpoints.ignored import choice
 from dwch.builtin_plugins.secrets import tracing
-from dwch.hookspecs import Processes
+from dwch.hookspecs import Masks, Processes
 from hosts.agent import Agent
 from support import block, file
 from systems import PYTHON
@@ -143,3 +143,44 @@ def test_a_read_does_not_show_what_a_program_in_the_background_has_copied(dwch_p
     project.write({"data/people.csv": "", path: (copied := "".join(rows.splitlines(True)[1:4]))})
     shown = agent.before("Read", file_path=str((project.root / path).resolve())).end(copied).updatedToolOutput
     assert shown and "Kqzv" not in shown
+
+
+@pytest.mark.parametrize(
+    ("write", "is_lost"),
+    [
+        ("open(path, 'w').write(text.lower() + 'one more row')", True),
+        ("open(path, 'w').write(text.replace('Kqzv Mwxh 1,', 'Anon Ymou 1,'))", True),
+        ("open(path, 'a').write('one more row')", False),
+    ],
+    ids=["longer", "same size", "added to"],
+)
+def test_a_large_text_that_is_rewritten_is_lost_and_one_that_only_grows_is_not(dwch_project, write, is_lost):
+    code = (
+        f"text = open(path := 'data/people.csv').read(); print(text.split(chr(10))[2]); {write}; print(7, 'rows done')"
+    )
+    project = make(dwch_project, code, {"data/people.csv": ROWS})
+    project.run("ask", "Change the names", "a.txt").expect(0)
+    project.apply(block("RUN", f"{PYTHON} job.py\n"), "--yes").expect(0)
+    assert "Kqzv" not in project.clipboard and ("7 rows done" not in project.clipboard) == is_lost
+
+
+@pytest.mark.parametrize("rows", [ROWS, ROWS[:4000]], ids=["large", "small"])
+def test_a_contracts_command_is_covered_outside_a_task(dwch_project, rows):
+    project = make(dwch_project, CONVERT, {"data/people.csv": rows})
+    project.run("safe", "start", "T", "--goal", "Convert", "--accept", f"{PYTHON} job.py check").expect(0)
+    (agent := Agent(project)).prompt()
+    assert "Kqzv" not in str(answer := agent.stop().data) and "dwch-masked" in str(answer)
+    assert "Kqzv" not in project.run("safe", "audit", "--markdown").stdout
+    assert "Kqzv" not in project.harness().get(Masks).text(project.read("a.txt"), "a.txt")
+
+
+def test_the_audit_quotes_no_file_that_the_person_has_deleted_since(dwch_project):
+    project = make(dwch_project, "print(open('data/people.csv').read())", {"data/people.csv": ROWS[:400]})
+    project.run("safe", "start", "T", "--goal", "Look", "--accept", f"{PYTHON} job.py").expect(0)
+    project.run("ask", "Look at it", "a.txt").expect(0)
+    project.apply(block("RUN", f"{PYTHON} job.py\n"), "--yes").expect(0)
+    project.run("safe", "verify").expect(0)
+    (project.root / "data/people.csv").unlink()
+    project.apply(block("CALL", "safe audit\n"), "--yes").expect(0)
+    shown = project.clipboard + project.run("safe", "audit", "--markdown").stdout
+    assert "Kqzv" not in shown and "dwch-masked" in shown

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from dwch.builtin_plugins.secrets import products
+from dwch.builtin_plugins.secrets import products, tracing
 from dwch.hookspecs import Check, CheckResult, hookimpl
 from hosts.agent import Agent
 from support import block, file
@@ -42,11 +42,39 @@ def shown(project, path):
     return project.clipboard
 
 
-def test_the_lines_that_a_log_had_before_are_masked_but_not_the_runs_own(project):
+def test_a_log_that_the_run_has_made_or_begun_anew_is_its_own_output(project):
     own = "the cart has 3 items\n"
-    verify(project, {"server.log": OLD + own, "new.log": "the tax is missing\n"}, f"{OLD}{own}the tax is missing")
+    verify(project, {"server.log": own, "new.log": "the tax is missing\n"}, f"{OLD}{own}the tax is missing")
     assert "Kqzv" not in project.clipboard and "Mwxh" not in project.clipboard
     assert all(line in project.clipboard for line in ("KeyError: 'price'", own, "the tax is missing"))
+
+
+def test_what_a_server_adds_to_its_log_during_the_run_is_masked(project):
+    added = "2027-01-02 10:00:00 Vbnq signed in\nVbnq owes us 17\nValueError: no such price\n"
+    verify(project, {"server.log": OLD + added}, added)
+    assert "Vbnq" not in project.clipboard and "ValueError: no such price" in project.clipboard
+
+
+@pytest.mark.parametrize("by", ["check", "script", "shell"])
+def test_a_copy_stays_masked_when_the_person_deletes_the_original_later(project, by):
+    row = "Kqzv Mwxh,13800130000"
+    if by == "check":
+        verify(project, {"copy.txt": f"{row}\n"}).expect(0)
+    elif by == "script":
+        project.apply(block("RUN", "cat private/people.csv | tee copy.txt\n"), "--yes").expect(0)
+    else:
+        (agent := Agent(project)).prompt()
+        agent.shell(lambda: project.write({"copy.txt": f"{row}\n"}))
+    (project.root / "private/people.csv").unlink()
+    assert "Kqzv" not in shown(project, "copy.txt") and "[dwch-masked:withheld-line]" in project.clipboard
+
+
+@pytest.mark.parametrize("limit", ["_MOST_NOTED", "_SAMPLED_BYTES"])
+def test_a_large_copy_is_withheld_and_another_large_file_is_not(project, monkeypatch, limit):
+    monkeypatch.setattr(tracing, limit, 10)
+    verify(project, {"copy.txt": "Kqzv Mwxh,13800130000\n" + "x\n" * 3000, "other.txt": "an ordinary line\n" * 3000})
+    assert project.harness().readable(["copy.txt", "other.txt"]) == ["other.txt"]
+    assert "Kqzv" not in (project.harness().load(project.root / ".git/dwch/spread.json") or b"").decode()
 
 
 def test_a_recent_log_is_masked_if_no_program_has_run(project):

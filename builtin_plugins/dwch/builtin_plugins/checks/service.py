@@ -1,12 +1,13 @@
 """Running the checks that apply, in order, and coming to a verdict."""
 
 from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from dwch._support.listings import Listings, shared_listings
 from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.jobs import CheckJob, applicable, every_job, excerpt
-from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored
+from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored, undoable
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
 from dwch.hookspecs import Change, CheckReport, Git, Harness, Task, Verdict, Verifier, name_some
 
@@ -50,6 +51,9 @@ class CheckRunner(Verifier):
         baseline.record({job.name: result for job, result in results.items()})
         reports = tuple(job.report(result) for job, result in results.items())
         return Verdict(reports=reports, fingerprint=monitor.fingerprint, touched=monitor.touched)
+
+    def undoable(self) -> AbstractContextManager[None]:
+        return undoable(self._harness)
 
     def explain(self, output: str) -> str:
         return excerpt(self._harness, {}, output)

@@ -18,7 +18,7 @@ from dwch.builtin_plugins.secrets.masks import MASK, Found, content_of, masked
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory, spread_of
 from dwch.builtin_plugins.secrets.occurrences import places
 from dwch.builtin_plugins.secrets.own_values import checks_end, running_checks
-from dwch.builtin_plugins.secrets.products import after_program
+from dwch.builtin_plugins.secrets.products import after_program, uncommitted_products
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.settings import ALLOW, PATTERNS
 from dwch.builtin_plugins.secrets.settings_files import SettingsFiles
@@ -152,18 +152,21 @@ class Finder(Masks):
             latest.lost, latest.by_checks = lost, by_checks
             hold_products(self._harness, lost, change, checkpoint, base if commits else None)
         replaced = [file.path for file in change.files if file.before]
-        if not (commits or ignored) and len(self._harness.readable(replaced)) == len(replaced):
-            return
-        from dwch.builtin_plugins.secrets.tracing import Destroyed, trace_commits
-
         with shared_listings():
-            destroyed = Destroyed(self._harness, change, ignored)
-            if commits:  # first, or their lines would pass for public
-                trace_commits(self._harness, [destroyed.search, self._from_files().search], commits, base)
-            if destroyed.search:
-                destroyed.trace_files()
-                destroyed.trace_output("\n".join(earlier.printed))
-                _latest[self._harness.root].trace = destroyed.trace_output
+            if commits or ignored or len(self._harness.readable(replaced)) < len(replaced):
+                from dwch.builtin_plugins.secrets.tracing import Destroyed, trace_commits
+
+                destroyed = Destroyed(self._harness, change, ignored)
+                if commits:  # first, or their lines would pass for public
+                    trace_commits(self._harness, [destroyed.search, self._from_files().search], commits, base)
+                if destroyed.search:
+                    destroyed.trace_files()
+                    destroyed.trace_output("\n".join(earlier.printed))
+                    _latest[self._harness.root].trace = destroyed.trace_output
+            if paths := uncommitted_products(self._harness, change):
+                from dwch.builtin_plugins.secrets.tracing import trace_products
+
+                trace_products(self._harness, self._from_files().search, paths)
 
     def expect(self, sections: Sequence[Section]) -> None:
         self._from_files().sections = sections

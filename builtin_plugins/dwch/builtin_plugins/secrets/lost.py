@@ -21,6 +21,7 @@ from dwch.hookspecs.constants import WITHHELD_COPIES
 from dwch.hookspecs.events import CheckpointTaken
 
 _LARGE = 2**20
+LOSS = "a program has destroyed a withheld file and these may hold its data"
 
 
 def withheld_data(harness: Harness, paths: Sequence[str]) -> list[str]:
@@ -58,22 +59,21 @@ def hold_products(harness: Harness, lost: Sequence[str], change: Change, checkpo
     added = (lines_of(file.path, file.after) - lines_of(file.path, file.before) for file in edited)
     _note(harness, lost, set[str]().union(*added), {} if base is None else {file.path: base for file in edited})
     harness.ui.warn(
-        f"a program has deleted or shrunk {name_some(lost)}, of which dwch has no copy to compare. So the lines that it"
-        f" printed or added to a file are masked. To release them, delete {harness.store / SPREAD}"
+        f"a program has deleted or rewritten {name_some(lost)}, of which dwch has no copy to compare. So the lines"
+        f" that it printed or added to a file are masked. To release them, delete {harness.store / SPREAD}"
     )
-    withhold(harness, {path for path in paths if not is_built_file(path)}.difference(file.path for file in edited))
+    made = {path for path in paths if not is_built_file(path)}.difference(file.path for file in edited)
+    withhold(harness, made, LOSS)
 
 
-def withhold(harness: Harness, paths: Collection[str]) -> None:
+def withhold(harness: Harness, paths: Collection[str], cause: str) -> None:
     if paths:
         with harness.lock():
             vault, file = harness.get(Vault), harness.store / WITHHELD_COPIES
             vault.save(file, joined(sorted({*split(vault.load(file) or b""), *paths})))
         program_ended()  # so that the policy looks again
-        harness.ui.warn(
-            f"now withheld, as a program has destroyed a withheld file and these may hold its data:"
-            f" {name_some(sorted(paths))}. To release one, name it, or list it in safe.public_paths"
-        )
+        names = name_some(sorted(paths))
+        harness.ui.warn(f"now withheld, as {cause}: {names}. To release one, name it, or list it in safe.public_paths")
 
 
 def _is_large_and_new(harness: Harness, path: str, began: float) -> bool:

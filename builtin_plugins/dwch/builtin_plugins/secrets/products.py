@@ -15,7 +15,7 @@ from dwch.builtin_plugins.secrets.lines import distinctive_lines
 from dwch.builtin_plugins.secrets.masks import content_of, readings_of
 from dwch.builtin_plugins.secrets.memory import noting
 from dwch.builtin_plugins.secrets.withheld import SAVED, ignored_files
-from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Harness, digest
+from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Git, Harness, digest
 from dwch.hookspecs.events import Changed, ChangedFile
 
 _OWN = f"{OWN_FOLDER}/"
@@ -24,8 +24,7 @@ _SURELY_WATCHED = 5000  # by the checkpoint before a program
 
 def after_program(harness: Harness, change: Change) -> Change:
     """Note the files that it wrote. Return its change with the logs, of which a checkpoint reports no rewrite."""
-    made = {file.path: file for file in change.files if file.after and not is_built_file(file.path)}
-    written = [made[path] for path in harness.readable(made) if not path.startswith(_OWN)] if made else []
+    made, written = {file.path for file in change.files if file.after}, _written(harness, change)
     if not (point := latest_program(harness)) or not (checkpoints := harness.find(Checkpoints)):
         return change
     logs = [path for path in checkpoints.ignored_data(point.id) if is_log(path) and not SAVED.match(path)]
@@ -41,6 +40,18 @@ def after_program(harness: Harness, change: Change) -> Change:
     then = checkpoints.read(point.id, logs) if logs else {}
     now = {path: FileState(content_of(harness.root / path, MAX_FILE_BYTES)) for path in then}
     return replace(change, files=(*change.files, *(FileChange(path, then[path], now[path]) for path in then)))
+
+
+def uncommitted_products(harness: Harness, change: Change) -> list[str]:
+    """A switch of branches writes many files, and none of them is a copy."""
+    written = _written(harness, change)
+    dirty = harness.get(Git).dirty() if written else {}
+    return [file.path for file in written if file.path in dirty]
+
+
+def _written(harness: Harness, change: Change) -> list[FileChange]:
+    made = {file.path: file for file in change.files if file.after and not is_built_file(file.path)}
+    return [made[path] for path in harness.readable(made) if not path.startswith(_OWN)] if made else []
 
 
 def _note_moved(harness: Harness, written: list[FileChange], change: Change, began: float) -> None:

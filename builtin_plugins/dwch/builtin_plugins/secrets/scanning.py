@@ -17,6 +17,7 @@ from dwch.builtin_plugins.secrets.copies import Search
 from dwch.builtin_plugins.secrets.encoded import decoded_runs
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list, stripped_lines
 from dwch.builtin_plugins.secrets.logs import data_in_log
+from dwch.builtin_plugins.secrets.masks import part_of
 from dwch.builtin_plugins.secrets.originals import Original, Originals
 from dwch.builtin_plugins.secrets.settings import MAX_SEARCH, SKIP_PATHS
 from dwch.builtin_plugins.secrets.sieve import Sieve
@@ -142,7 +143,7 @@ class FileSearch(Search):
         return None
 
     def _logs_before_program(self, files: Mapping[str, os.stat_result]) -> dict[str, bytes]:
-        """What a log has gained since the latest program began may be that program's own output."""
+        """A log that the latest program has made or begun anew is its output. One that grew may be a server's."""
         harness = self._harness
         logs = [path for path in files if self._kinds[path] is Kind.LOG and files[path].st_size <= _LARGEST_OWN_LOG]
         if logs and (point := latest_program(harness)) and (checkpoints := harness.find(Checkpoints)):
@@ -152,7 +153,11 @@ class FileSearch(Search):
                 then = checkpoints.read(point.id, written) if written else {}
                 # A checkpoint may lack a log that was there. Only a new one has changed its folder.
                 new = (path for path in written if (harness.project / path).parent.stat().st_mtime >= began)
-                return dict.fromkeys(new, b"") | {path: state.content for path, state in then.items()}
+                before = {path: b"" for path in new if path not in then}
+                for path, state in then.items():
+                    if part_of(harness.project / path, len(state.content)) != state.content:
+                        before[path] = state.content
+                return before
         return {}
 
 

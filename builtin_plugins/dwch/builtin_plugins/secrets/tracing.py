@@ -1,6 +1,6 @@
-"""Masks know a copy by its original, and take a committed line for public. A program can take both of these away.
+"""Masks know a copy by its original, and take a committed line for public. Both of these can be taken away.
 
-So right after it, while the checkpoint has the original, dwch notes which withheld lines have spread.
+So right after a program, while the disk or the checkpoint has the original, dwch notes which lines have spread.
 """
 
 import os
@@ -12,15 +12,17 @@ from dwch.builtin_plugins.secrets.copies import Copies, Search
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import values_in
 from dwch.builtin_plugins.secrets.lines import stripped_lines
-from dwch.builtin_plugins.secrets.lost import withhold
-from dwch.builtin_plugins.secrets.masks import Found, content_of, readings_of, text_of
-from dwch.builtin_plugins.secrets.memory import noting
+from dwch.builtin_plugins.secrets.lost import LOSS, withhold
+from dwch.builtin_plugins.secrets.masks import Found, content_of, part_of, readings_of, text_of
+from dwch.builtin_plugins.secrets.memory import noting, spread_of
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.scanning import FileSearch
 from dwch.builtin_plugins.secrets.withheld import Kind, withheld_in
 from dwch.hookspecs import MAX_FILE_BYTES, Change, FileChange, Git, Harness, name_some
 
 _MOST_BYTES = 2**26
+_SAMPLED_BYTES, _SMALLEST_SAMPLE = 2**22, 2**12
+_MOST_NOTED = 2**18  # each search reads the notes
 
 Lines = dict[str, set[str]]
 """By the withheld file that they come from."""
@@ -51,7 +53,7 @@ class Destroyed:
         harness, room, public = self._harness, _MOST_BYTES, PublicText(self._harness)
         if self._held_data:  # these are too large to note their lines
             sizes = {path: len(file.after.content) for path, file in self._files.items() if file.after}
-            withhold(harness, harness.readable(path for path, size in sizes.items() if size > MAX_FILE_BYTES))
+            withhold(harness, harness.readable(path for path, size in sizes.items() if size > MAX_FILE_BYTES), LOSS)
         copies = Copies(harness, self.search, public)
         paths = harness.readable({*harness.get(Git).dirty(), *public.bases})
         for path in sorted(paths, key=lambda path: (path not in self._files, public.scripted_since(path) is None)):
@@ -65,6 +67,27 @@ class Destroyed:
             if after := self._files[source].after:
                 lines -= stripped_lines(text_of(after.content))
         _save(self._harness, found, {})
+
+
+def trace_products(harness: Harness, search: Search, paths: Sequence[str]) -> None:
+    """A copy is withheld if it is too large to search whole at once, or to note its lines."""
+    if not search or search.excess:
+        return
+    size, public = max(_SAMPLED_BYTES // len(paths), _SMALLEST_SAMPLE), PublicText(harness)
+    starts = {path: part_of(harness.root / path, size) for path in paths}
+    texts = {path: "\n".join(readings_of(harness, path, start)) for path, start in starts.items()}
+    search.originals("\n".join(texts.values()))  # one pass over the withheld files serves them all
+    copies, room, noted, large = Copies(harness, search, public), _MOST_NOTED, Lines(), []
+    for path, text in texts.items():
+        found = _sources([copies], text, path)
+        length = sum(len(line) for lines in found.values() for line in lines)
+        if found and (length > room or len(starts[path]) == size):
+            large.append(path)
+            continue
+        room -= length
+        noted |= {source: lines.union(noted.get(source, ())) for source, lines in found.items()}
+    _save(harness, noted, {})
+    withhold(harness, large, "a program has copied much of a withheld file into these")
 
 
 def trace_commits(harness: Harness, searches: Iterable[Search], commits: Sequence[str], base: str) -> None:
@@ -103,7 +126,8 @@ def _sources(searches: Sequence[Copies], text: str, path: str = "") -> Lines:
 
 
 def _save(harness: Harness, found: Lines, bases: Mapping[str, str]) -> None:
-    if any(found.values()):
+    known = spread_of(harness).lines if found else {}
+    if any(lines.difference(known.get(path, ())) for path, lines in found.items()) or bases:
         with noting(harness) as spread:
             spread.lines |= {path: lines.union(spread.lines.get(path, ())) for path, lines in found.items() if lines}
             spread.bases = {**bases, **spread.bases}

@@ -93,7 +93,7 @@ class Checkpoints(Protocol):
     def destroyed(self, checkpoint: str) -> Sequence[str]:
         """The data that it could not copy, and that has been deleted or has shrunk since. Folders end in a slash.
 
-        Logs and caches do not count. Neither does a SQLite database that has kept half of its size.
+        A text also counts if it was rewritten. Logs and caches do not, nor does a SQLite file that kept half its size.
         """
 
     def restore(self, checkpoint: str, paths: Sequence[str] | None = None, *, ask: bool = True) -> Change:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Protocol
 
@@ -61,6 +62,9 @@ class Verifier(Protocol):
 
         The checks get no task, and an empty change with the label `baseline`.
         """
+
+    def undoable(self) -> AbstractContextManager[None]:
+        """Put it around confined programs that run outside `run`. It guards files and secrets as `run` does."""
 
     def explain(self, output: str) -> str:
         """The lines of a program's output that say why it failed."""

@@ -1,7 +1,9 @@
 """What a checkpoint has of the ignored data, and what has become of that since."""
 
+import codecs
 import os
 import stat
+import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import filterfalse, islice
@@ -23,6 +25,7 @@ from dwch.hookspecs import FileState, Git, Harness, digest, name_some
 PART = "ignored"
 _MOST_IN_MEMORY = 256 * large_data.MIB
 _MOST_COMPARED = 10_000
+_END_BYTES = 4096
 _SQLITE = b"SQLite format 3\0"
 
 
@@ -39,6 +42,8 @@ class Manifest(Struct, frozen=True):
     """The time and the number of files of each folder that has too many to save."""
     foreign: tuple[str, ...] = ()
     """The files that are in an ignored repository. A restore would leave that at odds with its commit."""
+    ends: dict[str, int] = {}
+    """The `end_of` each linked file, by which an addition is told from a rewrite."""
 
 
 class Changes(Struct, frozen=True):
@@ -68,13 +73,18 @@ def _holds(file: Path, content: bytes) -> bool:
     return False
 
 
-def _has_shrunk(file: Path, size: int, former: int) -> bool:
-    """Tests that recreate a database do not give it the same size each time."""
-    with suppress(OSError):
-        if former <= 2 * size < 2 * former:
-            with file.open("rb") as source:
-                return source.read(len(_SQLITE)) != _SQLITE
-    return size < former
+def end_of(file: Path, size: int) -> int:
+    """The checksum of the text just before that size. It is 0 for a binary file."""
+    start = _part(file, 0, _END_BYTES)
+    is_text = b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    return zlib.crc32(_part(file, max(size - _END_BYTES, 0), min(size, _END_BYTES))) if is_text else 0
+
+
+def _part(file: Path, start: int, size: int) -> bytes:
+    with suppress(OSError), file.open("rb") as source:
+        source.seek(start)
+        return source.read(size)
+    return b""
 
 
 class Spares:
@@ -142,14 +152,22 @@ class Spares:
     def destroyed(self) -> list[str]:
         """See `Checkpoints.destroyed`. It needs no lock."""
         root, linked = self._harness.root, self.manifest.linked
-        sizes = {path: file.st_size for path, file in files_among(root, linked).items()} if linked else {}
-        files = [
-            path for path in linked if _has_shrunk(root / path, sizes.get(path, 0), large_data.size_in(linked[path]))
-        ]
+        now = files_among(root, linked) if linked else {}
+        files = [path for path in linked if path not in now or self._has_lost_data(path, now[path])]
         renamed = self._stamps_of_new_data() if files else set()
         files = [path for path in files if linked[path] not in renamed]
         folders = (each for each in self.manifest.crowded if self._has_lost_files(each) and self._held_data(each))
         return [path for path in (*files, *folders) if path and not is_disposable(root, path)]
+
+    def _has_lost_data(self, path: str, now: os.stat_result) -> bool:
+        """Servers and tests rewrite binary files all the time, and a database does not get the same size each time."""
+        file, then, size = self._harness.root / path, self.manifest.linked[path], now.st_size
+        former = large_data.size_in(then)
+        if large_data.stamp(now) == then or not stat.S_ISREG(now.st_mode):
+            return size < former
+        if end := self.manifest.ends.get(path):
+            return size <= former or end_of(file, former) != end
+        return size < former and (2 * size < former or _part(file, 0, len(_SQLITE)) != _SQLITE)
 
     def _stamps_of_new_data(self) -> set[str]:
         """A file that only has another ignored name keeps its stamp."""

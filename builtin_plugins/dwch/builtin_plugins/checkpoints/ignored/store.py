@@ -13,7 +13,7 @@ import msgspec
 from dwch._support.removal import delete_file
 from dwch._support.stamps import is_settled, stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import Choice, is_often_rewritten
-from dwch.builtin_plugins.checkpoints.ignored.spares import PART, Manifest, drop_link, link_of
+from dwch.builtin_plugins.checkpoints.ignored.spares import PART, Manifest, drop_link, end_of, link_of
 from dwch.builtin_plugins.checkpoints.index import Checkpoint
 from dwch.builtin_plugins.checkpoints.settings import BACKEND
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
@@ -44,15 +44,18 @@ class IgnoredData:
         snapshot, unreadable = self._store.save_readable(backend, list(copied)) if copied else ("", set())
         copied = {path: file for path, file in copied.items() if path not in unreadable}
         stamps = {path: stamp(file) if is_settled(file, now) else "" for path, file in copied.items()}
-        earlier = self.manifest("".join(self._names(known, newest=1))).copied
-        fresh = [path for path, each in stamps.items() if not each or earlier.get(path) != each]
+        earlier = self.manifest("".join(self._names(known, newest=1)))
+        fresh = [path for path, each in stamps.items() if not each or earlier.copied.get(path) != each]
         self._store.read_back(backend, snapshot, fresh)
         self.has_grown = sum(copied[path].st_size for path in fresh) > large_data.MIB
         self._tell(copied, [path for path in others if not is_often_rewritten(path)], choice.crowded)
         others = others | files_among(harness.root, omitted) if link else {}
         linked = {path: large_data.stamp(file) for path, file in others.items()}
         links, crowded = self._link(others), self._look_at(choice.crowded)
-        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(choice.foreign))
+        ends = {path: end for path, end in earlier.ends.items() if linked.get(path) == earlier.linked[path]}
+        changed = (path for path, file in others.items() if path not in ends and stat.S_ISREG(file.st_mode))
+        ends |= {path: end_of(harness.root / path, others[path].st_size) for path in changed}
+        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(choice.foreign), ends)
         content = dump_stored(msgspec.to_builtins(manifest))
         if harness.load(file := self._lists / name_of(content), limit=_LARGEST) != content:
             harness.save(file, content)

@@ -1,14 +1,13 @@
 """`dwch safe verify`."""
 
-from contextlib import ExitStack
+from contextlib import nullcontext
 from typing import Annotated
 
 import typer
 
-from dwch.builtin_plugins.safe.audit.outputs import with_output_masked
 from dwch.builtin_plugins.safe.contract import storage
 from dwch.builtin_plugins.safe.contract.evidence import PASSED, command_states, run_and_record
-from dwch.hookspecs import Actor, Checkpoints, DwchError, Harness, Outcome, Processes, one_line
+from dwch.hookspecs import Actor, Checkpoints, DwchError, Harness, Outcome, Verifier, one_line
 
 
 def verify(
@@ -24,14 +23,11 @@ def verify(
     commands = contract.accept if command is None else (command,)
     if not commands:
         raise DwchError("the contract has no --accept command", hint="dwch safe verify COMMAND, or dwch safe close")
-    with ExitStack() as guards:
-        if checkpoints := harness.find(Checkpoints):
-            checkpoints.before_program("before-verify")
-            if contract.author != Actor.MODEL and commands[0] in contract.accept:  # these run confined
-                guards.enter_context(harness.get(Processes).sparing(checkpoints.unsaved()))
+    are_checks = contract.author != Actor.MODEL and commands[0] in contract.accept
+    if not are_checks and (checkpoints := harness.find(Checkpoints)):
+        checkpoints.before_program("before-verify")
+    with harness.get(Verifier).undoable() if are_checks else nullcontext():
         runs = [run_and_record(harness, contract, each) for each in commands]
-    if harness.actor is Actor.MODEL:
-        runs = [with_output_masked(harness, run) for run in runs]
     lines = []
     for run in runs:
         verdict = "passed" if run.ok else f"FAILED (exit code {run.code})"

@@ -14,6 +14,7 @@ from dwch.hookspecs import (
     CheckResult,
     Git,
     Harness,
+    Masks,
     PhaseKind,
     Processes,
     RefusedError,
@@ -67,6 +68,8 @@ def run_and_record(harness: Harness, contract: Contract, command: str) -> Comman
         ran = runner.get(Processes).run(command, label=one_line(command))
         ok, notes = ran.code == 0, []
     output = "\n".join(filter(None, [ran.output.rstrip("\n"), *notes]))
+    if output and (masks := harness.find(Masks)):  # now, as a withheld file that it quotes may be gone at an audit
+        output = masks.output(output)
     return harness.journal.record(CommandRan(command, ok, ran.code, output, fingerprint))
 
 

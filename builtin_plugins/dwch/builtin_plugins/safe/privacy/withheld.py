@@ -75,7 +75,7 @@ class Withheld:
         if repository is None:
             return ""
         if path in self._possible_copies():
-            return "it may be a copy of a withheld file that is gone"
+            return "a program may have copied a withheld file into it"
         if folder.filtered and (encrypting := repository.encrypting_filter(name)):
             return f"the filter '{encrypting}' encrypts it in git"
         # Notes, skills and plans are written for the model, even in a workspace that is kept out of git.

@@ -48,7 +48,8 @@ def run(harness: Harness, script: str) -> tuple[Ran, ScriptChanges]:
             ran = harness.get(Processes).run_script(script, env)
         except BaseException as error:  # that must not leave a forbidden change in place, or a script out of the audit
             changes, was_stopped = monitor.finish(), isinstance(error, KeyboardInterrupt)
-            harness.journal.record(changes.event(script, Ran(130 if was_stopped else 1, output="", timed_out=False)))
+            unknown = Ran(code=130 if was_stopped else 1, output="", timed_out=False)
+            harness.journal.record(changes.event(script, unknown))
             if notes := ["The script was stopped before its end."] * was_stopped + changes.notes():
                 harness.ui.note("\n".join(notes))
             raise
