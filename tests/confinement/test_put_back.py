@@ -36,7 +36,9 @@ def test_hooks_settings_and_guard_files_are_put_back(make, weak_means):
     paths = [project.root / path for path in (*changed, ".git/dwch/safe.seal")]
     before = [(path.read_bytes(), path.stat().st_mode) for path in paths]
     for _ in range(2):
-        project.run("check", "tests").expect(2, "changed while a check ran, and dwch has put that back", "recovered")
+        project.run("check", "tests").expect(
+            2, "changed while the model's code ran, and dwch has put that back", "recovered"
+        )
         assert [(path.read_bytes(), path.stat().st_mode) for path in paths] == before
         assert not any((project.root / path).exists() for path in new)
     assert kept(project) == ["#x"] * 8

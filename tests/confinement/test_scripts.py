@@ -1,11 +1,11 @@
 """A RUN script is confined like a check, but can use git and install packages."""
 
-import shlex
+from contextlib import suppress
 
 import pytest
 
 from confinement.helpers import own_settings
-from dwch.hookspecs import Processes
+from dwch.hookspecs import DwchError, Processes
 from support import block
 from systems import PYTHON
 
@@ -57,13 +57,45 @@ def test_it_can_use_git_and_fill_the_environment_and_a_missing_cache(project, an
     assert (venv / "package.py").exists()
 
 
-def test_it_cannot_write_in_the_store_or_beside_a_subfolder(make, complete_means):
-    project = make({"apps/web/a.txt": "", "apps/api/b.txt": "mine\n"})
+def test_it_cannot_write_in_the_store(project, complete_means):
+    assert project.harness().get(Processes).run_script("touch .git/dwch/new", {}).code
+    assert not (project.root / ".git/dwch/new").exists()
+
+
+def test_in_a_subfolder_a_git_command_is_not_half_done(make, any_means):
+    project = make({"apps/web/a.txt": "", "apps/api/b.txt": "old\n"})
+    project.git("branch", "old")
+    project.write({"apps/api/b.txt": "new\n"})
+    project.commit("new")
     harness = project.harness().derive(project=project.root / "apps/web")
-    for path in (project.root / "apps/api/b.txt", harness.store / "new"):
-        harness.make_folder(harness.store)
-        assert harness.get(Processes).run_script(f"echo x > {shlex.quote(str(path))}", {}).code
-    assert project.read("apps/api/b.txt") == "mine\n" and not (harness.store / "new").exists()
+    assert harness.get(Processes).run_script("git switch -q old", {}).code == 0
+    assert project.read("apps/api/b.txt") == "old\n" and not project.git("status", "--short")
+
+
+@pytest.mark.parametrize("means", ["best_means", "no_means"])
+def test_a_linked_worktree_keeps_its_link(project, request, means):
+    request.getfixturevalue(means)
+    project.git("worktree", "add", "-q", str(linked := project.root.with_name("linked")))
+    with suppress(DwchError):
+        project.harness().derive(project=linked).get(Processes).run_script(f"{PYTHON} wipe.py", {})
+    assert (linked / ".git").read_text().startswith("gitdir:")
+
+
+def test_an_approved_purge_of_the_history_stays(project):
+    lines = ["git rm -q --cached job.py", "git commit -q --amend -m purged", "git reflog expire --expire=now --all"]
+    blob = project.git("rev-parse", "HEAD:job.py").strip()
+    script = "\n".join([*lines, "git gc -q --prune=now"])
+    assert project.harness().get(Processes).run_script(script, {}).code == 0
+    assert blob not in project.git("cat-file", "--batch-all-objects", "--batch-check")
+
+
+def test_a_new_repository_does_not_hide_the_old_one(project, best_means):
+    project.git("remote", "add", "up", "../up")
+    project.git("gc", "-q")
+    log = project.git("log", "-p")
+    script = "rm -rf .git || true\ngit init -q\ngit add -A\ngit -c user.name=A -c user.email=a@b commit -qm fresh\n"
+    project.apply(block("RUN", script), "--yes").expect(2, "what stood in its place is in")
+    assert project.git("log", "-p") == log and project.git("remote") == "up\n"
 
 
 @pytest.mark.parametrize("means", ["best_means", "no_means"])

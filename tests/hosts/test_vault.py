@@ -204,13 +204,29 @@ def test_the_contract_outlives_the_removal_of_dwchs_folder(project, agent, start
 
 
 def test_without_its_git_directory_the_model_can_do_nothing(project, agent):
-    assert "lost its git directory" in agent.shell(lambda: remove(project.root / ".git"), code=2).stderr
-    agent.before("Read", file_path="src/a.txt", code=2)
+    agent.shell()
+    remove(project.root / ".git")  # between two calls, so it may have been the person
+    assert "lost its git directory" in agent.before("Read", file_path="src/a.txt", code=2).stderr
     assert "git init" in agent.prompt(code=2).stderr
     project.git("init", "--quiet")
-    assert "cannot tell what has changed" in agent.prompt(code=2).stderr
-    project.run("safe", "recover", "--keep").expect(0)
     assert not agent.prompt().decision and agent.before("Read", file_path="src/a.txt").data == {}
+
+
+@pytest.mark.parametrize("starts_anew", [False, True])
+def test_the_history_that_a_shell_deletes_comes_back_and_so_does_a_private_file(project, agent, start, starts_anew):
+    def wipe():
+        remove(project.root / ".git")
+        (project.root / ".env").unlink()
+        if starts_anew:
+            project.git("init", "--quiet")
+            project.commit("fresh")
+
+    start("--allow", "/src/")
+    agent.prompt()
+    log, env = project.git("log", "-p"), project.read(".env")
+    assert "was deleted while the model's code ran" in agent.shell(wipe).reason
+    assert project.git("log", "-p") == log and project.read(".env") == env and not project.git("fsck", "--no-dangling")
+    assert "Write only: /src/" in agent.prompt().additionalContext
 
 
 def test_a_new_clone_at_the_same_path_inherits_nothing(project, agent, start):

@@ -151,8 +151,9 @@ def test_a_read_does_not_show_what_a_program_in_the_background_has_copied(dwch_p
         ("open(path, 'w').write(text.lower() + 'one more row')", True),
         ("open(path, 'w').write(text.replace('Kqzv Mwxh 1,', 'Anon Ymou 1,'))", True),
         ("open(path, 'a').write('one more row')", False),
+        ("data = open(path, 'rb').read(); open(path, 'wb').write(data)", False),
     ],
-    ids=["longer", "same size", "added to"],
+    ids=["longer", "same size", "added to", "same bytes"],
 )
 def test_a_large_text_that_is_rewritten_is_lost_and_one_that_only_grows_is_not(dwch_project, write, is_lost):
     code = (

@@ -69,12 +69,12 @@ def test_a_copy_stays_masked_when_the_person_deletes_the_original_later(project,
     assert "Kqzv" not in shown(project, "copy.txt") and "[dwch-masked:withheld-line]" in project.clipboard
 
 
-@pytest.mark.parametrize("limit", ["_MOST_NOTED", "_SAMPLED_BYTES"])
-def test_a_large_copy_is_withheld_and_another_large_file_is_not(project, monkeypatch, limit):
+@pytest.mark.parametrize("limit", ["_MOST_NOTED", "_SEARCHED"])
+def test_a_large_new_copy_is_withheld_and_other_large_files_are_not(project, monkeypatch, limit):
     monkeypatch.setattr(tracing, limit, 10)
-    verify(project, {"copy.txt": "Kqzv Mwxh,13800130000\n" + "x\n" * 3000, "other.txt": "an ordinary line\n" * 3000})
-    assert project.harness().readable(["copy.txt", "other.txt"]) == ["other.txt"]
-    assert "Kqzv" not in (project.harness().load(project.root / ".git/dwch/spread.json") or b"").decode()
+    copy, other = "Kqzv Mwxh,13800130000\n" + "x\n" * 9000, "an ordinary line\n" * 3000
+    verify(project, {"copy.txt": copy, "other.txt": other, "a.py": f"a = 2  # {copy}"})
+    assert project.harness().readable(["copy.txt", "other.txt", "a.py"]) == ["other.txt", "a.py"]
 
 
 def test_a_recent_log_is_masked_if_no_program_has_run(project):

@@ -59,6 +59,16 @@ class Runner(Processes):
 
         return ScriptRunner(self._harness, script).run_or_ask(env)
 
+    def keep_history(self, git: Path) -> None:
+        from dwch.builtin_plugins.processes.confinement import history
+
+        history.keep(self._harness, git, with_checkpoints=True)
+
+    def put_back_history(self, git: Path) -> str:
+        from dwch.builtin_plugins.processes.confinement import history
+
+        return history.put_back(self._harness, git) if history.is_destroyed(self._harness, git) else ""
+
     def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
         def commit(*options: str) -> Ran:
             line, variables = [command[0], *options, *command[1:]], {"GIT_INDEX_FILE": str(index)}

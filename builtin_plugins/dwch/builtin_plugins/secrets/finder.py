@@ -163,10 +163,10 @@ class Finder(Masks):
                     destroyed.trace_files()
                     destroyed.trace_output("\n".join(earlier.printed))
                     _latest[self._harness.root].trace = destroyed.trace_output
-            if paths := uncommitted_products(self._harness, change):
+            if products := uncommitted_products(self._harness, change):
                 from dwch.builtin_plugins.secrets.tracing import trace_products
 
-                trace_products(self._harness, self._from_files().search, paths)
+                trace_products(self._harness, self._from_files().search, products)
 
     def expect(self, sections: Sequence[Section]) -> None:
         self._from_files().sections = sections

@@ -42,11 +42,11 @@ def after_program(harness: Harness, change: Change) -> Change:
     return replace(change, files=(*change.files, *(FileChange(path, then[path], now[path]) for path in then)))
 
 
-def uncommitted_products(harness: Harness, change: Change) -> list[str]:
+def uncommitted_products(harness: Harness, change: Change) -> list[FileChange]:
     """A switch of branches writes many files, and none of them is a copy."""
     written = _written(harness, change)
     dirty = harness.get(Git).dirty() if written else {}
-    return [file.path for file in written if file.path in dirty]
+    return [file for file in written if file.path in dirty]
 
 
 def _written(harness: Harness, change: Change) -> list[FileChange]:

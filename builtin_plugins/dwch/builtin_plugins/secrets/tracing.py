@@ -13,7 +13,7 @@ from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import values_in
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.lost import LOSS, withhold
-from dwch.builtin_plugins.secrets.masks import Found, content_of, part_of, readings_of, text_of
+from dwch.builtin_plugins.secrets.masks import Found, content_of, readings_of, text_of
 from dwch.builtin_plugins.secrets.memory import noting, spread_of
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.scanning import FileSearch
@@ -21,7 +21,7 @@ from dwch.builtin_plugins.secrets.withheld import Kind, withheld_in
 from dwch.hookspecs import MAX_FILE_BYTES, Change, FileChange, Git, Harness, name_some
 
 _MOST_BYTES = 2**26
-_SAMPLED_BYTES, _SMALLEST_SAMPLE = 2**22, 2**12
+_SEARCHED, _START_BYTES = 2**23, 2**14
 _MOST_NOTED = 2**18  # each search reads the notes
 
 Lines = dict[str, set[str]]
@@ -69,25 +69,30 @@ class Destroyed:
         _save(self._harness, found, {})
 
 
-def trace_products(harness: Harness, search: Search, paths: Sequence[str]) -> None:
-    """A copy is withheld if it is too large to search whole at once, or to note its lines."""
+def trace_products(harness: Harness, search: Search, files: Sequence[FileChange]) -> None:
+    """A new file is withheld if it is a copy that is too large to search whole, or to note its lines."""
     if not search or search.excess:
         return
-    size, public = max(_SAMPLED_BYTES // len(paths), _SMALLEST_SAMPLE), PublicText(harness)
-    starts = {path: part_of(harness.root / path, size) for path in paths}
-    texts = {path: "\n".join(readings_of(harness, path, start)) for path, start in starts.items()}
+    contents, texts, cut, room = {file.path: file.after.content for file in files if file.after}, {}, set(), _SEARCHED
+    for path, content in sorted(contents.items(), key=lambda item: len(item[1])):
+        if (room := room - len(content)) < 0 and len(content) > _START_BYTES:
+            content = content[:_START_BYTES]
+            cut.add(path)
+        texts[path] = "\n".join(readings_of(harness, path, content))
     search.originals("\n".join(texts.values()))  # one pass over the withheld files serves them all
-    copies, room, noted, large = Copies(harness, search, public), _MOST_NOTED, Lines(), []
+    copies, new = Copies(harness, search, PublicText(harness)), {file.path for file in files if not file.before}
+    noted, large, room = Lines(), [], _MOST_NOTED
     for path, text in texts.items():
         found = _sources([copies], text, path)
         length = sum(len(line) for lines in found.values() for line in lines)
-        if found and (length > room or len(starts[path]) == size):
+        if found and path in new and (length > room or path in cut):
             large.append(path)
             continue
         room -= length
-        noted |= {source: lines.union(noted.get(source, ())) for source, lines in found.items()}
+        for source, lines in found.items():
+            noted.setdefault(source, set()).update(lines)
     _save(harness, noted, {})
-    withhold(harness, large, "a program has copied much of a withheld file into these")
+    withhold(harness, large, "a program has copied from a withheld file into these, and they are large")
 
 
 def trace_commits(harness: Harness, searches: Iterable[Search], commits: Sequence[str], base: str) -> None:

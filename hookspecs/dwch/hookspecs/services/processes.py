@@ -79,8 +79,17 @@ class Processes(Protocol):
         After a denied write, the person may let it run again with no limits. Otherwise the script has failed.
         """
 
+    def keep_history(self, git: Path) -> None:
+        """Call it with a git folder before a program that dwch does not run itself, such as a host's shell."""
+
+    def put_back_history(self, git: Path) -> str:
+        """If that program has destroyed the folder, it comes back with its checkpoints, and the text says so."""
+
     def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
-        """Run a `git commit` on an index that has a folder of its own. The pre-commit one of `hooks` is confined."""
+        """Run a `git commit` on an index that has a folder of its own. The pre-commit one of `hooks` is confined.
+
+        If that hook is confined and passes, the script `AFTER_HOOK` in the index's folder runs next, if there is one.
+        """
 
     def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:
         """Put it around a run of checks. Confined programs then cannot change what `Checkpoints.unsaved` has named.

@@ -1,9 +1,7 @@
 """What a checkpoint has of the ignored data, and what has become of that since."""
 
-import codecs
 import os
 import stat
-import zlib
 from collections.abc import Collection
 from contextlib import suppress
 from itertools import filterfalse, islice
@@ -16,6 +14,7 @@ from dwch._support.removal import replace_file
 from dwch._support.sensitive_names import is_picture
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
+from dwch.builtin_plugins.checkpoints.ignored.rewrites import has_lost_data
 from dwch.builtin_plugins.checkpoints.ignored.unsaved import is_disposable
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
 from dwch.builtin_plugins.checkpoints.snapshots.listing import files_among
@@ -25,8 +24,6 @@ from dwch.hookspecs import FileState, Git, Harness, digest, name_some
 PART = "ignored"
 _MOST_IN_MEMORY = 256 * large_data.MIB
 _MOST_COMPARED = 10_000
-_END_BYTES = 4096
-_SQLITE = b"SQLite format 3\0"
 
 
 class Manifest(Struct, frozen=True):
@@ -42,8 +39,8 @@ class Manifest(Struct, frozen=True):
     """The time and the number of files of each folder that has too many to save."""
     foreign: tuple[str, ...] = ()
     """The files that are in an ignored repository. A restore would leave that at odds with its commit."""
-    ends: dict[str, int] = {}
-    """The `end_of` each linked file, by which an addition is told from a rewrite."""
+    checksums: dict[str, int] = {}
+    """One for each linked file, by which an addition is told from a rewrite."""
 
 
 class Changes(Struct, frozen=True):
@@ -71,20 +68,6 @@ def _holds(file: Path, content: bytes) -> bool:
     with suppress(OSError):
         return file.is_file() and file.stat().st_size == len(content) and file.read_bytes() == content
     return False
-
-
-def end_of(file: Path, size: int) -> int:
-    """The checksum of the text just before that size. It is 0 for a binary file."""
-    start = _part(file, 0, _END_BYTES)
-    is_text = b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return zlib.crc32(_part(file, max(size - _END_BYTES, 0), min(size, _END_BYTES))) if is_text else 0
-
-
-def _part(file: Path, start: int, size: int) -> bytes:
-    with suppress(OSError), file.open("rb") as source:
-        source.seek(start)
-        return source.read(size)
-    return b""
 
 
 class Spares:
@@ -151,23 +134,17 @@ class Spares:
 
     def destroyed(self) -> list[str]:
         """See `Checkpoints.destroyed`. It needs no lock."""
-        root, linked = self._harness.root, self.manifest.linked
+        root, linked, checksums = self._harness.root, self.manifest.linked, self.manifest.checksums
         now = files_among(root, linked) if linked else {}
-        files = [path for path in linked if path not in now or self._has_lost_data(path, now[path])]
+        files = [
+            path
+            for path, then in linked.items()
+            if path not in now or has_lost_data(root / path, now[path], then, checksums.get(path))
+        ]
         renamed = self._stamps_of_new_data() if files else set()
         files = [path for path in files if linked[path] not in renamed]
         folders = (each for each in self.manifest.crowded if self._has_lost_files(each) and self._held_data(each))
         return [path for path in (*files, *folders) if path and not is_disposable(root, path)]
-
-    def _has_lost_data(self, path: str, now: os.stat_result) -> bool:
-        """Servers and tests rewrite binary files all the time, and a database does not get the same size each time."""
-        file, then, size = self._harness.root / path, self.manifest.linked[path], now.st_size
-        former = large_data.size_in(then)
-        if large_data.stamp(now) == then or not stat.S_ISREG(now.st_mode):
-            return size < former
-        if end := self.manifest.ends.get(path):
-            return size <= former or end_of(file, former) != end
-        return size < former and (2 * size < former or _part(file, 0, len(_SQLITE)) != _SQLITE)
 
     def _stamps_of_new_data(self) -> set[str]:
         """A file that only has another ignored name keeps its stamp."""

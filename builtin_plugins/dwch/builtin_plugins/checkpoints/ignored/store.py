@@ -13,7 +13,8 @@ import msgspec
 from dwch._support.removal import delete_file
 from dwch._support.stamps import is_settled, stamp
 from dwch.builtin_plugins.checkpoints.ignored.choice import Choice, is_often_rewritten
-from dwch.builtin_plugins.checkpoints.ignored.spares import PART, Manifest, drop_link, end_of, link_of
+from dwch.builtin_plugins.checkpoints.ignored.rewrites import checksums
+from dwch.builtin_plugins.checkpoints.ignored.spares import PART, Manifest, drop_link, link_of
 from dwch.builtin_plugins.checkpoints.index import Checkpoint
 from dwch.builtin_plugins.checkpoints.settings import BACKEND
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
@@ -52,10 +53,9 @@ class IgnoredData:
         others = others | files_among(harness.root, omitted) if link else {}
         linked = {path: large_data.stamp(file) for path, file in others.items()}
         links, crowded = self._link(others), self._look_at(choice.crowded)
-        ends = {path: end for path, end in earlier.ends.items() if linked.get(path) == earlier.linked[path]}
-        changed = (path for path, file in others.items() if path not in ends and stat.S_ISREG(file.st_mode))
-        ends |= {path: end_of(harness.root / path, others[path].st_size) for path in changed}
-        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(choice.foreign), ends)
+        unchanged = {path: each for path, each in earlier.checksums.items() if linked.get(path) == earlier.linked[path]}
+        sums = checksums(harness.root, others, unchanged)
+        manifest = Manifest(backend, snapshot, stamps, linked, links, crowded, tuple(choice.foreign), sums)
         content = dump_stored(msgspec.to_builtins(manifest))
         if harness.load(file := self._lists / name_of(content), limit=_LARGEST) != content:
             harness.save(file, content)

@@ -29,17 +29,10 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
                 return {}
     shelf = Shelf(harness)
     # Before a person's prompt, it may be they who changed the settings.
-    if not event.from_person and moment is not Moment.PROBE and shelf.has(WATCH) and harness.in_repository:
-        from dwch.builtin_plugins.hosts.gates import settings_files
+    if not event.from_person and moment is not Moment.PROBE and shelf.has(WATCH) and _put_back_guards(harness, moment):
+        from dwch.builtin_plugins.hosts.gates.settings_files import answer_afresh
 
-        if not settings_files.have_arrived(harness):
-            if settings_files.put_back(harness):
-                return settings_files.answer_afresh(harness, event)
-        elif moment not in AFTER:  # the end of a shell does this itself, once it has dealt with the other files
-            from dwch.builtin_plugins.hosts.gates.unfinished import hand_over
-
-            with harness.lock():
-                hand_over(harness)
+        return answer_afresh(harness, event)
     if problems := harness.get(Plugins).problems():
         raise DwchError("\n".join(problems))
     if HomeVault(harness).active and not harness.in_repository:
@@ -51,6 +44,21 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
     verdict = _verdict(session)
     verdict.notices += [text for text in terminal.news(session) if text not in verdict.notices]
     return verdict.answer(moment)
+
+
+def _put_back_guards(harness: Harness, moment: Moment) -> bool:
+    """What a shell has done to git's folder and to the settings. True if this process has loaded altered ones."""
+    from dwch.builtin_plugins.hosts.gates import settings_files, unfinished
+
+    unfinished.put_back_history(harness)
+    if not harness.in_repository:
+        return False
+    if not settings_files.have_arrived(harness):
+        return settings_files.put_back(harness)
+    if moment not in AFTER:  # the end of a shell does this itself, once it has dealt with the other files
+        with harness.lock():
+            unfinished.hand_over(harness)
+    return False
 
 
 def _verdict(session: Session) -> Verdict:

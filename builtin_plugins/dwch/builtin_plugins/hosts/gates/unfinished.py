@@ -6,6 +6,7 @@ they do after a kill.
 
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -14,9 +15,11 @@ from dwch.builtin_plugins.hosts.gates import leftovers, settings_files
 from dwch.builtin_plugins.hosts.gates.session import shell_is_running
 from dwch.builtin_plugins.hosts.gates.watch import Program, Watch
 from dwch.builtin_plugins.hosts.vault.accounted import ACCOUNTED, accounted
+from dwch.builtin_plugins.hosts.vault.restoring import keep_reports
 from dwch.builtin_plugins.hosts.vault.service import HomeVault
 from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, STOPPED, WATCH, Shelf
-from dwch.hookspecs import DwchError, FileChange, Harness, Scripts, UnfinishedShell, name_some, one_line
+from dwch.hookspecs import DwchError, FileChange, Harness, Processes, Scripts, UnfinishedShell, name_some, one_line
+from dwch.hookspecs.events import Refused
 
 
 class _Stopped(Struct):
@@ -91,6 +94,15 @@ def begin_watch(harness: Harness) -> None:
         _replace_watch(shelf, _watch(harness, []))
 
 
+def put_back_history(harness: Harness) -> None:
+    """It comes before all else, as even the lock is in the git folder."""
+    watch = Shelf(harness).read(WATCH, Watch)
+    if watch and (note := harness.get(Processes).put_back_history(Path(watch.git))):
+        with harness.lock():
+            keep_reports(harness, [note])
+            harness.journal.record(Refused("tool", (note,)))
+
+
 def trace(harness: Harness) -> None:
     """A program that still runs may have copied a withheld file, and then destroyed the original."""
     shelf = Shelf(harness)
@@ -106,6 +118,7 @@ def known(harness: Harness, watch: Watch) -> dict[str, str | None]:
 def _watch(harness: Harness, left: list[Program]) -> Watch:
     HomeVault(harness).activate()
     start, git = dict(harness.get(Scripts).watch()), settings_files.git_directory(harness)
+    harness.get(Processes).keep_history(git)
     processes = leftovers.process_ids() if shell_is_running(Shelf(harness)) else None
     return Watch(start, str(git), settings_files.saved(harness, git), processes, left)
 

@@ -10,6 +10,7 @@ from dwch._support import durable_files
 from dwch._support.git_paths import folders_above
 from dwch._support.listings import shared_listings
 from dwch.hookspecs import Checkpoints, Git, Harness, name_some
+from dwch.hookspecs.constants import AFTER_HOOK
 
 HOOK = "pre-commit"
 _OPTIONS = "GIT_CONFIG_PARAMETERS"  # git hands its `-c` options to a hook in this variable
@@ -35,9 +36,11 @@ def saving_data(harness: Harness) -> Iterator[Mapping[str, Sequence[str]]]:
 def stand_ins(hooks: Path, folder: Path, wrapper: Sequence[str], env: Mapping[str, str]) -> bool:
     """Fill a folder for `core.hooksPath` with scripts that start the real hooks. It tells whether git can run them."""
     forget = f"export {_OPTIONS}={shlex.quote(env[_OPTIONS])}" if _OPTIONS in env else f"unset {_OPTIONS}"
+    after = folder.with_name(AFTER_HOOK)
+    line = f'"$0" "$@" && . {shlex.quote(str(after))}' if after.exists() else 'exec "$0" "$@"'
     for hook in (path for path in hooks.iterdir() if not path.suffix and is_hook(path)):
         # The shell also runs a script that has no #! line, as git does.
-        start = [*wrapper, "/bin/sh", "-c", 'exec "$0" "$@"'] if hook.name == HOOK else []
+        start = [*wrapper, "/bin/sh", "-c", line] if hook.name == HOOK else []
         script = f'#!/bin/sh\n{forget}\nexec {shlex.join([*start, str(hook)])} "$@"\n'
         durable_files.save(folder / hook.name, os.fsencode(script), synced=False)
         (folder / hook.name).chmod(0o700)

@@ -1,4 +1,4 @@
-"""Git's objects, index and logs, while `.git` is open to a program: a script, or a check on some systems.
+"""Git's objects, index and logs, while `.git` is open to the model's code.
 
 Git replaces or extends these files, and never rewrites one. So a hard link is as good as a copy, and takes no space.
 """
@@ -10,18 +10,24 @@ from contextlib import suppress
 from pathlib import Path
 
 from dwch._support import durable_files, mirrors
-from dwch._support.removal import delete_folder
-from dwch.builtin_plugins.processes.confinement import outside
-from dwch.builtin_plugins.processes.confinement.refs import Refs
+from dwch._support.removal import delete, delete_folder
+from dwch.builtin_plugins.processes.confinement import outside, refs
 from dwch.hookspecs import DwchError, Git, Harness, digest
 
 _ORIGIN = "origin"
-_OBJECT = re.compile(r"(?:^|/)objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-\w+\.(?:pack|idx))$")
-_NOT_KEPT = re.compile(r"^dwch$|\.lock$|(?:^|/)tmp_")  # another guard has the store
+_MARK = "dwch-kept"  # it tells a repository that was made anew from one whose history was rewritten
+_STORE = "dwch/"
+_OBJECT = re.compile(r"^(?!dwch/)(?:.*/)?objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-\w+\.(?:pack|idx))$")
+_UNFINISHED = re.compile(r"\.lock$|(?:^|/)tmp_")
+_CHECKPOINTS = re.compile(r"dwch(?:/checkpoints(?:/(?!ignored/links).*)?)?")
 
 
-def keep(harness: Harness, git: Path) -> None:
+def keep(harness: Harness, git: Path, *, with_checkpoints: bool = False) -> None:
     """Call it before a program runs. While another one runs, that may have done harm already, so the links stay."""
+
+    def is_kept(name: str) -> bool:
+        return _is_gits(name) or (with_checkpoints and bool(_CHECKPOINTS.fullmatch(name)))
+
     if outside.records(harness):
         return
     place = _place(harness, git)
@@ -32,43 +38,57 @@ def keep(harness: Harness, git: Path) -> None:
             _delete_orphans(place.parent)
             if git.stat().st_dev != place.stat().st_dev:
                 harness.ui.note(f"the model's code could delete {git}, so dwch keeps a copy in {place}")
-        mirrors.mirror(git, place / "git", _is_kept, _link)
+        if not (git / _MARK).exists():
+            (git / _MARK).touch()
+        mirrors.mirror(git, place / "git", is_kept, _link)
     except OSError as error:  # as inside another confinement
         harness.ui.warn(f"dwch cannot keep a copy of git's history while the model's code runs: {error}")
 
 
-def put_back(harness: Harness, before: Refs) -> None:
-    """It raises if the repository was destroyed. `git gc` also takes objects away, but not the branches' commits."""
-    git = before.path
-    copy = _place(harness, git) / "git"
-    kept, present = mirrors.files_in(copy), mirrors.files_in(git, _is_kept)
-    lost = set(filter(_OBJECT.search, kept.keys() - present.keys()))
-    is_destroyed = ("HEAD" in kept and "HEAD" not in present) or (bool(lost) and _lacks_all_commits(harness, before))
-    whole = (kept.keys() - present.keys()) | ({"HEAD", "index"} & kept.keys())
-    for name in whole if is_destroyed else () if before.may_change else lost:
+def is_destroyed(harness: Harness, git: Path) -> bool:
+    if not (_place(harness, git) / "git" / _MARK).exists():
+        return False
+    return not all((git / name).exists() for name in (_MARK, "HEAD")) or _lacks_all_commits(harness, git)
+
+
+def put_back(harness: Harness, git: Path) -> str:
+    """For one that `is_destroyed`. It says what it did. What stood in its place may be the person's, and is kept."""
+    copy, aside = _place(harness, git) / "git", git / _STORE / "recovered" / f"git-{os.urandom(4).hex()}"
+    kept, present = mirrors.files_in(copy), mirrors.files_in(git, _is_gits)
+    for name in (name for name, _ in present.items() - kept.items() if not _OBJECT.search(name)):
+        mirrors.copy_file(git, aside, name)
+        delete(git / name)
+    for name in (name for name in kept if not os.path.lexists(git / name)):
         mirrors.copy_file(copy, git, name, _link)
-    if is_destroyed:
-        (git / "refs").mkdir(exist_ok=True)  # git needs it even if it is empty
-        raise DwchError(
-            f"git's history in {git} was deleted while the model's code ran, and dwch has put that back",
-            hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
-        )
+    for folder in ("objects", "refs"):  # git needs them even if they are empty
+        (git / folder).mkdir(exist_ok=True)
+    if (git / _STORE).is_dir():
+        durable_files.restrict(git / _STORE)
+    note = f"git's history in {git} was deleted while the model's code ran, and dwch has put that back"
+    return f"{note}; what stood in its place is in {aside}" if aside.exists() else note
 
 
-def _lacks_all_commits(harness: Harness, before: Refs) -> bool:
+def put_back_objects(harness: Harness, git: Path) -> None:
+    """A check may have pruned those of a branch that it deleted. What `git gc` has only packed does no harm."""
+    copy = _place(harness, git) / "git"
+    for name in filter(_OBJECT.search, mirrors.files_in(copy).keys() - mirrors.files_in(git, _is_gits).keys()):
+        mirrors.copy_file(copy, git, name, _link)
+
+
+def _lacks_all_commits(harness: Harness, git: Path) -> bool:
     with suppress(DwchError):  # then git no longer takes the folder for a repository
-        options = ("--git-dir", str(before.path), "cat-file", "--batch-check")
-        answers = harness.get(Git).run(*options, stdin=b"\n".join(before.commits.values())).splitlines()
+        options, tips = ("--git-dir", str(git), "cat-file", "--batch-check"), refs.look(harness, git).commits
+        answers = harness.get(Git).run(*options, stdin=b"\n".join(tips.values())).splitlines()
         return bool(answers) and all(answer.endswith(b" missing") for answer in answers)
-    return True
+    return not (git / "objects").is_dir() or not (git / "refs").is_dir()
 
 
 def _place(harness: Harness, git: Path) -> Path:
     return outside.folder(harness) / "history" / digest(repr(git))[:16]
 
 
-def _is_kept(name: str) -> bool:
-    return not _NOT_KEPT.search(name)
+def _is_gits(name: str) -> bool:
+    return not (f"{name}/".startswith(_STORE) or _UNFINISHED.search(name))
 
 
 def _link(source: Path, target: Path) -> None:

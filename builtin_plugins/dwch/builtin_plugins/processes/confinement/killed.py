@@ -11,11 +11,12 @@ from dwch._support.removal import delete_file
 from dwch.builtin_plugins.processes.confinement import history, outside, refs
 from dwch.builtin_plugins.processes.confinement.put_back import Watch
 from dwch.builtin_plugins.processes.confinement.records import Records, are_mirrored
-from dwch.hookspecs import Harness, name_some, one_line
+from dwch.hookspecs import DwchError, Harness, name_some, one_line
 
 _MARK = "DWCH_CHECK"
 _LARGEST_RECORD = 2**28
 _STOP_SECONDS = 5
+_OTHERWISE = 'if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
 
 
 @contextmanager
@@ -41,7 +42,10 @@ def _put_back(harness: Harness, watch: Watch, *, name_moved: bool = True) -> Non
         watch.finish()
         return
     try:
-        history.put_back(harness, watch.refs)
+        if history.is_destroyed(harness, watch.refs.path):
+            raise DwchError(history.put_back(harness, watch.refs.path), hint=_OTHERWISE)
+        if not watch.refs.may_change:
+            history.put_back_objects(harness, watch.refs.path)
     finally:
         try:
             watch.finish()
@@ -65,9 +69,11 @@ def recover(harness: Harness, record: Path) -> None:
             way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
             harness.ui.note(f"dwch was killed during a check{way_back}")
         changed = list(map(str, watch.changed())) if watch else []
-        changed += refs.deleted(harness, watch.refs) if watch and watch.refs else []
+        if watch and watch.refs:
+            git = watch.refs.path
+            changed += [str(git)] if history.is_destroyed(harness, git) else refs.deleted(harness, watch.refs)
         if changed and harness.ui.interactive:
-            detail = f"That check changed these, or you did afterwards: {one_line(name_some(changed, 20))}"
+            detail = f"That program changed these, or you did afterwards: {one_line(name_some(changed, 20))}"
             watch = watch if harness.ui.confirm("Put them back?", detail=detail) else None
         afterwards.callback(delete_file, record)
         if watch:

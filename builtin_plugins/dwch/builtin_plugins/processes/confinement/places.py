@@ -66,11 +66,16 @@ class Places:
         return _fewest(wanted | dict.fromkeys([*self._git_folders, index_folder.resolve()], True))
 
     def rules_of_a_script(self, programs: Collection[str], venv: Path | None) -> Rules:
-        """A script may install packages and hooks, and add a remote or a submodule."""
-        opened = {*self._own, *self._git_configs, *self._hook_folders, self._harness.root.resolve() / ".git"}
-        wanted = self._wanted(programs, filter(self._is_built, self._beside()))
+        """A script may install packages and hooks. A git command would be half done with less than the whole tree."""
+        opened = {*self._own, *self._git_configs, *self._hook_folders}.difference(self.git_files)
+        wanted = self._wanted(programs, [self._top])
         wanted = {path: is_open for path, is_open in wanted.items() if path not in opened}
         return _fewest(wanted | dict.fromkeys([*self._git_folders, *([venv.resolve()] if venv else ())], True))
+
+    @property
+    def git_files(self) -> list[Path]:
+        """In a linked worktree or a submodule, `.git` is a file that names the git folder."""
+        return list(filter(os.path.isfile, {self._top / ".git", self._harness.root.resolve() / ".git"}))
 
     @property
     def shared_git_folder(self) -> Path:
@@ -121,7 +126,7 @@ class Places:
         harness = self._harness
         files = (CONFIG_FILE, *(workflow.state_files if (workflow := harness.find(Workflow)) else ()))
         own = [*(harness.project / name for name in files if name.startswith(OWN_FOLDER)), harness.home / "config.toml"]
-        return [*self._hook_folders, *self._git_configs, *own, *settings]
+        return [*self._hook_folders, *self._git_configs, *self.git_files, *own, *settings]
 
     @property
     def widened(self) -> list[Path]:

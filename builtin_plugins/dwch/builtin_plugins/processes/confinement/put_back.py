@@ -95,10 +95,12 @@ class Watch:
             return
         notes = []
         if restored := [str(path) for path in changed if path not in stay]:
-            notes.append(f"{one_line(name_some(restored))} changed while a check ran, and dwch has put that back")
+            notes.append(
+                f"{one_line(name_some(restored))} changed while the model's code ran, and dwch has put that back"
+            )
         if stay:
             names = one_line(name_some(list(map(str, stay))))
-            notes.append(f"{names} changed while a check ran, and dwch cannot put that back")
+            notes.append(f"{names} changed while the model's code ran, and dwch cannot put that back")
         if harness.in_repository:
             harness.journal.record(Refused("confinement", tuple(notes)))
         mine = f"the changed version is in {kept}" if kept.exists() else "make it again"

@@ -40,7 +40,7 @@ class ScriptRunner(ConfinedRunner):
 
     def _watch(self, *, complete: bool) -> Watch:
         harness, before = self._harness, None
-        if harness.in_repository and not harness.in_worktree:
+        if harness.in_repository:
             before = refs.look(harness, self._places.shared_git_folder)
             before.may_change = True
-        return Watch.begin(harness, (), refs=before)
+        return Watch.begin(harness, () if complete else self._places.git_files, refs=before)

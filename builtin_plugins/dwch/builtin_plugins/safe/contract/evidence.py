@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from dwch.builtin_plugins.safe.contract.approval import DENIED
 from dwch.builtin_plugins.safe.contract.storage import current
 from dwch.builtin_plugins.safe.events import CommandRan, Contract
@@ -68,9 +70,11 @@ def run_and_record(harness: Harness, contract: Contract, command: str) -> Comman
         ran = runner.get(Processes).run(command, label=one_line(command))
         ok, notes = ran.code == 0, []
     output = "\n".join(filter(None, [ran.output.rstrip("\n"), *notes]))
-    if output and (masks := harness.find(Masks)):  # now, as a withheld file that it quotes may be gone at an audit
-        output = masks.output(output)
-    return harness.journal.record(CommandRan(command, ok, ran.code, output, fingerprint))
+    masks = harness.find(Masks) if output else None  # now, as a withheld file that it quotes may be gone at an audit
+    run = harness.journal.record(
+        CommandRan(command, ok, ran.code, masks.output(output) if masks else output, fingerprint)
+    )
+    return replace(run, output=output) if harness.actor is Actor.PERSON and command not in contract.accept else run
 
 
 def _require_approval(harness: Harness, command: str, *, seen: bool) -> None:

@@ -19,6 +19,8 @@ def approved(harness: Harness, script: str) -> bool:
     if not is_approved_in_advance(harness, script):
         if names := one_line(name_some(list(unsaved), 20)) if unsaved else "":
             detail += f"\ndwch cannot restore this data if the script changes it: {names}"
+        if harness.in_repository and not (harness.project / ".git").exists():
+            detail += "\nThe script can also change the rest of the repository, of which dwch has no copy."
         return harness.approve(question, detail=detail, risky=True)
     harness.ui.note(detail)
     if not harness.get(Processes).may_change(unsaved):
