@@ -110,7 +110,7 @@ def test_a_disabled_plugin_is_never_imported(dwch_project, install, way):
 
 def test_a_committed_file_cannot_disable_a_guard(dwch_project, install):
     install("extra", CHECK)
-    guards = ["extra", "protected-paths", "markers", "rules", "auto-checkpoints"]
+    guards = ["extra", "protected-paths", "markers", "rules", "auto-checkpoints", "tickets", "undo", "rollback"]
     project = dwch_project({".harness/config.toml": f"plugins.disable = {guards}"})
     project.run("check", "mine").expect(1, "it ran", *(f"cannot disable '{name}'" for name in guards))
 
@@ -119,6 +119,7 @@ def test_a_committed_file_cannot_disable_a_guard(dwch_project, install):
     "source",
     [
         "globals()['dwch_' 'observe'] = lambda: None",
+        "DWCH_OPTIONAL = ()",
         "from dwch.hookspecs import hookimpl\n@hookimpl(specname='dwch_path' '_policies')\ndef anything(): ...",
     ],
 )

@@ -41,7 +41,7 @@ DISABLE = Setting(
     "plugins.disable",
     list[str],
     [],
-    "Plugins that dwch does not load. Only your own settings can disable a guard or a service.",
+    "Plugins that dwch does not load. Only your own settings can disable one that protects your work.",
     validate=_few_enough,
 )
 REQUIRE = Setting(

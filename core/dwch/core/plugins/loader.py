@@ -59,6 +59,7 @@ class Loader:
         self.switches = switches
         self._infos: dict[str, PluginInfo] = {}
         self._sources: dict[str, importlib_metadata.Distribution] = {}
+        self._modules: dict[str, str] = {}
         self._conftests: dict[str, bytes] = {}
         by_user = by_project = required = []
         with suppress(DwchError):  # it is reported when a setting is read
@@ -129,6 +130,7 @@ class Loader:
                 continue
             if point.dist:
                 self._sources[name] = point.dist
+            self._modules[name] = point.module
             self._load(name, "", partial(_import_point, point))
 
     def _disable_for_project(self, name: str, *, needed: bool) -> None:
@@ -137,8 +139,8 @@ class Loader:
             return
         plugin = self.manager.get_plugin(name)
         hooks = {caller.name for caller in self.manager.get_hookcallers(plugin) or ()}
-        if needed or not hooks <= _OPTIONAL_HOOKS:
-            reason = "is required" if needed else "is a guard, or serves one"
+        if needed or not hooks <= _OPTIONAL_HOOKS or not _is_optional(name, self._modules[name]):
+            reason = "is required" if needed else "protects your work, or serves a guard"
             self.warnings.append(f"{CONFIG_FILE} cannot disable '{name}', which {reason}; your own settings can")
         else:
             self.manager.unregister(name=name)
@@ -203,6 +205,13 @@ class Loader:
 def subtree_of(plugin: str) -> str:
     """The folder, with a closing slash, to which a plugin is confined: `./` for the top, "" for none."""
     return plugin.removesuffix(FOLDER_CONFTEST) or "./" if plugin.endswith(FOLDER_CONFTEST) else ""
+
+
+def _is_optional(name: str, module: str) -> bool:
+    """A layer or a command can protect work too. So a module, or its package, can list the plugins that do not."""
+    while module and not hasattr(sys.modules.get(module), "DWCH_OPTIONAL"):
+        module = module.rpartition(".")[0]
+    return not module or name in sys.modules[module].DWCH_OPTIONAL
 
 
 def _import_point(point: importlib_metadata.EntryPoint) -> object:
