@@ -293,7 +293,7 @@ def test_work_that_a_hook_refuses_can_be_abandoned(dwch_project):
 def test_done_names_the_files_that_git_ignores(dwch_project, finish):
     project = dwch_project({".gitignore": "build/\n"})
     project.run("ask", "Add two").expect(0)
-    finish(project, file("a.py", "") + file("build/b.py", "")).expect(0, "git ignores them: build/b.py\n")
+    finish(project, file("a.py", "") + file("build/b.py", ""), "--yes").expect(0, "git ignores them: build/b.py\n")
 
 
 @pytest.mark.parametrize("workspace", [True, False])

@@ -22,6 +22,14 @@ class WorkRewritten(Event, frozen=True):
     """Those that gained new words."""
 
 
+class HookStaged(Event, frozen=True):
+    """A git hook generated and staged these files, by their digests, for a commit that then failed."""
+
+    kind = "hook.staged"
+
+    files: dict[str, str]
+
+
 class CommandsApproved(Event, frozen=True):
     """The person approved the commands that a plan names, by the id of their task."""
 

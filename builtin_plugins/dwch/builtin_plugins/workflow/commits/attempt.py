@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from dwch.builtin_plugins.workflow.commits import history, index_lock
 from dwch.builtin_plugins.workflow.commits.history import LoggedCommit
-from dwch.builtin_plugins.workflow.commits.index import Index
+from dwch.builtin_plugins.workflow.commits.index import Entries, Index
 from dwch.builtin_plugins.workflow.events import Paused, Resumed
 from dwch.builtin_plugins.workflow.state import tables
 from dwch.builtin_plugins.workflow.state.workspace import PENDING_COMMIT, Workspace, write
@@ -75,6 +75,8 @@ class AttemptRecord(Struct):
     """What was staged, before any hook ran."""
     verified: list[str] = field(default_factory=list)
     """The paths that a hook must not change. Like those below, they are paths of the index."""
+    theirs: list[str] | None = None
+    """The person's uncommitted paths, which a hook must not add. With None, it may add no path at all."""
     unstaged: dict[str, str] = field(default_factory=dict)
     staged: dict[str, str] = field(default_factory=dict)
 
@@ -126,10 +128,19 @@ class Attempt:
         return newest if certain else None
 
     def is_sound(self, made: LoggedCommit) -> bool:
-        """It is not if a hook staged content that no check has seen, or if another commit slipped in before it."""
-        record = self.record
-        restaged = self.index.between(record.tree, made.tree)[1] if made.tree != record.tree else {}
-        return made.parent == record.head and restaged.keys().isdisjoint(record.verified)
+        """It is not if a hook staged unchecked content or the person's work, or if another commit slipped in."""
+        is_as_verified = self.restaged(made.tree).keys().isdisjoint(self.record.verified)
+        return made.parent == self.record.head and is_as_verified and not self.swept_in(made.tree)
+
+    def restaged(self, tree: str) -> Entries:
+        """The entries that a hook has changed in that tree, as they were before."""
+        return self.index.between(self.record.tree, tree)[0] if tree != self.record.tree else {}
+
+    def swept_in(self, tree: str) -> Entries:
+        """Those of them that are the person's."""
+        record, entries = self.record, self.restaged(tree)
+        theirs = entries.keys() - record.staged.keys() if record.theirs is None else entries.keys() & record.theirs
+        return {path: entries[path] for path in theirs}
 
     def withdraw(self, made: LoggedCommit) -> bool:
         """Take a commit off its branch, unless another has come after it."""
@@ -158,8 +169,10 @@ class Attempt:
 
     def complete(self) -> None:
         record, made = self.record, self.made
-        if made and made.tree != record.tree and self._git.head() == made.hash:
-            self.index.replace(*self.index.between(record.tree, made.tree))  # what a hook has staged
+        if made and self._git.branch() == record.branch:
+            head = self._git.head()
+            if made.tree != record.tree or head != made.hash:  # a hook has staged more, or has made a commit too
+                self.index.replace(*self.index.between(record.tree, head))
         if event := record.event:
             if made and isinstance(event, Committed | RolledBack):
                 event = replace(event, hash=made.hash, authored=made.authored)

@@ -8,16 +8,17 @@ import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from dwch.builtin_plugins.workflow.commits import messages, modes, owned
+from dwch.builtin_plugins.workflow.commits import messages, modes, owned, staged
 from dwch.builtin_plugins.workflow.commits.attempt import Attempt
-from dwch.builtin_plugins.workflow.commits.index import Entries, hidden_from_status
+from dwch.builtin_plugins.workflow.commits.history import LoggedCommit
+from dwch.builtin_plugins.workflow.commits.index import Entries, Index, hidden_from_status
+from dwch.builtin_plugins.workflow.commits.kept_out import KeptOut
 from dwch.builtin_plugins.workflow.settings import PHASE_TEMPLATE
 from dwch.builtin_plugins.workflow.state.operations import git_directory
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
 from dwch.builtin_plugins.workflow.tasks import rewrites
 from dwch.builtin_plugins.workflow.tasks.rewrites import Files
-from dwch.hookspecs import OWN_FOLDER, STATE_FILE, DwchError, Processes, Ran, digest, name_some
-from dwch.hookspecs.events import Changed
+from dwch.hookspecs import OWN_FOLDER, DwchError, Processes, Ran, name_some
 
 _HOOK_REFUSED = 1  # the exit code of `git commit`; its own faults and a signer's give 128
 _AGAIN = "fix that, then run the command again"
@@ -71,6 +72,7 @@ class Commit:
         self._attempt = attempt
         self._verified = verified
         self._executable = executable or {}
+        self._kept_out = KeptOut(workspace.harness, attempt)
 
     def make(self, paths: Collection[str], message: str, mark: str) -> str:
         """The commit's hash, or "" if nothing differs from HEAD or the person makes all commits."""
@@ -79,20 +81,35 @@ class Commit:
         attempt, statuses = self._attempt, self._select(paths)
         if not statuses:
             return ""
-        self._refuse_to_lose_staged(statuses)
+        staged.require_copies(self._workspace, statuses, "not committed: it would replace")
         attempt.record.mark = mark
         self._harness.save(attempt.folder / "message", messages.marked(message, mark).encode())
         before = {path: self._harness.read(path) for path in statuses}
-        self._stage(statuses)
+        private = self._stage(statuses)
         if self._changed(self._verified):
             raise DwchError("files have changed since verify", hint="dwch verify")
+        try:
+            return self._commit(private, statuses, before)
+        except DwchError:
+            self._kept_out.remember_generated(private)
+            raise
+
+    def _commit(self, private: Index, statuses: Mapping[str, str], before: Files) -> str:
         ran, has_message = self._run_git()
         if ran.code == _HOOK_REFUSED and self._changed(before) and not self._changed(self._verified):
             self._stage(statuses)
             ran, has_message = self._run_git()
         if ran.code:
             raise self._failure(ran, has_message=has_message)
-        return self._accept()
+        made = self._find()
+        if self._kept_out.take_out(private, made):
+            # The hooks have passed, and would only stage the same again. The message is as they left it.
+            message = self._workspace.git.run("cat-file", "commit", made.hash).partition(b"\n\n")[2]
+            self._harness.save(self._attempt.folder / "message", message)
+            if (ran := self._run_git(hooks=False)[0]).code:
+                raise DwchError(f"git commit failed: {ran.output.strip()}", hint=_AGAIN)
+            made = self._find()
+        return self._accept(made)
 
     def _select(self, paths: Collection[str]) -> dict[str, str]:
         """The status of each path that goes in. A folder that has taken a file's place adds nothing."""
@@ -104,28 +121,7 @@ class Commit:
             statuses[path] = " M" if self._harness.read(path) else " D"
         return dict.fromkeys(self._executable, " M") | statuses
 
-    def _refuse_to_lose_staged(self, statuses: Mapping[str, str]) -> None:
-        """The index holds one version of a file. A staged one may go if a change of dwch's has a copy of it."""
-        twice = {path for path, status in statuses.items() if status[0] in "MAT" and status[1] in "MDT"}
-        twice.discard(STATE_FILE)
-        if not twice:
-            return
-        changes = self._harness.journal.read(Changed, since=self._workspace.state.phase.opened_at)
-        files = [file for change in changes for file in change.files]
-        # A rename to another letter case stages the old content under the new name.
-        known = {(file.path.casefold(), side) for file in files for side in (file.before, file.after)}
-        git = self._workspace.git
-
-        def is_known(path: str) -> bool:
-            forms = (git.run("cat-file", form, f":./{path}") for form in ("blob", "--filters"))
-            return any((path.casefold(), digest(content)) in known for content in forms)
-
-        if unique := [path for path in sorted(twice) if not is_known(path)]:
-            message = f"not committed: it would replace your staged version of {name_some(unique, 10)}"
-            hint = "commit that version first (git commit), or give it up (git restore --staged PATH); then try again"
-            raise DwchError(message, hint=hint)
-
-    def _stage(self, statuses: Mapping[str, str]) -> None:
+    def _stage(self, statuses: Mapping[str, str]) -> Index:
         """The person's index follows at once: after a kill it must never be behind the commit."""
         attempt = self._attempt
         index, record = attempt.index, attempt.record
@@ -141,8 +137,10 @@ class Commit:
         record.verified = [index.prefix + path for path in self._verified]
         # An entry of `git add --intent-to-add` would come back as a staged empty file.
         record.unstaged = record.unstaged or {path: "" if named[path] == " A" else present[path] for path in named}
+        self._kept_out.prepare(private)
         attempt.save()
         index.follow(private, present, record.staged)
+        return private
 
     def _modes_to_set(self, present: Entries, staged: Entries) -> dict[str, bool]:
         """A mode that the person has set with `git update-index --chmod` stays, as in a commit of their own."""
@@ -153,7 +151,7 @@ class Commit:
         asked = {self._attempt.index.prefix + path: mode for path, mode in self._executable.items()}
         return {path: present[path].startswith(modes.EXECUTABLE) for path in theirs} | asked
 
-    def _run_git(self) -> tuple[Ran, bool]:
+    def _run_git(self, *, hooks: bool = True) -> tuple[Ran, bool]:
         """Also whether git got as far as the message, which it writes to a file once the pre-commit hook has passed.
 
         Hooks are the project's programs, so they get its environment. A signer may need the terminal.
@@ -162,9 +160,11 @@ class Commit:
         with suppress(FileNotFoundError):
             os.utime(draft, (0, 0))
         earlier = draft.stat().st_mtime if draft.exists() else None
-        command = [self._workspace.git.program, "-c", "i18n.commitEncoding=UTF-8", "commit", "--quiet", "--allow-empty"]
-        command += ["--cleanup=whitespace", attempt.message_option]
-        ran = self._harness.get(Processes).git_commit(command, attempt.folder / "index", attempt.index.hooks)
+        folder = attempt.index.hooks if hooks else attempt.folder / "no-hooks"
+        command = [self._workspace.git.program, "-c", "i18n.commitEncoding=UTF-8"]
+        command += ["commit"] if hooks else ["-c", f"core.hooksPath={folder}", "commit", "--no-verify"]
+        command += ["--quiet", "--allow-empty", "--cleanup=whitespace", attempt.message_option]
+        ran = self._harness.get(Processes).git_commit(command, attempt.folder / "index", folder)
         return ran, draft.exists() and draft.stat().st_mtime != earlier
 
     def _failure(self, ran: Ran, *, has_message: bool) -> DwchError:
@@ -175,12 +175,14 @@ class Commit:
             return MessageError(output or "it printed nothing")
         return HookError(output or f"it rewrote {', '.join(rewritten) or 'nothing, and printed nothing'}", rewritten)
 
-    def _accept(self) -> str:
+    def _find(self) -> LoggedCommit:
+        if not (made := self._attempt.find_commit(certain=True)):
+            raise DwchError("the branch changed while the commit was made", hint="look at git log, then try again")
+        return made
+
+    def _accept(self, made: LoggedCommit) -> str:
         """Keep the commit that git has made, if it is what was verified."""
         attempt = self._attempt
-        made = attempt.find_commit(certain=True)
-        if not made:
-            raise DwchError("the branch changed while the commit was made", hint="look at git log, then try again")
         rewritten = self._changed(self._verified)
         edited = rewrites.beyond_tidying(self._harness, {path: self._verified[path] for path in rewritten})
         only_formatted = rewritten and not edited
@@ -190,6 +192,7 @@ class Commit:
             raise HookError(f"it rewrote {', '.join(rewritten) or 'the staged files'}", rewritten)
         if rewritten:
             self._harness.ui.note(f"changed during the commit, and left uncommitted: {name_some(rewritten, 10)}")
+        self._kept_out.report(made)
         attempt.made = made
         return made.hash
 

@@ -24,7 +24,7 @@ class Index:
         upwards, self.prefix, file, hooks = os.fsdecode(places).removesuffix("\n").split("\n", 3)
         self.file, self.hooks = root / file, root / hooks
         self._git = git
-        self._top = root / upwards
+        self.top = root / upwards
         self._tags: dict[str, str] = {}
         self._original: bytes | None = None
         """In a private copy that began with nothing staged, the person's index as it was then."""
@@ -51,7 +51,7 @@ class Index:
         if not head:
             private._run("read-tree", "--empty")
         elif private._differs_from(head):  # reading every tree takes 0.14 s on Django, and asking 0.007 s
-            private._run("read-tree", "--reset", head)
+            private.reset(head)
         elif self.file.exists():
             private._original = file.read_bytes()
         return private
@@ -64,13 +64,24 @@ class Index:
         for flag, paths in self._flagged(added).items():
             self._update(paths, f"--no-{flag}")
         self._update(added, "--add", "--replace")
-        return self._run("write-tree").decode().strip()
+        return self.tree()
 
     def set_executable(self, modes: Mapping[str, bool]) -> str:
         """Set or clear that permission, and return the id of the whole tree."""
         self._update([path for path, executable in modes.items() if executable], "--chmod=+x")
         self._update([path for path, executable in modes.items() if not executable], "--chmod=-x")
+        return self.tree()
+
+    def tree(self) -> str:
         return self._run("write-tree").decode().strip()
+
+    def reset(self, tree: str) -> None:
+        self._run("read-tree", "--reset", tree)
+
+    def dirty(self) -> set[str]:
+        """The changed and the untracked paths of the whole repository."""
+        listing = self._run("status", "--porcelain", "-z", "--no-renames", "-uall", "--ignore-submodules=dirty")
+        return {item[3:].removesuffix("/") for item in split(listing)}
 
     def follow(self, private: Index, old: Entries, new: Entries) -> None:
         """`replace`, for what a private copy has staged. If that copy differs in nothing else, it serves as it is."""
@@ -84,6 +95,7 @@ class Index:
         lines = [f"0 {'0' * len(old[path].split()[1])}\t{path}" for path in paths if old[path]]
         lines += [f"{entry}\t{path}" for path in paths for entry in new[path].splitlines()]
         if lines:
+            index_lock.wait_until_free(self.file)
             self._run("update-index", "-z", "--index-info", items=lines)
         kept = [path for path in paths if new[path]]
         if kept:  # until it has their times, git would read these files at each look; 1 is for a sparse checkout
@@ -93,7 +105,15 @@ class Index:
 
     def between(self, old: str, new: str) -> tuple[Entries, Entries]:
         """The entries in which two trees differ, as each has them."""
-        items = split(self._run("diff-tree", "-z", "-r", "--no-renames", old, new))
+        return self._differences("diff-tree", "--ignore-submodules=none", old, new)
+
+    def staged(self, head: str) -> tuple[Entries, Entries]:
+        """The same for a commit, or none, and this index. It leaves out conflicts and submodules."""
+        base = head or self._run("mktree").decode().strip()
+        return self._differences("diff-index", "--cached", "--diff-filter=u", "--ignore-submodules=all", base)
+
+    def _differences(self, command: str, *args: str) -> tuple[Entries, Entries]:
+        items = split(self._run(command, "-z", "-r", "--no-renames", *args, "--"))
         before, after = {}, {}
         for details, path in zip(items[::2], items[1::2], strict=True):
             old_mode, new_mode, old_id, new_id, _ = details.removeprefix(":").split()
@@ -116,7 +136,7 @@ class Index:
             self._run("update-index", *options, "-z", "--stdin", items=paths)
 
     def _run(self, *args: str, items: Iterable[str] = (), ok: Collection[int] = (0,)) -> bytes:
-        return self._git.run(*args, stdin=joined(items), env={"GIT_INDEX_FILE": str(self.file)}, cwd=self._top, ok=ok)
+        return self._git.run(*args, stdin=joined(items), env={"GIT_INDEX_FILE": str(self.file)}, cwd=self.top, ok=ok)
 
 
 def hidden_from_status(git: Git, root: Path, paths: Collection[str]) -> list[str]:

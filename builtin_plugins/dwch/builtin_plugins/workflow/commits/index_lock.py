@@ -5,12 +5,14 @@ The lock is a second name of the new file, so after a kill dwch can tell its own
 
 import os
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from dwch._support.removal import delete_file, replace_file
 
 _NEXT = "next-index"
+_WAIT_SECONDS = 1
 
 
 def exchange(index: Path, expected: bytes, new: Path) -> bool:
@@ -35,6 +37,13 @@ def release(index: Path, folder: Path) -> None:
         if _lock(index).samefile(folder / _NEXT):
             delete_file(_lock(index))
     delete_file(folder / _NEXT)
+
+
+def wait_until_free(index: Path) -> None:
+    """An editor's `git status` takes the lock for a moment whenever files change, and git itself does not wait."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while _lock(index).exists() and time.monotonic() < deadline:
+        time.sleep(0.02)
 
 
 def _lock(index: Path) -> Path:

@@ -47,7 +47,7 @@ def dwch_guard_files(harness: Harness) -> list[GuardFile]:
 
 @hookimpl
 def dwch_observe(harness: Harness, entry: Entry) -> None:
-    """A verification no longer holds once files have changed."""
+    """A verification no longer holds once files have changed, and git's index follows a restore."""
     from dwch.hookspecs.events import Changed
 
     if entry.kind != Changed.kind:
@@ -62,3 +62,7 @@ def dwch_observe(harness: Harness, entry: Entry) -> None:
     if workspace.open and workspace.state.verifications:
         with workspace.editing() as state:
             state.verifications.clear()
+    if change.origin is Origin.RESTORE:
+        from dwch.builtin_plugins.workflow.commits.staged import unstage_what_left
+
+        unstage_what_left(workspace, change)

@@ -16,7 +16,7 @@ from dwch.builtin_plugins.workflow.settings import TEMPLATE
 from dwch.builtin_plugins.workflow.state import paused, tables
 from dwch.builtin_plugins.workflow.state.steps import next_step
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
-from dwch.builtin_plugins.workflow.tasks import deviations, rewrites
+from dwch.builtin_plugins.workflow.tasks import deviations, ignored, rewrites
 from dwch.builtin_plugins.workflow.tasks.changes import TaskChanges, note_beginning
 from dwch.builtin_plugins.workflow.tasks.deviations import Deviation
 from dwch.builtin_plugins.workflow.tasks.rewrites import Files
@@ -128,6 +128,7 @@ class TaskCommitter:
     def _approve_questions(self, work: TaskChanges) -> None:
         """Ask about all that makes the pass doubtful. A model must not be able to weaken its own checks unseen."""
         raised = [question for report in work.verdict().checks for question in report.questions]
+        raised += ignored.questions(work)
         if not (questions := [question for question in dict.fromkeys(raised) if question not in self._approved]):
             return
         paths = {question.path for question in questions}
@@ -168,20 +169,21 @@ class TaskCommitter:
 
     def _other_files(self, work: TaskChanges) -> Files:
         harness = self.workspace.harness
-        changed = [path for path in work.others() if not owned.is_own(self.workspace, path)]
+        forced = {path: harness.read(path) for path in ignored.forced_in(work)}
+        changed = [path for path in work.others() if not owned.is_own(self.workspace, path) and path not in forced]
         changed = [path for path in changed if not is_unreadable(harness.root / path)]  # git could not add those
         others = [path for path in work.not_private(changed, work.dirty) if not is_in_conflict(self.workspace, path)]
         if not others:
-            return {}
+            return forced
         files = {path: harness.read(path) for path in others}
         listing = "\n".join(["Also changed since the task began:", *(f"  {path}" for path in others)])
         # A loop runs on while the person works on other things, so nobody is asked and nothing is swept in.
         if harness.looping:
             harness.ui.note(listing)
         elif harness.approve("Include them in the commit?", detail=listing):
-            return files
+            return files | forced
         harness.ui.note("They are left out of the commit.")
-        return {}
+        return forced
 
     def _after_hook(self, error: HookError, work: TaskChanges, others: Files) -> CommitResult | Verification:
         harness = self.workspace.harness

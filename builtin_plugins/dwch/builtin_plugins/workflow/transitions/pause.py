@@ -6,6 +6,7 @@ from contextlib import suppress
 from msgspec.structs import replace
 
 from dwch._support.clock import timestamp
+from dwch.builtin_plugins.workflow.commits import staged
 from dwch.builtin_plugins.workflow.commits.attempt import Attempt, all_or_nothing
 from dwch.builtin_plugins.workflow.commits.branch import require_branch
 from dwch.builtin_plugins.workflow.commits.commit import commit_lifecycle, commit_lines
@@ -69,6 +70,8 @@ def _require_separable(work: TaskChanges) -> None:
     if moved := work.submodules():
         message = f"the task has moved the submodule {moved[0]}, which cannot be set aside"
         raise DwchError(message, hint="finish the task first")
+    statuses = {path: work.dirty[path] for path in work.paths if path in work.dirty}
+    staged.require_copies(work.workspace, statuses, "not paused: it cannot set aside")
 
 
 def _kept(work: TaskChanges) -> PausedWork:
