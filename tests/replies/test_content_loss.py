@@ -154,7 +154,7 @@ def test_code_may_move_to_another_file_but_not_vanish_on_the_way(resolve):
 
 
 def test_a_markdown_heading_is_no_comment(resolve):
-    assert not verdicts(resolve(file("a.md", "# Existing code\n"), {"a.md": OLD}))
+    assert not verdicts(resolve(file("a.md", "# Overview\n"), {"a.md": OLD}))
 
 
 @pytest.mark.parametrize(
@@ -168,19 +168,6 @@ def test_a_markdown_heading_is_no_comment(resolve):
 def test_an_edit_sent_as_a_file_is_refused(resolve, body):
     (refusal,) = content_loss.judge_edit_as_file(resolve(file("a.py", body), {"a.py": OLD}).change)
     assert "send it as EDIT" in refusal.reason
-
-
-@pytest.mark.parametrize(("times", "left", "asked"), [(20, 2, True), (20, 15, False), (3, 0, False)])
-def test_dropping_most_of_a_long_file_is_a_question(resolve, times, left, asked):
-    resolved = resolve(file("a.py", OLD * left), {"a.py": OLD * times})
-    assert any(content_loss.judge_shrinking(resolved.change)) == asked
-
-
-@pytest.mark.parametrize(("moved", "asked"), [(50, False), (10, True)])
-def test_lines_that_move_to_another_file_do_not_shrink_one(resolve, moved, asked):
-    lines = [f"step({n})\n" for n in range(60)]
-    reply = file("a.py", "import b\n") + file("b.py", "".join(lines[:moved]))
-    assert any(content_loss.judge_shrinking(resolve(reply, {"a.py": "".join(lines)}).change)) == asked
 
 
 @pytest.mark.parametrize(
@@ -404,3 +391,37 @@ def test_yes_in_a_loop_approves_no_possible_placeholder(resolve, looping, kind):
     resolved = resolve(file("a.py", new), {"a.py": OLD})
     found = content_loss.judge_placeholders(resolved.harness.derive(yes=True, looping=looping), resolved.change)
     assert list(map(type, found)) == [kind]
+
+
+STEPS = "".join(f"Step {n}: turn the knob number {n}.\n" for n in range(8))
+GUIDE = f"# Tool\n\n{NEW * 3}\n## Use\n\n{{}}".format
+NAV = f"<body>\n{NEW}<nav>\n{{}}</nav>\n".format
+PACKAGE = '{{\n "name": "x",\n "scripts": {}\n}}\n'.format
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.md", GUIDE(STEPS), GUIDE("*The rest of the document is unchanged.*\n")),
+        ("a.md", GUIDE(STEPS), GUIDE("Same as before.\n")),
+        ("a.md", GUIDE(STEPS), GUIDE("以下内容保持不变。\n")),
+        ("a.md", GUIDE(STEPS), GUIDE("## Rest of the file unchanged\n")),
+        ("a.html", NAV(STEPS), NAV("existing links here\n")),
+        ("a.tsx", NAV(STEPS), NAV("<p>existing links here</p>\n")),
+        ("a.json", PACKAGE('{\n  "a": "b",\n  "c": "d",\n  "e": "f"\n }'), PACKAGE('"unchanged"')),
+    ],
+)
+def test_a_placeholder_that_is_plain_text_is_refused(resolve, path, old, new):
+    assert list(map(type, placeholders(resolve(file(path, new), {path: old})))) == [Refusal]
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new"),
+    [
+        ("a.md", GUIDE(STEPS), GUIDE(STEPS + "The default is unchanged.\n")),
+        ("a.md", GUIDE("The port is omitted.\n"), GUIDE("The host is omitted.\n")),
+        ("a.py", f"def f():\n{IMAGE}", "def f():\n    return unchanged\n"),
+    ],
+)
+def test_the_same_words_pass_if_they_stand_for_nothing(resolve, path, old, new):
+    assert not placeholders(resolve(file(path, new), {path: old}))

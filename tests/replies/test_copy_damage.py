@@ -125,3 +125,10 @@ def test_an_edit_is_repaired_too(resolve, path, replacement, after):
 @pytest.mark.parametrize("replacement", ["2 | b\n3 | B\n", "2 | B\n3 | C\n", "2: b\n", "b\n+B\n"])
 def test_and_refused(resolve, replacement):
     assert "the new text has" in resolve(edit("a.js", "b\n", replacement), {"a.js": "a\nb\nc\n"}).objections
+
+
+@pytest.mark.parametrize("line", ["rest = hosts[web:3]", "a = rows[0][reference:2]", "a = text[cite_start]"])
+def test_a_mark_that_may_be_a_subscript_is_never_removed(resolve, line):
+    resolved = resolve(file("a.py", f"{line}\n"))
+    assert resolved.written == {"a.py": f"{line}\n"}
+    assert "wider markers" in resolved.objections

@@ -2,7 +2,8 @@ import codecs
 
 import pytest
 
-from dwch.hookspecs import Outlines, read_text
+from dwch.builtin_plugins.replies.guards import guessed_encoding
+from dwch.hookspecs import Outlines, Refusal, read_text
 from support import edit, file
 from systems import wine_lacks
 
@@ -203,3 +204,29 @@ def test_new_files_follow_the_project(asked):
     project.apply("".join(file(path, "é\n") for path in wanted)).expect(0)
     assert {path: (project.root / path).read_bytes() for path in wanted} == wanted
     project.commit()
+
+
+JAVA = {"A.java": f"// {TEXTS['gbk']}\n".encode("gbk"), "B.java": "b\n"}
+
+
+@pytest.mark.parametrize(
+    ("path", "reply"), [("B.java", edit("B.java", "b\n", "你好\n")), ("N.java", file("N.java", "你好\n"))]
+)
+def test_the_first_text_beyond_ascii_follows_the_files_of_its_kind(asked, path, reply):
+    project = asked(JAVA)
+    project.apply(reply).expect(1, "not approved", "written in gb18030")
+    looping = project.harness().derive(yes=True, looping=True)
+    (verdict,) = guessed_encoding.judge(looping, looping.resolve(looping.parse(reply)).change)
+    assert isinstance(verdict, Refusal)
+    project.apply(reply, "--yes").expect(0)
+    assert (project.root / path).read_bytes() == "你好\n".encode("gbk")
+
+
+@pytest.mark.parametrize(
+    ("files", "path"),
+    [({}, "n.md"), ({"C.java": "// 价格\n"}, "N.java"), ({".gitattributes": "N.java encoding=utf-8\n"}, "N.java")],
+)
+def test_one_old_file_does_not_decide_for_all(asked, files, path):
+    project = asked(JAVA | files)
+    project.apply(file(path, "你好\n")).expect(0)
+    assert (project.root / path).read_bytes() == "你好\n".encode()

@@ -79,6 +79,11 @@ def fence(label, body="y = 1\n"):
         "Put this at the top of `old.py`:\n" + fence("python", "# Copyright\n"),
         fence("sh", "echo numpy >> requirements.txt\n"),
         fence("sh", "touch pkg/__init__.py\n"),
+        fence("python") + "Put that in old.py.\n",
+        "In old.py, change `return 1` to `return not 2`.\n",
+        "- Replace `return 1` in `old.py` with `return 2`\n",
+        "Add `import os` to `old.py`.\n",
+        "在 old.py 中，把 `return 1` 改为 `return 2`。\n",
     ],
 )
 def test_a_change_in_the_prose_refuses_the_reply(resolve, change):
@@ -115,6 +120,10 @@ def test_a_change_in_the_prose_refuses_the_reply(resolve, change):
         "`old.py`:\nIt only has helper() in it.\n",
         "Make your own `.env.local`:\n" + fence("bash", "cp .env.example .env.local\n"),
         "Should I delete old.py?\n",
+        "Change `port` in `conf/app.yaml` to move the server.\n",
+        "To move the server, change `port: 1` to `port: 2` in `conf/app.yaml`.\n",
+        "In a.py, change `x = 1` to `x = 2`.\n",
+        fence("python", "print(x)\n") + "Then run old.py.\n",
         "This removes the crash in `old.py`.\n",
         "I removed the value that `old.py` relied on by accident.\n",
         "已删除多余的判断，`old.py` 可以正常运行。\n",
@@ -289,3 +298,11 @@ def test_a_private_file_gives_no_hint_of_its_lines(resolve):
 def test_a_definition_in_a_less_usual_form_is_a_change(resolve, path, head):
     reply = file("new.txt", "x\n") + f"`{path}` needs this one as well:\n```\n{head}\n  sum(items)\nend\n```\n"
     assert f"opens a code fence for {path}" in resolve(reply, {path: "start()\n"}).objections
+
+
+def test_a_fence_with_no_file_name_is_known_by_what_it_defines(asked):
+    project, new = asked(FILES), fence("python", "def helper():\n    return 2\n")
+    for lead in ("And update it to match:", "Y helper() queda así:"):
+        project.apply(f"{SOUND}{lead}\n{new}", "--dry-run").expect(1, "code fence for old.py")
+    quoted = "The caller is helper():\n" + fence("python", FILES["old.py"])
+    project.apply(f"{SOUND}For example, a helper of your own:\n{new}{quoted}").expect(0)

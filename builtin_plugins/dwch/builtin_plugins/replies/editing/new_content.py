@@ -1,10 +1,13 @@
 """Turning a FILE block's body, or the pairs of an EDIT block, into a file's new bytes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+
+from msgspec.structs import replace
 
 from dwch._support.conventions import Conventions, ProjectConventions
 from dwch._support.notebooks import is_notebook, shown, with_cells
 from dwch.builtin_plugins.replies.editing.editor import Editor
+from dwch.builtin_plugins.replies.editing.sibling_encoding import sibling_encoding
 from dwch.builtin_plugins.replies.editing.text_file import TextFile, text_file
 from dwch.builtin_plugins.replies.parsing.edit_pairs import Pair
 from dwch.builtin_plugins.replies.repairs.makefile_tabs import commands_without_tab
@@ -26,7 +29,7 @@ def content_after_file(harness: Harness, path: str, content: bytes | None, body:
     if not content or file.binary:
         if not body:
             return b""
-        conventions = _conventions(harness, path)
+        conventions = _conventions(harness, path, lines)
         file = TextFile.new(conventions)
         final_newline &= conventions.final_newline
     else:
@@ -43,23 +46,30 @@ def content_after_edit(harness: Harness, path: str, content: bytes, pairs: Seque
         file = TextFile(cells := shown(path, content))
         Editor(path, cells, file, harness.ui.warn).apply(pairs)
         return with_cells(content, file.encode().decode(errors="replace"))
-    file = text_file(harness, path, content) if content else TextFile.new(_conventions(harness, path))
+    new = [line for pair in pairs for line in pair.replacement]
+    file = text_file(harness, path, content) if content else TextFile.new(_conventions(harness, path, new))
     if file.binary:
         raise RefusedError("is not a text file, so it cannot be edited")
-    _adopt_project_encoding(harness, path, file, (line for pair in pairs for line in pair.replacement))
+    _adopt_project_encoding(harness, path, file, [*file.lines, *new])
     old = list(file.lines)
     Editor(path, content, file, harness.ui.warn).apply(pairs)
     return _with_makefile_tabs(harness, path, file, old)
 
 
-def _conventions(harness: Harness, path: str) -> Conventions:
-    return ProjectConventions(harness, [path]).of(path)
+def _conventions(harness: Harness, path: str, lines: Sequence[str] = ()) -> Conventions:
+    """If the project names no encoding for these lines, the files of the same kind may show one."""
+    conventions = ProjectConventions(harness, [path]).of(path)
+    text = "".join(lines)
+    if conventions.encoding or text.isascii() or not (usual := sibling_encoding(harness, path, lines)):
+        return conventions
+    fits = text.encode(usual, "ignore").decode(usual) == text
+    return replace(conventions, encoding=usual) if fits else conventions
 
 
-def _adopt_project_encoding(harness: Harness, path: str, file: TextFile, new: Iterable[str]) -> None:
+def _adopt_project_encoding(harness: Harness, path: str, file: TextFile, lines: Sequence[str]) -> None:
     """Asking the project costs a run of git, and matters only for text that is not ASCII."""
-    if file.encoding_is_open and not all(map(str.isascii, new)):
-        file.adopt(_conventions(harness, path).encoding)
+    if file.encoding_is_open and not all(map(str.isascii, lines)):
+        file.adopt(_conventions(harness, path, lines).encoding)
 
 
 def _with_makefile_tabs(harness: Harness, path: str, file: TextFile, old: Sequence[str]) -> bytes:

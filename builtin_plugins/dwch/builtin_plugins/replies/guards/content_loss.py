@@ -8,34 +8,36 @@ from dwch._support.lazy_regex import lazy_regex
 from dwch._support.notebooks import shown
 from dwch.builtin_plugins.replies.editing.text_file import text_file
 from dwch.builtin_plugins.replies.guards.placeholders.layout import Placement
+from dwch.builtin_plugins.replies.guards.placeholders.plain_text import worded_placeholder
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Rewrite
 from dwch.builtin_plugins.replies.guards.placeholders.suspicion import possible_placeholder
 from dwch.builtin_plugins.replies.guards.placeholders.verdicts import placeholder
+from dwch.builtin_plugins.replies.guards.unsure import question_or_refusal
 from dwch.builtin_plugins.replies.parsing.grammar import FIND, WIDTH, marker
 from dwch.builtin_plugins.replies.text.file_types import is_patch
 from dwch.builtin_plugins.replies.text.lines import lines_of
-from dwch.hookspecs import Change, FileState, Harness, Question, Refusal, one_line
+from dwch.hookspecs import Change, Harness, Question, Refusal, one_line
 
-_LONG_LINES, _LONG_BYTES = 40, 4000
 _LONGEST_QUOTE = 200
 _SHORTEST_DISTINCT_LINE = 8
 _PATCH = lazy_regex(rf"^(?:{marker(FIND)}|<<<<<<< SEARCH|@@ -\d+(?:,\d+)? \+\d+(?:,\d+)? @@.*)$", re.MULTILINE)
 
 
 def judge_placeholders(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
-    old, new = _versions(harness, change)
-    added = {line: path for path in new for line in _only_in(new[path], old[path])}
+    old, new = versions(harness, change)
+    added = added_lines(old, new)
     removed = {line: path for path in old for line in _only_in(old[path], new[path])}
     for path, lines in new.items():
         if old[path]:
             rewrite = Rewrite(path, old[path], lines, added)
-            if not (found := placeholder(rewrite)) and (comment := possible_placeholder(rewrite)):
-                quoted = one_line(comment[:_LONGEST_QUOTE])
+            found, doubtful = placeholder(rewrite), ""
+            if not found and (worded := worded_placeholder(rewrite)):
+                doubtful, loss = worded
+                found = (doubtful, len(loss.lost)) if loss.net_loss > 0 else None
+            if not found and (doubtful := doubtful or possible_placeholder(rewrite)):
+                quoted = one_line(doubtful[:_LONGEST_QUOTE])
                 doubt = f"{path} loses lines at the new comment `{quoted}`, which may be a placeholder"
-                if harness.looping and harness.yes:  # nobody would look, and the model knows
-                    yield Refusal(f"{doubt}; send the missing lines, or the same change without it", path=path)
-                else:
-                    yield Question(doubt, path=path)
+                yield question_or_refusal(harness, path, doubt, "send the missing lines, or the same change without it")
         elif source := _source(lines, removed):
             # Code that moves to a new file can be lost on the way. Other comments there may well be new.
             left = [line for line in old[source] if line.strip() in removed]
@@ -55,33 +57,12 @@ def judge_edit_as_file(change: Change) -> Iterator[Refusal]:
             yield Refusal("the body of this FILE block is an edit, not the file; send it as EDIT", path=file.path)
 
 
-def judge_shrinking(change: Change) -> Iterator[Question]:
-    """Lines that move to another file are not lost."""
-    added: set[bytes] | None = None
-    for file in change.files:
-        if file.replaced and file.before and file.after and _loses_most(file.before.content, file.after.content):
-            old, new = file.before.content, file.after.content
-            if added is None:
-                added = {line for each in change.files for line in _stripped(each.after) - _stripped(each.before)}
-            moved = (_stripped(file.before) - _stripped(file.after)) & added
-            elsewhere = b"".join(line for line in old.splitlines(keepends=True) if line.strip() in moved)
-            if _loses_most(old, new + elsewhere):
-                lines, left = old.count(b"\n"), new.count(b"\n")
-                sizes = f"{lines} lines ({len(old)} bytes) become {left} ({len(new)} bytes)"
-                yield Question(f"{file.path} would lose most of its content: {sizes}", path=file.path)
+def added_lines(old: dict[str, list[str]], new: dict[str, list[str]]) -> dict[str, str]:
+    """The stripped lines that a change adds, each with its path."""
+    return {line: path for path in new for line in _only_in(new[path], old[path])}
 
 
-def _loses_most(old: bytes, new: bytes) -> bool:
-    lines, left = old.count(b"\n"), new.count(b"\n")
-    is_long = lines >= _LONG_LINES or len(old) >= _LONG_BYTES
-    return is_long and (len(new) * 2 < len(old) or (left * 2 < lines and len(new) * 4 < len(old) * 3))
-
-
-def _stripped(state: FileState | None) -> set[bytes]:
-    return set(map(bytes.strip, state.content.splitlines())) if state else set()
-
-
-def _versions(harness: Harness, change: Change) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+def versions(harness: Harness, change: Change) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """The lines of each file before and after, under the path that it has after."""
     moved = {file.moved_from for file in change.files}
     states = {file.path: file.before for file in change.files}

@@ -13,7 +13,14 @@ from dwch.builtin_plugins.replies.parsing.edit_pairs import valid_pairs
 from dwch.builtin_plugins.replies.parsing.grammar import END, literal_width, marker
 from dwch.builtin_plugins.replies.repairs import citations, line_prefixes
 from dwch.builtin_plugins.replies.text.fences import PLAIN_LABELS, code_blocks, fence_lines
-from dwch.builtin_plugins.replies.text.file_types import ending_of, is_code, is_markdown, is_patch, language_of
+from dwch.builtin_plugins.replies.text.file_types import (
+    ending_of,
+    is_code,
+    is_markdown,
+    is_patch,
+    is_program,
+    language_of,
+)
 from dwch.builtin_plugins.replies.text.lines import lines_of
 from dwch.builtin_plugins.replies.text.syntax import quoted_lines
 from dwch.hookspecs import Block, Change, Harness, Refusal
@@ -93,7 +100,7 @@ class _Versions:
         """Numbers in any style, where they cannot be the keys, the values or the list of a file."""
         if line_prefixes.after_counters(self._old):
             return
-        program = bool(language_of(self._path)) and self._ending not in ("yaml", "yml", "json", "jsonc", "toml")
+        program = is_program(self._path)
         for lines in sent:
             rests = line_prefixes.after_counters(lines)
             start = next((index for index, line in self._added.items() if line == lines[0]), None) if rests else None

@@ -3,30 +3,49 @@
 from collections.abc import Iterator
 
 from dwch._support.conventions import ProjectConventions
-from dwch._support.encodings import declared_encoding, is_utf8
+from dwch._support.encodings import HOW_TO_SETTLE, declared_encoding, is_utf8
+from dwch.builtin_plugins.replies.editing.sibling_encoding import sibling_encoding
 from dwch.builtin_plugins.replies.editing.text_file import text_file
-from dwch.hookspecs import Change, Harness, Question, name_some, printable
+from dwch.builtin_plugins.replies.guards.unsure import question_or_refusal
+from dwch.hookspecs import Change, FileChange, Harness, Question, Refusal, name_some, printable
 
+_REMEDY = f"use ASCII or escape sequences, or else tell the user: {HOW_TO_SETTLE}"
 _MOST_NAMED = 10
 _LAST_OF_TWO_BYTES = "\u07ff"
 
 
-def judge(harness: Harness, change: Change) -> Iterator[Question]:
-    """A character that the file holds already gets the same bytes, even if the guess is wrong. Another may not."""
+def judge(harness: Harness, change: Change) -> Iterator[Question | Refusal]:
     before = {file.path: file.before for file in change.files}
     for file in change.files:
-        old = before[file.moved_from or file.path]
-        if not old or not file.after or old.content.isascii() or file.after.content.isascii():
+        if not file.after or file.after.content.isascii():
             continue
-        text = text_file(harness, file.moved_from or file.path, old.content)
-        is_unsure = text.guessed or _is_utf8_by_chance(harness, file.moved_from or file.path, old.content)
-        new = text.reread(file.after.content) if is_unsure else []
-        if not new or declared_encoding(new) != declared_encoding(text.lines):  # then the declared one is used
-            continue
-        if added := sorted(each for each in set("".join(new)) - set("".join(text.lines)) if not each.isascii()):
-            names = printable(name_some(added, _MOST_NAMED))
-            reason = f"{file.path} seems to be in {text.encoding}; if it is not, these would be garbled: {names}"
-            yield Question(reason, path=file.path)
+        if (old := before[file.moved_from or file.path]) and not old.content.isascii():
+            doubt = _about_new_characters(harness, file, old.content, file.after.content)
+        else:
+            doubt = _about_siblings(harness, file.path, file.after.content)
+        if doubt:
+            yield question_or_refusal(harness, file.path, doubt, _REMEDY)
+
+
+def _about_new_characters(harness: Harness, file: FileChange, old: bytes, content: bytes) -> str:
+    """A character that the file holds already gets the same bytes, even if the guess is wrong. Another may not."""
+    text = text_file(harness, file.moved_from or file.path, old)
+    is_unsure = text.guessed or _is_utf8_by_chance(harness, file.moved_from or file.path, old)
+    new = text.reread(content) if is_unsure else []
+    if not new or declared_encoding(new) != declared_encoding(text.lines):  # then the declared one is used
+        return ""
+    added = sorted(each for each in set("".join(new)) - set("".join(text.lines)) if not each.isascii())
+    names = printable(name_some(added, _MOST_NAMED))
+    return names and f"{file.path} seems to be in {text.encoding}; if it is not, these would be garbled: {names}"
+
+
+def _about_siblings(harness: Harness, path: str, content: bytes) -> str:
+    """A file's first text beyond ASCII follows the files of its kind, whose encoding is a guess too."""
+    usual = sibling_encoding(harness, path, content.decode("latin-1").split("\n"))
+    if not usual or ProjectConventions(harness, [path]).encoding_to_read(path):
+        return ""
+    written = "utf-8" if is_utf8(content) else usual
+    return f"{path} would be written in {written}, and the other files of its kind seem to be in {usual}"
 
 
 def _is_utf8_by_chance(harness: Harness, path: str, content: bytes) -> bool:

@@ -12,6 +12,7 @@ def dwch_change_reviews(harness: Harness) -> list[ChangeReview]:
         guessed_encoding,
         lost_folder,
         repeated_reply,
+        shrinking,
         unseen_content,
     )
 
@@ -23,6 +24,6 @@ def dwch_change_reviews(harness: Harness) -> list[ChangeReview]:
         doubt("lost-folder", partial(lost_folder.judge, harness), order=25),
         doubt("placeholder", partial(content_loss.judge_placeholders, harness), order=30),
         doubt("edit-as-file", content_loss.judge_edit_as_file, order=40),
-        doubt("shrinking", content_loss.judge_shrinking, order=50),
+        doubt("shrinking", partial(shrinking.judge, harness), order=50),
         review("guessed-encoding", partial(guessed_encoding.judge, harness), order=60),
     ]

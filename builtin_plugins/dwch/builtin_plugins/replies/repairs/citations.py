@@ -22,6 +22,8 @@ _KINDS = {
     "a span": lazy_regex(r"\[span_\d+\]\((?:start|end)_span\)"),
 }
 _HINT = lazy_regex("\ue200|cit[ea]|†|_span|【turn|<grok|\\[(?:web|attached_file|reference):")
+_SUBSCRIPT = lazy_regex(r"\[\w+(?:: ?[\d, -]+)?\]")
+_BEFORE_CODE = lazy_regex(r"[\w)\]'\"]$|(?:[=(\[,:]|\b(?:return|in)) ?$")
 _QUOTES = "`'\""
 
 
@@ -44,6 +46,11 @@ def may_hold_marks(text: str) -> bool:
 def holds_words(line: str) -> bool:
     """Whether a mark wraps a part of the sentence, such as a name, which would go with it."""
     return bool(re.search("\ue200(?![a-z_]{0,30}cite)", line))
+
+
+def may_be_subscript(line: str, spans: list[tuple[int, int]]) -> bool:
+    """Whether a mark could also be a slice, an index or a list in a program, as in `hosts[web:3]`."""
+    return any(_SUBSCRIPT.fullmatch(line, start, end) and _BEFORE_CODE.search(line[:start]) for start, end in spans)
 
 
 def without(line: str, spans: list[tuple[int, int]]) -> str:

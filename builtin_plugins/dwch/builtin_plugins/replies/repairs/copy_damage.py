@@ -103,7 +103,7 @@ class Repair:
             self.notes.append(f"removed {what} from the code for {self._path}")
 
     def _remove_citations(self) -> None:
-        """A mark in a string or in a code span may be meant, and is left for the guard to refuse."""
+        """A mark in a string or a code span, or one that reads as code, may be meant. The guard refuses those."""
         lines = self.lines
         if not citations.may_hold_marks("\n".join(lines)) or file_types.is_patch(self._path):
             return
@@ -113,6 +113,8 @@ class Repair:
             return
         for index, spans in marks.items():
             if _in_quotes(self._path, lines[index], spans) or citations.holds_words(lines[index]):
+                return
+            if file_types.is_code(self._path) and citations.may_be_subscript(lines[index], spans):
                 return
         self.lines = [citations.without(line, marks.get(index, [])) for index, line in enumerate(lines)]
         self.notes.append(f"removed the chat's citation marks from the text for {self._path}")

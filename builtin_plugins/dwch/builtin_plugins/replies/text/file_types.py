@@ -74,6 +74,10 @@ def language_of(path: str) -> str:
     return next(iter(_labels_of(path)), "")
 
 
+def is_program(path: str) -> bool:
+    return language_of(path) not in ("", "json", "toml", "yaml")
+
+
 def is_markdown(path: str) -> bool:
     return ending_of(path) in _MARKDOWN_ENDINGS
 

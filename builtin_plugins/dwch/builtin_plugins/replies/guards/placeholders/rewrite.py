@@ -83,7 +83,7 @@ class Rewrite:
     """A file's old and new lines. `elsewhere` has the stripped lines that the change adds, with their paths."""
 
     def __init__(self, path: str, old: Sequence[str], new: Sequence[str], elsewhere: Mapping[str, str]) -> None:
-        self._path = path
+        self.path = path
         self._lines = new
         self._elsewhere = elsewhere
         self._reader = CommentReader(path)
@@ -190,9 +190,9 @@ class Rewrite:
 
     def _placement_of_ellipsis(self, index: int, added: dict[int, Line]) -> Placement:
         """Three dots belong in a document's examples, and in Python as the body of a new definition or an overload."""
-        if self._path.endswith(_DOCUMENTS) and self.new.depth(index):
+        if self.path.endswith(_DOCUMENTS) and self.new.depth(index):
             return Placement.ABOVE_OLD
-        if self._path.endswith((".py", ".pyi")) and "#" not in self.new.texts[index] and added[index].comment == "...":
+        if self.path.endswith((".py", ".pyi")) and "#" not in self.new.texts[index] and added[index].comment == "...":
             head = added[index].code or (added[index - 1].code if index - 1 in added else "")
             replaces = any(name in self._old_definitions and self._definitions[name] == 1 for name in defined([head]))
             if head.endswith(":") and not replaces:
@@ -228,7 +228,7 @@ class Rewrite:
 
     @cached_property
     def in_strings(self) -> set[int]:
-        quoted = quoted_lines(self._path, self._lines)
+        quoted = quoted_lines(self.path, self._lines)
         return {index for index, place in enumerate(self.new.places) if place in quoted}
 
     @cached_property
@@ -242,7 +242,7 @@ class Rewrite:
     @cached_property
     def _unbound(self) -> set[str]:
         """The names that old lines still use, and that the new file binds nowhere."""
-        if not language_of(self._path):
+        if not language_of(self.path):
             return set()
         kept = [text for text in self.new.texts if text not in self._added_texts]
         added = [line.code for line in self._reader.read(list(self._added_texts))]

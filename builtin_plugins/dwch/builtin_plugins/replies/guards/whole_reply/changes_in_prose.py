@@ -66,7 +66,7 @@ def _instruction(prose: Prose, index: int) -> str:
         return f"holds a command that changes {path}"
     listed = _is_listed_for_removal(prose, index)
     has_verb = wording.REMOVES.search(line) or _ARROW.search(line) or wording.orders_one_more_change(line)
-    if not (heading or above_code or listed or has_verb):  # most lines need no look at the disk
+    if not (heading or above_code or listed or has_verb or commands):  # most lines need no look at the disk
         return ""
     for sentence in [line] if heading else wording.sentences(line):
         names = prose.mentions(sentence)
@@ -83,6 +83,7 @@ def _instruction(prose: Prose, index: int) -> str:
                 return f"is a heading for {name.path}, which no block changes"
             # A list after the blocks holds suggestions, and one before them a plan, which `cut_off` judges.
             by_hand = not wording.LIST_ITEM.match(line) and wording.orders_one_more_change(sentence)
+            by_hand = by_hand or wording.dictates_code(sentence, names)
             if by_hand and name.path in prose.project_files and prose.touched.isdisjoint(each.path for each in names):
                 return f"asks for a change to {name.path}"
     return ""

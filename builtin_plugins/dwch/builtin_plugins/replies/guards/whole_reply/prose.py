@@ -10,6 +10,7 @@ from posixpath import basename, dirname
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.replies.blocks import all_blocks, paths_in
+from dwch.builtin_plugins.replies.guards.seen_files import SeenFiles
 from dwch.builtin_plugins.replies.parsing.frame import frame_word
 from dwch.builtin_plugins.replies.text.fences import PLAIN_LABELS, CodeBlock, code_blocks
 from dwch.builtin_plugins.replies.text.lines import lines_of
@@ -82,6 +83,10 @@ class Prose:
         """Those that git does not ignore."""
         git = self._harness.find(Git)
         return set(git.files()) if git else set()
+
+    @cached_property
+    def seen_files(self) -> list[str]:
+        return sorted(SeenFiles(self._harness, None).paths)
 
     @cached_property
     def untouched_folders(self) -> set[str]:

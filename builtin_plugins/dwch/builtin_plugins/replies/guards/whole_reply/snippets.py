@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.replies.guards.placeholders.words import assigned, words
 from dwch.builtin_plugins.replies.guards.whole_reply import wording
 from dwch.builtin_plugins.replies.guards.whole_reply.prose import Prose
 from dwch.builtin_plugins.replies.text.fences import PLAIN_LABELS, CodeBlock
@@ -51,7 +52,8 @@ def read_snippets(prose: Prose) -> Iterator[Snippet]:
             following = prose.snippets[number + 1 : number + 2]
             owns_next_line = not following or following[0].opener.index > code.end + 2
             others = _names_of_previous(prose, previous, code)
-            snippet = replace(snippet, others=others or (_names_below(prose, code) if owns_next_line else []))
+            others = others or (_names_below(prose, code) if owns_next_line else [])
+            snippet = replace(snippet, others=others or _owners(prose, snippet))
         yield snippet
         previous = snippet
 
@@ -107,9 +109,31 @@ def _names_of_previous(prose: Prose, previous: Snippet | None, code: CodeBlock) 
 
 
 def _names_below(prose: Prose, code: CodeBlock) -> list[Mention]:
-    """A new file that the next line names, as in "save this as"."""
-    names = [each for each in prose.mentions(prose.line_after(code.end), code.opener.label) if not each.exists]
-    return [each for each in names if each.path not in prose.touched and is_labelled_as(each.path, code.opener.label)]
+    """A file that the next line names, as in "save this as". One that exists may be named for other reasons."""
+    line = prose.line_after(code.end)[:LONGEST_LINE]
+    names = prose.mentions(line, code.opener.label)
+    if wording.PLACES_CODE.search(line) and not wording.is_hedged(line):
+        return names
+    new = (each for each in names if not each.exists and each.path not in prose.touched)
+    return [each for each in new if is_labelled_as(each.path, code.opener.label)]
+
+
+def _owners(prose: Prose, snippet: Snippet) -> list[Mention]:
+    """The files with a name that it defines anew, if the line above orders a change or speaks of that definition."""
+    opener = snippet.code.opener
+    lead = prose.lines[opener.index - 1][:LONGEST_LINE] if opener.index and prose.touched else ""
+    if wording.is_hedged(lead) or wording.is_about_use(lead):
+        return []
+    texts, ordered = [line.strip() for line in snippet.lines], wording.orders_a_change(lead)
+    names = {*defined(texts), *assigned(snippet.lines)} if ordered else set(defined(texts)) & words([lead])
+    paths = (path for path in prose.seen_files if ordered or path not in prose.touched) if names else ()
+    return [
+        Mention(path, True, lead, "")
+        for path in paths
+        if (opener.label in PLAIN_LABELS or is_labelled_as(path, opener.label))
+        and names & {*defined(held := prose.lines_of_file(path)), *assigned(held)}
+        and not prose.sent_lines.issuperset(texts)
+    ]
 
 
 def altered_by_commands(prose: Prose, lines: list[str]) -> Iterator[str]:

@@ -35,8 +35,18 @@ _NAMES_A_FILE = lazy_regex(r"\b(?:files?|module|script)\W*$")
 _CHANGES = r"(?:add|append|insert|change|edit|modify|replace|update|create)(?= )"
 _CHANGES_IN_CHINESE = "(?:添加|加上|加入|修改|更新|替换|创建|新建)"
 _ORDER = lazy_regex(
-    rf"(?:^[^\w`]*|, |\b(?:also|then|need to|forget to) ){_CHANGES}"
+    rf"(?:^[^\w`]*|, |\b(?:also|then|need to|forget to) |^(?:and|now|next) ){_CHANGES}"
     rf"|(?:请|还需要|记得|别忘了)(?:[在把将向][^，。]{{0,60}})?{_CHANGES_IN_CHINESE}",
+    re.IGNORECASE,
+)
+# In these two, a pair of backticks stands for a piece of code.
+_REPLACES_CODE = lazy_regex(r"(?i)\b(?:change|replace|update) [^`]{0,30}``[^`]{0,60} (?:to|with) ``")
+_REPLACES_CODE_IN_CHINESE = lazy_regex(r"(?<![已我])[把将][^`]{0,60}``[^`]{0,4}(?:改|换)[为成] ?``")
+_ADDS_CODE = lazy_regex(r"(?i)(?:in \S+, )?(?:add|append|insert) [^`]{0,30}``")
+_IS_ADVICE = lazy_regex(r"(?i)^\W*to \w|\b(?:your|you can|e\.g|examples?|usage)\b|如需|可以|例如|示例")
+PLACES_CODE = lazy_regex(
+    r"\b(?:put|add|append|paste|place|insert|save|copy) (?:this|that|it|these|them|the (?:code )?above)\b"
+    r"|\b(?:this|that|it) (?:goes|belongs) in|(?:放|添?加|写|保存|粘贴)[到入进在]",
     re.IGNORECASE,
 )
 _REMINDER = lazy_regex(r"\b(?:also|finally|need to|forget to)\b|另外|最后|还需要|记得|别忘了", re.IGNORECASE)
@@ -57,6 +67,13 @@ NEEDS_NOTHING = lazy_regex(
 EXAMPLE = lazy_regex(r"\W*(?:for (?:example|instance)\b|例如|比如)", re.IGNORECASE)
 # These introduce a file that a program reads or writes.
 SAMPLE = lazy_regex(r"\b(?:writes|produces|generates|outputs?|such as|given)\b|会生成|会写入|输出|假设", re.IGNORECASE)
+_ONLY_A_PART = lazy_regex(
+    r"\b(?:only|just) the (?:\w+ )?(?:changed|modified|updated|relevant|new|affected)\b|\bleft (?:\w+ )?out\b"
+    r"|\b(?:append|add) (?:this|these|it|the following)\b|\b(?:omitted|not shown|for brevity)\b"
+    r"|\b(?:rest|remaining|other|everything else)\b[^\n]{0,60}\b(?:unchanged|the same|as (?:before|is|it was))\b"
+    r"|[只仅](?:显示|展示|列出|给出)|省略|追加到|(?:其[余他它]|剩[余下])[^\n。]{0,20}不变",
+    re.IGNORECASE,
+)
 _MOST_WORDS = 5
 _MOST_ADJECTIVES = 3
 
@@ -69,6 +86,11 @@ def sentences(line: str) -> list[str]:
 def is_hedged(text: str) -> bool:
     """Whether it denies, asks or only suggests."""
     return bool(_HEDGE.search(_NO_HEDGE.sub(" ", text)))
+
+
+def is_about_use(text: str) -> bool:
+    """Whether it advises the person on using the program."""
+    return bool(_IS_ADVICE.search(text))
 
 
 def is_brief(sentence: str, names: list[Mention]) -> bool:
@@ -112,6 +134,18 @@ def orders_one_more_change(sentence: str) -> bool:
     return orders_a_change(sentence) and bool(_REMINDER.search(sentence))
 
 
+def dictates_code(sentence: str, names: list[Mention]) -> bool:
+    """Whether it orders a change and spells out the code, as in "change `a = 1` to `a = 2`"."""
+    words = sentence
+    for name in names:
+        words = words.replace(f"`{name.path}`", name.path)
+    words = re.sub("`[^`]+`", "``", words).strip()
+    if "``" not in words or is_hedged(words) or is_about_use(words):
+        return False
+    replaces = _REPLACES_CODE.search(words) and _ORDER.search(words)
+    return bool(replaces or _REPLACES_CODE_IN_CHINESE.search(words) or _ADDS_CODE.match(words))
+
+
 def is_promised(name: Mention, names: list[Mention]) -> bool:
     """Whether the file itself is what a promise is about."""
     before = _without_names(name.before, names)
@@ -123,6 +157,10 @@ def is_promised(name: Mention, names: list[Mention]) -> bool:
 
 def promises_a_change(sentence: str) -> bool:
     return bool(_PROMISE.search(sentence)) and not is_hedged(sentence)
+
+
+def shows_only_a_part(prose: str) -> bool:
+    return bool(_ONLY_A_PART.search(prose))
 
 
 def _without_names(text: str, names: list[Mention]) -> str:
