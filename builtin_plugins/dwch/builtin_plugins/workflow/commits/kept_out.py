@@ -57,9 +57,11 @@ class KeptOut:
 
     def report(self, made: LoggedCommit) -> None:
         attempt, ui = self._attempt, self._harness.ui
-        tree = self._tree or (self._tree_file.read_text().strip() if self._tree_file.exists() else made.tree)
-        if left := attempt.swept_in(tree).keys() - attempt.swept_in(made.tree).keys():
-            ui.note(f"a git hook staged uncommitted work, which is left out: {name_some(sorted(left), 10)}")
+        with suppress(DwchError):  # the hook could write that file, so it may name no tree
+            written = (self._harness.load(self._tree_file) or b"").strip()
+            tree = self._tree or (written.decode() if written.isalnum() else made.tree)
+            if left := attempt.swept_in(tree).keys() - attempt.swept_in(made.tree).keys():
+                ui.note(f"a git hook staged uncommitted work, which is left out: {name_some(sorted(left), 10)}")
         if added := attempt.restaged(made.tree).keys() - attempt.record.staged.keys():
             ui.note(f"a git hook added to the commit: {name_some(sorted(added), 10)}")
 
