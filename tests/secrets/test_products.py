@@ -69,7 +69,7 @@ def test_a_copy_stays_masked_when_the_person_deletes_the_original_later(project,
     assert "Kqzv" not in shown(project, "copy.txt") and "[dwch-masked:withheld-line]" in project.clipboard
 
 
-@pytest.mark.parametrize("limit", ["_MOST_NOTED", "_SEARCHED"])
+@pytest.mark.parametrize("limit", ["_MOST_NOTED", "_MOST_SEARCHED"])
 def test_a_large_new_copy_is_withheld_and_other_large_files_are_not(project, monkeypatch, limit):
     monkeypatch.setattr(tracing, limit, 10)
     copy, other = "Kqzv Mwxh,13800130000\n" + "x\n" * 9000, "an ordinary line\n" * 3000

@@ -6,6 +6,7 @@ So right after a program, while the disk or the checkpoint has the original, dwc
 import os
 import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import filterfalse
 
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file
 from dwch.builtin_plugins.secrets.copies import Copies, Search
@@ -21,7 +22,7 @@ from dwch.builtin_plugins.secrets.withheld import Kind, withheld_in
 from dwch.hookspecs import MAX_FILE_BYTES, Change, FileChange, Git, Harness, name_some
 
 _MOST_BYTES = 2**26
-_SEARCHED, _START_BYTES = 2**23, 2**14
+_MOST_SEARCHED, _SHORTEST_START = 2**21, 2**10
 _MOST_NOTED = 2**18  # each search reads the notes
 
 Lines = dict[str, set[str]]
@@ -73,12 +74,7 @@ def trace_products(harness: Harness, search: Search, files: Sequence[FileChange]
     """A new file is withheld if it is a copy that is too large to search whole, or to note its lines."""
     if not search or search.excess:
         return
-    contents, texts, cut, room = {file.path: file.after.content for file in files if file.after}, {}, set(), _SEARCHED
-    for path, content in sorted(contents.items(), key=lambda item: len(item[1])):
-        if (room := room - len(content)) < 0 and len(content) > _START_BYTES:
-            content = content[:_START_BYTES]
-            cut.add(path)
-        texts[path] = "\n".join(readings_of(harness, path, content))
+    texts, cut = _new_texts(harness, files)
     search.originals("\n".join(texts.values()))  # one pass over the withheld files serves them all
     copies, new = Copies(harness, search, PublicText(harness)), {file.path for file in files if not file.before}
     noted, large, room = Lines(), [], _MOST_NOTED
@@ -115,6 +111,22 @@ def trace_commits(harness: Harness, searches: Iterable[Search], commits: Sequenc
     if copied:
         names = name_some(sorted(copied))
         harness.ui.warn(f"a script has committed lines of a withheld file in {names}; take them out before you push")
+
+
+def _new_texts(harness: Harness, files: Sequence[FileChange]) -> tuple[dict[str, str], set[str]]:
+    """What each file has gained, and the files of which that is only the start. The search is slow for a long text."""
+    whole = {}
+    for file in files:
+        before, after = (
+            "\n".join(readings_of(harness, file.path, state.content[:MAX_FILE_BYTES])) if state else ""
+            for state in (file.before, file.after)
+        )
+        whole[file.path] = "\n".join(filterfalse(set(before.splitlines()).__contains__, after.splitlines()))
+    texts, room = {}, _MOST_SEARCHED
+    for done, (path, text) in enumerate(sorted(whole.items(), key=lambda item: len(item[1]))):
+        texts[path] = text[: max(room // (len(whole) - done), _SHORTEST_START)]
+        room -= len(texts[path])
+    return texts, {path for path in texts if len(texts[path]) < len(whole[path])}
 
 
 def _sources(searches: Sequence[Copies], text: str, path: str = "") -> Lines:
