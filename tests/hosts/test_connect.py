@@ -77,6 +77,27 @@ def test_the_hosts_other_settings_stay_and_come_back_byte_for_byte(project, host
     assert (project.root / path).read_bytes() == content
 
 
+def test_git_ignores_the_files_until_disconnect(project, agent):
+    project.write({".git/info/exclude": "mine"})
+    project.run("connect", "claude", "--yes").expect(0)
+    assert not project.git("status", "--porcelain")
+    printed = f'File "{sys.executable}"\nPostToolUse {project.home}\n"type": "command",\n"mcpServers": {{\n'
+    assert not agent.shell(stdout=printed).updatedToolOutput
+    project.write({".git/info/exclude": project.read(".git/info/exclude") + "later\n"})
+    project.run("connect", "claude").expect(0, "already connected")
+    project.run("disconnect", "claude", "--yes").expect(0)
+    assert project.read(".git/info/exclude") == "mine\nlater\n"
+
+
+def test_git_still_sees_the_servers_of_a_team(project):
+    project.write({".mcp.json": '{"mcpServers": {"db": {"command": "db"}}}'})
+    project.git("worktree", "add", "-q", "../second")
+    for folder in (project.root, project.root.parent / "second"):
+        project.run("connect", "claude", "--yes", cwd=folder).expect(0)
+    project.run("disconnect", "claude", "--yes", cwd=folder).expect(0)
+    assert project.git("status", "--porcelain").strip() == "?? .mcp.json"
+
+
 def test_disconnect_keeps_what_was_added_since(project):
     project.write({SETTINGS: json.dumps(THEIR_SETTINGS), PATCHES: THEIR_PATCHES})
     for host in ("claude", "dsh"):

@@ -54,6 +54,17 @@ def shared_listings(earlier: object = None) -> Iterator[Listings]:
         listings.programs_ended = _programs_ended
 
 
+@contextmanager
+def fresh_listings() -> Iterator[None]:
+    """For work that writes files, inside a `shared_listings` block."""
+    token = _shared.set(None)
+    try:
+        yield
+    finally:
+        _shared.reset(token)
+        program_ended()
+
+
 def shared(key: Hashable, make: Callable[[], T]) -> T:
     """The result of a scan, which a `shared_listings` block makes only once. Do not change it."""
     if (known := _shared.get()) is None:

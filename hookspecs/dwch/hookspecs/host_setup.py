@@ -1,7 +1,7 @@
 """How a `Host` is connected."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from pathlib import Path
 
 
@@ -26,3 +26,6 @@ class HostFile:
     path: Path
     add: Callable[[str], str]
     remove: Callable[[str], str]
+    _: KW_ONLY
+    shared: bool = False
+    """A team may commit such a file. So `connect` has git ignore it only if it holds nothing but dwch's part."""

@@ -30,3 +30,5 @@ class HostTool:
     new: str = ""
     """The text that replaces `old`."""
     script: str = ""
+    unseen: str = ""
+    """Not an argument. If no hook sees the tool's output, dwch refuses it, and this says what to do instead."""

@@ -65,6 +65,8 @@ class Section:
     """What the prompt says if the section is left out: by default its key, and nothing if empty."""
     keyed: bool = True
     """False saves the line with the key, for a text that names itself and is one of many."""
+    quotes: tuple[str, ...] = ()
+    """For a text with no source, paths of which it may show lines without naming them. They need not exist."""
 
     @property
     def rendered(self) -> str:

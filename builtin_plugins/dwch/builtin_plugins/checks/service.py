@@ -52,7 +52,7 @@ class CheckRunner(Verifier):
         reports = tuple(job.report(result) for job, result in results.items())
         return Verdict(reports=reports, fingerprint=monitor.fingerprint, touched=monitor.touched)
 
-    def undoable(self) -> AbstractContextManager[None]:
+    def undoable(self) -> AbstractContextManager[Sequence[str]]:
         return undoable(self._harness)
 
     def explain(self, output: str) -> str:
@@ -98,6 +98,8 @@ class CheckRunner(Verifier):
             slow = [job for job in jobs if job.check.slow]
             skipped = tuple(job.name for job in slow) if _blocked(reports, accept) else ()
             reports += [judge(job) for job in slow if not skipped]
+        if breach := "\n".join(monitor.breach):
+            reports.append(CheckReport(name="contract", ok=False, code=1, output=breach, excerpt=breach))
         touched = monitor.touched
         stale = [path for path in touched if path in own or not monitor.untracked(path)]
         # A log or a coverage file is a product of the checks, and was never up for judgement.

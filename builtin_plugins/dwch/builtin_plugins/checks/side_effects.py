@@ -3,8 +3,9 @@
 import glob
 import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from dwch._support.clock import timestamp
@@ -12,6 +13,7 @@ from dwch._support.listings import Listings, shared_listings
 from dwch.hookspecs import (
     OWN_FOLDER,
     Checkpoints,
+    Contracts,
     FileChange,
     FileState,
     Git,
@@ -20,8 +22,12 @@ from dwch.hookspecs import (
     Processes,
     digest,
     name_some,
+    one_line,
 )
 from dwch.hookspecs.events import Changed, ChangedByChecks, ChangedFile
+
+_MOST_NAMED = 50
+_BREACH = "The checks changed files that the contract protects, so no pass counts. Make them write elsewhere."
 
 
 class FileMonitor:
@@ -36,6 +42,8 @@ class FileMonitor:
         self.touched: tuple[str, ...] = ()
         self.listings: Listings | None = None
         """Those of the second look."""
+        self.breach: list[str] = []
+        """The lines that name the protected files which have been changed."""
 
     def look_again(self) -> None:
         self.touched = tuple(sorted({path for path, _ in self._before ^ self._look()}))
@@ -61,10 +69,12 @@ def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = N
     The monitor and the checkpoints share one scan before it, and one after it. The first may be an `earlier` one,
     unless there was a long wait for the lock.
     """
-    vouched = False
+    vouched, breach = False, list[str]()
     with ExitStack() as undoing:
         with harness.lock() if earlier and harness.in_repository else nullcontext(), shared_listings(earlier):
-            sparing = undoing.enter_context(_recorded(harness, may_write=may_write, only_ignored=lambda: vouched))
+            sparing = undoing.enter_context(
+                _recorded(harness, breach, may_write=may_write, only_ignored=lambda: vouched)
+            )
             monitor = FileMonitor(harness)
             sees_all = may_write and harness.in_repository and _git_sees_all(harness.get(Git))
         with sparing:  # it may ask the person, and so must not have the lock
@@ -73,22 +83,24 @@ def monitored(harness: Harness, *, may_write: bool, earlier: Listings | None = N
             monitor.look_again()
             vouched = sees_all and monitor.saw_no_change()
             undoing.close()
+        monitor.breach = breach
 
 
 @contextmanager
-def undoable(harness: Harness) -> Iterator[None]:
+def undoable(harness: Harness) -> Iterator[Sequence[str]]:
     """Checks in this block can destroy only what `undo` puts back, unless the person has allowed more."""
-    with _recorded(harness) as sparing, sparing:
-        yield
+    breach: list[str] = []
+    with _recorded(harness, breach) as sparing, sparing:
+        yield breach
 
 
 @contextmanager
 def _recorded(
-    harness: Harness, *, may_write: bool = True, only_ignored: Callable[[], bool] = lambda: False
+    harness: Harness, breach: list[str], *, may_write: bool = True, only_ignored: Callable[[], bool] = lambda: False
 ) -> Iterator[AbstractContextManager[object]]:
     """Take a checkpoint, and afterwards record which files have been deleted or overwritten.
 
-    It gives the block that guards what the checkpoint lacks.
+    It gives the block that guards what the checkpoint lacks. What a contract protects goes back, as `breach` then says.
     """
     if not may_write or not harness.in_repository or not (checkpoints := harness.find(Checkpoints)):
         yield nullcontext()
@@ -107,10 +119,18 @@ def _recorded(
         accounted_for = {file.path for change in landed for file in change.files}
         changed = checkpoints.since(checkpoint, only_ignored=only_ignored())
         files = [file for file in changed.files if file.path not in accounted_for]
-        if lost := list(filter(_is_loss, files)):
-            _record(harness, checkpoint, lost)
-        if masks := harness.find(Masks):
-            masks.remember(changed, checkpoint=checkpoint)
+        contracts, reasons, back = harness.find(Contracts) if files else None, dict[str, str](), set[str]()
+        try:
+            reasons |= contracts.after_checks(checkpoint, files, since=started) if contracts else {}
+            back = {file.path for file in files if file.path in reasons and harness.read(file.path) == file.before}
+        finally:  # the checks may have damaged the contract itself
+            if lost := [file for file in files if _is_loss(file) and file.path not in back]:
+                _record(harness, checkpoint, lost)
+            if masks := harness.find(Masks):
+                kept = tuple(file for file in changed.files if file.path not in back)
+                masks.remember(replace(changed, files=kept), checkpoint=checkpoint)
+        if reasons:
+            breach += [_BREACH, *(one_line(f"{path}: {reason}") for path, reason in reasons.items())][: _MOST_NAMED + 1]
 
 
 def _sparing(harness: Harness, checkpoints: Checkpoints) -> AbstractContextManager[object]:

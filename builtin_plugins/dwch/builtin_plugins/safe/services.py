@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from dwch.builtin_plugins.safe.contract.storage import current
 from dwch.builtin_plugins.safe.settings import APPROVAL_MODE, Mode
-from dwch.hookspecs import Actor, Contracts, Git, Harness, Outcome, Ran, RefusedError, Scripts, one_line
+from dwch.hookspecs import Actor, Contracts, FileChange, Git, Harness, Outcome, Ran, RefusedError, Scripts, one_line
 
 if TYPE_CHECKING:
     from dwch.builtin_plugins.safe.scripts.monitor import ScriptMonitor
@@ -32,6 +32,13 @@ class ContractService(Contracts):
             return Outcome()
         outcome = verify(self._harness.derive(actor=Actor.PERSON))
         return Outcome() if set(outcome.data["commands"].values()) == {PASSED} else outcome
+
+    def after_checks(self, checkpoint: str, files: Sequence[FileChange], *, since: str) -> Mapping[str, str]:
+        if not self.is_open:
+            return {}
+        from dwch.builtin_plugins.safe.contract.after_checks import after_checks
+
+        return after_checks(self._harness, checkpoint, files, since)
 
 
 class ScriptService(Scripts):

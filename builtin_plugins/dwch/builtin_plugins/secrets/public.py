@@ -16,7 +16,7 @@ from dwch.builtin_plugins.secrets.authors import Scripted, is_models_work
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.masks import content_of, text_of
 from dwch.builtin_plugins.secrets.memory import spread_of
-from dwch.hookspecs import DwchError, Git, Harness
+from dwch.hookspecs import DwchError, Git, Harness, Vault
 
 _MOST_BYTES = 2**26
 _MOST_SEARCHES = 50
@@ -121,7 +121,8 @@ class PublicText:
             return _Text(b""), changed
         git, room = harness.get(Git), _MOST_BYTES
         dirty, paths = git.dirty() | dict.fromkeys(self.bases, "MD"), harness.readable(git.files())
-        committed = [os.fsencode("\n".join(paths))]
+        vault = harness.find(Vault)
+        committed = [os.fsencode("\n".join([*paths, vault.connecting_text() if vault else ""]))]
         for path in sorted(paths, key=lambda path: dirty.get(path) == "??"):
             with suppress(NotTextError):
                 if room > 0 and b"\0" not in (content := load_bytes(harness.root, path)):

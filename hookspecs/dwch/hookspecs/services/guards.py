@@ -33,6 +33,8 @@ class Host(Record):
     """Turns an answer from that format into the host's."""
     own_folders: Sequence[Path] = ()
     """Outside the project, where the host has its model keep plans and notes. The host alone judges a write there."""
+    sends_changes: bool = False
+    """When a file that its model has used changes, it sends the changed lines, and no hook sees them."""
     last_session: Callable[[float], str] | None = None
     """From the host's own logs, the id of its latest session in the project that began after a `time.time()`."""
 
@@ -107,6 +109,12 @@ class Vault(Protocol):
 
     def unfinished_shell(self) -> UnfinishedShell | None: ...
 
+    def connecting_text(self) -> str:
+        """What `connect` puts in the project's files. It is no secret, although git ignores those files."""
+
+    def account_for(self, files: Sequence[FileChange]) -> None:
+        """Say that these changes are not the work of a host's shell, or of a program that one has left running."""
+
     def require_person(self) -> None:
         """It raises `RefusedError` if it may be a host's shell that has started this command."""
 
@@ -161,4 +169,10 @@ class Contracts(Protocol):
         """Run the open contract's commands as `dwch safe verify` does, unless all have passed on the present files.
 
         The outcome is empty if all have passed afterwards. It has a text with code 0 if the commands changed files.
+        """
+
+    def after_checks(self, checkpoint: str, files: Sequence[FileChange], *, since: str) -> Mapping[str, str]:
+        """Under a contract, put back the protected ones among the files that checks have changed since a checkpoint.
+
+        It gives the reason for each. If there is one, no run of a command `since` that time counts as a pass.
         """

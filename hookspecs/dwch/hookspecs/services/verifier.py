@@ -63,8 +63,11 @@ class Verifier(Protocol):
         The checks get no task, and an empty change with the label `baseline`.
         """
 
-    def undoable(self) -> AbstractContextManager[None]:
-        """Put it around confined programs that run outside `run`. It guards files and secrets as `run` does."""
+    def undoable(self) -> AbstractContextManager[Sequence[str]]:
+        """Put it around confined programs that run outside `run`. It guards files and secrets as `run` does.
+
+        After the block, its value has the lines that name the protected files which they have changed.
+        """
 
     def explain(self, output: str) -> str:
         """The lines of a program's output that say why it failed."""

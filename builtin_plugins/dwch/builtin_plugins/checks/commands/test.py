@@ -35,7 +35,7 @@ def test(
         raise DwchError("dwch knows no command that runs these tests", hint="set verify.commands")
     confined = harness.get(Processes).confined()
     drop_bytecode(harness.root, harness.get(Git).dirty() if harness.in_repository else ())
-    with undoable(harness):
+    with undoable(harness) as breach:
         if word:
             selection = _holding(word, _listed(confined, programs), selection)
         runs = {program.command.entry.name: run for program in programs if (run := program.run(confined, selection))}
@@ -43,9 +43,9 @@ def test(
         raise DwchError("the project's commands cannot select tests", hint="run `test` with no id")
     if selection and not any(run.tests.passed or run.tests.skipped or not run.ok for run in runs.values()):
         raise _unknown(_listed(confined, programs), ids or [])
-    failing = [name for name, run in runs.items() if not run.ok]
+    failing = [name for name, run in runs.items() if not run.ok] + (["contract"] if breach else [])
     return Outcome(
-        "\n".join(_describe(harness, name, run) for name, run in runs.items()),
+        "\n".join([*(_describe(harness, name, run) for name, run in runs.items()), *breach]),
         data={"ok": not failing, "failed": [test for run in runs.values() for test in run.tests.failed]},
         code=1 if failing else 0,
         error=f"failed: {name_some(failing)}" if failing else "",

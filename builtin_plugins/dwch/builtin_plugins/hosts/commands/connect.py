@@ -17,7 +17,7 @@ def connect(harness: Harness, name: _Name) -> Outcome:
     """Show what must be added to a host's settings, ask, and add it. The other settings stay as they are."""
     host = host_named(harness, name)
     connection = Connection(harness, host)
-    if steps := connection.to_connect():
+    if steps := connection.to_connect() + connection.to_exclude(connected=True):
         _require_approval(harness, f"Connect dwch to {host.title}?", steps)
         connection.connect(steps)
     if harness.in_repository:
@@ -32,7 +32,7 @@ def disconnect(harness: Harness, name: _Name) -> Outcome:
     """Show what `dwch connect` added to a host's settings, ask, and remove it."""
     host = host_named(harness, name)
     connection = Connection(harness, host)
-    if steps := connection.to_disconnect():
+    if steps := connection.to_disconnect() + connection.to_exclude(connected=False):
         _require_approval(harness, f"Disconnect dwch from {host.title}?", steps)
     connection.disconnect(steps)
     if steps:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from dwch.builtin_plugins.hosts.gates import exit_codes
@@ -51,6 +52,8 @@ def _examine(session: Session) -> Verdict:
     if notes:
         verdict.objection = gated(session.harness.refreshed(), "\n".join(notes))
         verdict.notices += notes
+    if session.tool.kind is ToolKind.WRITE and not failed:
+        _follow(session, call.outline if call else "")
     if session.tool.kind in (ToolKind.WRITE, ToolKind.INERT) or event.hook_event_name is Moment.DENIED:
         return verdict
     if call:  # the shell may have written a secret, and what was forbidden is back
@@ -65,7 +68,20 @@ def _examine(session: Session) -> Verdict:
         verdict.notices.append(f"a result is withheld: {error}")  # only for the person, as it may quote the result
     if shown != response:
         verdict.output = shown
+        if session.tool.kind is ToolKind.READ and not failed:
+            _follow(session)
     return verdict
+
+
+def _follow(session: Session, expected: str = "") -> None:
+    if session.host and session.host.sends_changes:
+        from dwch.builtin_plugins.hosts.gates.followed import Followed
+
+        with suppress(RefusedError):  # the call was refused for that path
+            place = locate(session, session.event.argument(session.tool.path))[0]
+            Followed(session.harness, session.event).remember(
+                place, expected, written=session.tool.kind is ToolKind.WRITE
+            )
 
 
 def _trace(session: Session) -> None:

@@ -30,6 +30,10 @@ def _admit(session: Session) -> str:
     """The question for the person, if there is one."""
     event, tool = session.event, session.tool
     worktrees.refuse_call(session)
+    if tool.unseen:
+        raise RefusedError(
+            f"the output of {event.tool_name} would pass no hook, so dwch could not mask it. {tool.unseen}"
+        )
     if tool.kind is not ToolKind.INERT and session.shelf.has(STOPPED):
         from dwch.builtin_plugins.hosts.gates.unfinished import require_decision
 

@@ -1,5 +1,6 @@
 """What a tool returns passes the same gates as a prompt."""
 
+import os
 import re
 from contextlib import suppress
 from typing import Any
@@ -27,8 +28,9 @@ def gated(harness: Harness, text: str) -> str:
 def screened(session: Session, response: Any, *, failed: bool, approved: bool) -> Any:
     """A result as the model may see it. With `approved`, the person has agreed to show a withheld place."""
     harness, tool = session.harness, session.tool
+    quoted = [session.event.argument(tool.path)] if tool.path and not failed else []
     if tool.kind is ToolKind.READ and not failed:
-        path = locate(session, session.event.argument(tool.path))[1]
+        path = locate(session, quoted[0])[1]
         if path and harness.in_repository:
             # With lines, the gate looks at the whole file: a part of a key does not show what it is.
             lines = None if _is_whole_and_plain(harness, path, response) else (1, 1)
@@ -38,10 +40,19 @@ def screened(session: Session, response: Any, *, failed: bool, approved: bool) -
     elif tool.kind is ToolKind.SEARCH and tool.path:
         from dwch.builtin_plugins.hosts.gates.searches import without_unreadable_files
 
-        response = without_unreadable_files(session, response, approved=approved)
-    elif tool.kind is not ToolKind.READ and not approved:
-        response = _as_output(harness, response)
-    return _through_gates(harness, response, None)
+        response, shown = without_unreadable_files(session, response, approved=approved)
+        real, path = locate(session, session.event.argument(tool.path))
+        if not approved and (path is None or real.is_file()):  # it may be a saved result, or a copy
+            response = _as_output(harness, response)
+        quoted += shown
+    elif tool.kind is not ToolKind.READ:
+        from dwch._support.script_words import possible_paths
+
+        folder = str(session.event.arguments.get("workdir") or "")
+        quoted += (os.path.join(folder, os.path.expanduser(word)) for word in possible_paths(session.subject))
+        response = response if approved else _as_output(harness, response)
+    places = (os.path.join(session.cwd, os.path.expanduser(name)) for name in quoted if "\0" not in name)
+    return _through_gates(harness, response, None, tuple(places))
 
 
 def _is_whole_and_plain(harness: Harness, path: str, response: Any) -> bool:
@@ -60,10 +71,10 @@ def _as_output(harness: Harness, response: Any) -> Any:
     return map_texts(response, lambda text: text and masks.output(text)) if masks else response
 
 
-def _through_gates(harness: Harness, value: Any, source: Source | None) -> Any:
+def _through_gates(harness: Harness, value: Any, source: Source | None, quotes: tuple[str, ...] = ()) -> Any:
     keys = {text: f"part {number} of a tool's result" for number, text in enumerate(texts_in(value), 1)}
     if not keys:
         return value
-    sections = harness.gate([Section(key, text, source=source) for text, key in keys.items()])
+    sections = harness.gate([Section(key, text, source=source, quotes=quotes) for text, key in keys.items()])
     passed = {section.key: section.text for section in sections}
     return map_texts(value, lambda text: text and passed.get(keys[text], WITHHELD))

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from dwch._support.paths import is_remote
@@ -20,8 +20,11 @@ _BEFORE_CONTEXT = re.compile(r"-(?=\d+-)")
 _LONGEST_NAME, _MOST_GUESSES = 300, 5
 
 
-def without_unreadable_files(session: Session, response: Any, *, approved: bool) -> Any:
-    """With `approved`, the person has agreed to a search of a withheld place. Forbidden files still stay out."""
+def without_unreadable_files(session: Session, response: Any, *, approved: bool) -> tuple[Any, list[str]]:
+    """The result, and the files of which it shows lines.
+
+    With `approved`, the person has agreed to a search of a withheld place. Forbidden files still stay out.
+    """
     folders = (session.cwd, session.harness.root, session.cwd / session.event.argument(session.tool.path))
 
     @cache
@@ -42,7 +45,13 @@ def without_unreadable_files(session: Session, response: Any, *, approved: bool)
                 kept.append(line)
         return text if kept == all_lines else "\n".join([*kept, _LEFT_OUT])
 
-    return map_texts(response, without) if hidden else response
+    def is_name(line: str) -> bool:
+        return bool(place_of(line[:_LONGEST_NAME]))
+
+    # A name alone on its line is either a heading, or one of a list that shows no text.
+    pairs = (pair for text in texts_in(response) for pair in pairwise([*text.split("\n"), ""]))
+    shown = {files[line] for line, below in pairs if not is_name(line) or (below.strip() and not is_name(below))}
+    return map_texts(response, without) if hidden else response, sorted(shown - hidden - {""})
 
 
 def _possible_names(line: str) -> Iterator[str]:

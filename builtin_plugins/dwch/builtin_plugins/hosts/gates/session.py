@@ -42,6 +42,8 @@ class Call(Struct, kw_only=True):
     checkpoint: str = ""
     unsaved: list[str] = []
     """The data that the question has named. If the call runs, the person has opened it to the model's code."""
+    outline: str = ""
+    """Of the text that a write should leave, if that is known. See `followed.outline`."""
 
 
 class LastSeen(Struct):
@@ -94,7 +96,9 @@ class Session:
         event = self.event
         return f"{CALLS}/{key(event.session_id, event.agent_id, event.call_id)}"
 
-    def begin_call(self, subject: str, question: str, checkpoint: str = "", unsaved: Sequence[str] = ()) -> None:
+    def begin_call(
+        self, subject: str, question: str, checkpoint: str = "", unsaved: Sequence[str] = (), outline: str = ""
+    ) -> None:
         call = Call(
             chat=self.record.chat,
             kind=self.tool.kind,
@@ -104,6 +108,7 @@ class Session:
             question=question,
             checkpoint=checkpoint,
             unsaved=list(unsaved),
+            outline=outline,
         )
         self.shelf.write(self.call_name, call)
 

@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from dwch._support.paths import find_project
 from dwch._support.removal import delete_file
+from dwch.builtin_plugins.hosts.gates.followed import Followed
 from dwch.builtin_plugins.hosts.gates.protocol import HostEvent, Verdict
 from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key, missed_folder, projects_folder
-from dwch.hookspecs import Harness, RefusedError
+from dwch.hookspecs import Harness, RefusedError, name_some, one_line
 
 _CAUSE = "the result of a call holds text that dwch would mask or could not examine, and this host cannot mask it"
 _CLEAR = "Do not use /btw or /recap, which would send it. Use /clear to start a new conversation"
@@ -21,6 +22,8 @@ class _Output(Struct):
     """The host's id of the call, if it is known. It is in the transcript of each copy of the conversation."""
     agent: str
     project: str
+    file: str = ""
+    """Set if the cause is not the call's result, but a later change of the file that it has used."""
 
 
 class Unmasked:
@@ -28,6 +31,7 @@ class Unmasked:
 
     def __init__(self, harness: Harness, event: HostEvent) -> None:
         self._event = event
+        self._followed = Followed(harness, event)
         self._project = str(harness.project)
         self._shelf = Shelf(harness, projects_folder(harness) / "unmasked")
         self._group = key(event.session_id)
@@ -51,16 +55,20 @@ class Unmasked:
         return [name for name, output in outputs.items() if output.agent == self._event.agent_id or not output.call]
 
     def before_request(self) -> Verdict:
-        advice = f"{_CLEAR}, or /rewind to go back to before that call"
-        return Verdict(objection=f"the model gets nothing more, because {_CAUSE}. {advice}." if self.held() else "")
+        if not (held := self._look()):
+            return Verdict()
+        cause, point = self._cause(held)
+        advice = f"{_CLEAR}, or /rewind to go back to before {point}"
+        return Verdict(objection=f"the model gets nothing more, because {cause}. {advice}.")
 
     def before_prompt(self) -> str:
         """Why it must wait. No event tells of a rewind, so the person does, with a word that no model has seen."""
-        held = self.held()
+        held = self._look()
         if held and (word := f"rewound-{key(*held)[:4]}") not in self._event.prompt:
+            cause, point = self._cause(held)
             return (
-                f"this prompt was not sent, because {_CAUSE}. {_CLEAR}. Or use /rewind, restore the conversation "
-                f"to before that call, and put the word {word} in your next prompt: dwch cannot see a rewind."
+                f"this prompt was not sent, because {cause}. {_CLEAR}. Or use /rewind, restore the conversation "
+                f"to before {point}, and put the word {word} in your next prompt: dwch cannot see a rewind."
             )
         for name in held:
             self._shelf.remove(name)
@@ -73,6 +81,7 @@ class Unmasked:
 
     def inherit(self) -> None:
         """A fork has a new id, and no event names its origin. Until it has a transcript, each origin is possible."""
+        self._followed.inherit()
         folders = (folder.name for folder in self._shelf.folder.glob("*"))
         outputs = {name: each for folder in folders for name, each in self._shelf.all(folder, _Output).items()}
         transcript = b""
@@ -85,6 +94,21 @@ class Unmasked:
                 is_in = output.project == self._project and (bool(output.call) or self._event.source == "fork")
             if is_in and not output.agent:
                 self._shelf.write(f"{self._group}/{name.partition('/')[2]}", output)
+
+    def _look(self) -> list[str]:
+        for call, file in self._followed.leaks():
+            output = _Output(call or file, self._event.agent_id, self._project, file)
+            self._shelf.write(f"{self._group}/{os.urandom(8).hex()}", output)
+        return self.held()
+
+    def _cause(self, held: list[str]) -> tuple[str, str]:
+        """With the point to which the person must rewind."""
+        files = [output.file for name in held if (output := self._shelf.read(name, _Output))]
+        if not files or not all(files):
+            return _CAUSE, "that call"
+        names = one_line(name_some(sorted(set(files))))
+        cause = f"this host would send the changed lines of {names}, and a secret that dwch cannot mask is among them"
+        return cause, "the model first used that file"
 
     def _name(self) -> str:
         return f"{self._group}/{key(self._event.agent_id, self._event.call_id)}"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from dwch.builtin_plugins.hosts.gates import followed
 from dwch.builtin_plugins.hosts.gates.paths import admit_write
 from dwch.builtin_plugins.hosts.gates.session import Call, Session
 from dwch.hookspecs import (
@@ -27,15 +28,15 @@ def begin(session: Session) -> str:
     """The question for the person, if there is one."""
     argument = session.event.argument(session.tool.path, required=True)
     path, question = admit_write(session, argument)
-    harness, checkpoint = session.working, ""
+    harness, checkpoint, outline = session.working, "", ""
     if not harness.in_repository:
         return question
     if path is not None:
         change = _expected(session, path)
-        question = _review(harness, change)
+        question, outline = _review(harness, change), _outline(session, change.files[0])
         if checkpoints := harness.find(Checkpoints):
             checkpoint = checkpoints.before(replace(change, reply=None), whole=False)
-    session.begin_call(path or "", question, checkpoint)
+    session.begin_call(path or "", question, checkpoint, outline=outline)
     return question
 
 
@@ -70,6 +71,13 @@ def _expected(session: Session, path: str) -> Change:
     file = FileChange(path, before, after, replaced=bool(before and tool.content), blocks=(block,))
     # As an executor's work, it is spared the reviews that look for faults of copying and pasting.
     return Change((file,), Origin.EXECUTOR, label=_LABEL, reply=Reply(text, blocks=(block,)))
+
+
+def _outline(session: Session, file: FileChange) -> str:
+    """A host has ways of its own with a deletion, and with an old text that does not quite match."""
+    old, new = (session.event.argument(name).encode(errors="replace") for name in (session.tool.old, session.tool.new))
+    is_sure = session.tool.content or (old and new and file.before and old in file.before.content)
+    return followed.outline(file.after.content) if is_sure and file.after else ""
 
 
 def _review(harness: Harness, change: Change) -> str:

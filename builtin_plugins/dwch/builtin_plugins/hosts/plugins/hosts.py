@@ -53,7 +53,7 @@ def dwch_probes(harness: Harness) -> list[Probe]:
 def dwch_observe(harness: Harness, entry: Entry) -> None:
     from dwch.hookspecs.events import Changed
 
-    if entry.kind == Changed.kind:
+    if entry.kind == Changed.kind and not (change := Changed.of(entry)).root:
         from dwch.builtin_plugins.hosts.vault.accounted import account_for
 
-        account_for(harness, Changed.of(entry))
+        account_for(harness, ((file.path, file.after) for file in change.files))

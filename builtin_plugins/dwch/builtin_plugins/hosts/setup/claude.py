@@ -41,6 +41,7 @@ _TOOLS = {
     "NotebookEdit": HostTool(ToolKind.WRITE, path="notebook_path", new="new_source"),
     "Bash": HostTool(ToolKind.SHELL, script="command"),
     "PowerShell": HostTool(ToolKind.SHELL, script="command"),
+    "Monitor": HostTool(ToolKind.SHELL, unseen="Use Bash with run_in_background, and then read its output"),
     **dict.fromkeys(_INERT.split(), HostTool(ToolKind.INERT)),
 }
 _MATCHERS = {
@@ -72,7 +73,7 @@ _OWN_HOOK = re.compile(rf"-m dwch hook {NAME}\b")
 def host(harness: Harness) -> Host:
     of_user = Path(harness.env.get("CLAUDE_CONFIG_DIR") or user_folder(harness) / ".claude")
     notes = (of_user / "plans", of_user / "projects")  # the second holds its memory
-    return Host(NAME, "Claude Code", _TOOLS, partial(_files, harness, of_user), own_folders=notes)
+    return Host(NAME, "Claude Code", _TOOLS, partial(_files, harness, of_user), own_folders=notes, sends_changes=True)
 
 
 def _files(harness: Harness, of_user: Path, launch: HostLaunch) -> list[HostFile]:
@@ -82,16 +83,18 @@ def _files(harness: Harness, of_user: Path, launch: HostLaunch) -> list[HostFile
         _json_file(
             folder / "settings.local.json", partial(_add_guards, launch, missed_folder(harness)), _remove_guards
         ),
-        _json_file(harness.project / ".mcp.json", partial(_add_server, launch), _remove_server),
+        _json_file(harness.project / ".mcp.json", partial(_add_server, launch), _remove_server, shared=True),
     ]
     only_read = dict.fromkeys([folder / "settings.json", of_user / "settings.json"])
     return files + [_json_file(path, _require_hooks_on, lambda _: None) for path in only_read]
 
 
-def _json_file(path: Path, add: Callable[[Settings], None], remove: Callable[[Settings], None]) -> HostFile:
+def _json_file(
+    path: Path, add: Callable[[Settings], None], remove: Callable[[Settings], None], *, shared: bool = False
+) -> HostFile:
     from dwch.hookspecs import HostFile
 
-    return HostFile(path, partial(_edited, path, add), partial(_edited, path, remove))
+    return HostFile(path, partial(_edited, path, add), partial(_edited, path, remove), shared=shared)
 
 
 def _edited(path: Path, edit: Callable[[Settings], None], text: str) -> str:

@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from dwch._support import durable_files
 from dwch._support.removal import delete_file
+from dwch.builtin_plugins.hosts.setup.excluding import Exclusion
 from dwch.builtin_plugins.hosts.setup.launching import launch, text_of
 from dwch.builtin_plugins.hosts.vault.shelf import Shelf, key
 from dwch.hookspecs import Change, DwchError, FileChange, FileState, Harness, Host, HostFile, Origin, digest
@@ -35,6 +36,7 @@ class Step:
 class Connection:
     def __init__(self, harness: Harness, host: Host) -> None:
         self._harness = harness
+        self._name = host.name
         self._shelf = _receipts(harness)
         self.files = host.files(launch(harness))
 
@@ -57,9 +59,28 @@ class Connection:
         steps = [Step(file, now := self._harness.load(file.path), self._without_dwch(file, now)) for file in self.files]
         return [step for step in reversed(steps) if step.before != step.after]
 
+    def to_exclude(self, *, connected: bool) -> list[Step]:
+        """The change to git's list of ignored files. The guards work without it."""
+        harness = self._harness
+        if not harness.in_repository:
+            return []
+        exclusion = Exclusion(harness, self._name)
+        before = harness.load(exclusion.path)
+        after = exclusion.added(before or b"", list(filter(None, map(self._own, self.files))) if connected else [])
+        return [Step(HostFile(exclusion.path, str, str), before, after or None)] if after != (before or b"") else []
+
+    def _own(self, file: HostFile) -> Path | None:
+        """A pull overwrites an ignored file with no question, so the person's part of a shared one must stay seen."""
+        text = file.add(text_of(file, self._harness.load(file.path)))
+        rest = file.remove(text)
+        return file.path if rest != text and not (file.shared and rest) else None
+
     def connect(self, steps: list[Step]) -> None:
         self._require_unchanged(steps)
         for step in steps:
+            if step.file not in self.files:  # git's list is not the host's alone, so it never gets old bytes back
+                self._write(step.file.path, step.after)
+                continue
             original, earlier = self._without_dwch(step.file, step.before), self._receipt(step.file)
             receipt = Receipt(
                 at=time.time(),

@@ -3,11 +3,12 @@
 The journal has them too, but a shell can add lines to the journal.
 """
 
+from collections.abc import Iterable
+
 import msgspec
 
 from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, WATCH, Shelf
 from dwch.hookspecs import CONFIG_FILE, PROJECT_CONFTEST, Harness
-from dwch.hookspecs.events import Changed
 
 ACCOUNTED = "accounted"
 
@@ -22,12 +23,12 @@ def accounted(harness: Harness) -> dict[str, str | None]:
     return record.digests if record else {}
 
 
-def account_for(harness: Harness, change: Changed) -> None:
+def account_for(harness: Harness, digests: Iterable[tuple[str, str | None]]) -> None:
     shelf = Shelf(harness)
-    if change.root or not (shelf.has(WATCH) or shelf.has(LATE_WATCH)):
+    if not (shelf.has(WATCH) or shelf.has(LATE_WATCH)):
         return
     # With no terminal, it may be the shell that has run dwch.
     barred = () if harness.ui.interactive else (CONFIG_FILE, PROJECT_CONFTEST)
-    news = {file.path: file.after for file in change.files if file.path not in barred}
+    news = {path: digest for path, digest in digests if path not in barred}
     with harness.lock():
         shelf.write(ACCOUNTED, _Accounted(accounted(harness) | news))

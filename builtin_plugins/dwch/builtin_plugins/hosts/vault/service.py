@@ -1,7 +1,7 @@
 """The `Vault` service."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext, suppress
 from pathlib import Path
 
@@ -10,7 +10,18 @@ from dwch._support.holds import Holds
 from dwch.builtin_plugins.hosts.vault import journal_copy
 from dwch.builtin_plugins.hosts.vault.restoring import put, report
 from dwch.builtin_plugins.hosts.vault.shelf import LATE_WATCH, WATCH, Shelf, projects_folder
-from dwch.hookspecs import MAX_FILE_BYTES, Actor, DwchError, GuardFile, Harness, RefusedError, UnfinishedShell, Vault
+from dwch.hookspecs import (
+    MAX_FILE_BYTES,
+    Actor,
+    DwchError,
+    FileChange,
+    GuardFile,
+    Harness,
+    RefusedError,
+    UnfinishedShell,
+    Vault,
+    digest,
+)
 from dwch.hookspecs.constants import JOURNAL_FOLDER
 
 _PRESENT, _ABSENT = b"1+", b"1-"  # the version of the format, and whether there is a file
@@ -97,6 +108,17 @@ class HomeVault(Vault):
         from dwch.builtin_plugins.hosts.gates.unfinished import find
 
         return find(self._harness) if self.active else None
+
+    def connecting_text(self) -> str:
+        from dwch.builtin_plugins.hosts.setup.launching import host_files
+
+        files = host_files(self._harness) if self._copies.is_dir() else []
+        return "\n".join(file.add("") for file in files if file.path.is_relative_to(self._harness.project))
+
+    def account_for(self, files: Sequence[FileChange]) -> None:
+        from dwch.builtin_plugins.hosts.vault.accounted import account_for
+
+        account_for(self._harness, ((file.path, digest(file.after.content) if file.after else None) for file in files))
 
     def require_person(self) -> None:
         harness = self._harness

@@ -53,6 +53,8 @@ def _describe_shared(event: events.Event) -> tuple[str, str, str]:
             return "refused", _joined(event.error), ""
         case events.Changed():
             return "changed", f"{', '.join(file.path for file in event.files)} ({event.label})", ""
+        case events.ChangedByChecks():
+            return "changed", f"{', '.join(file.path for file in event.files)} (by the checks)", ""
         case events.Verified() if event.ok and event.caveats:
             return "partial", "dwch verify", "\n".join(event.caveats)
         case events.Verified():

@@ -13,7 +13,7 @@ from dwch.builtin_plugins.safe.audit.log import describe
 from dwch.builtin_plugins.safe.contract.evidence import PASSED, command_states
 from dwch.builtin_plugins.safe.events import CommandRan, Contract, ContractWidened, CriterionConfirmed, ScriptRan
 from dwch.hookspecs import Harness, Prompt, Section, one_line, printable
-from dwch.hookspecs.events import ApprovalGiven, Changed, CheckpointTaken, Event, Refused, TurnEnded
+from dwch.hookspecs.events import ApprovalGiven, Changed, ChangedByChecks, CheckpointTaken, Event, Refused, TurnEnded
 
 E = TypeVar("E", bound=Event)
 
@@ -64,6 +64,8 @@ def _lines(harness: Harness, contract: Contract, history: Sequence[Event]) -> It
 
     paths = {file.path for change in of(Changed) if not change.root for file in change.files}
     yield from _part("Files touched", [_Line("- ", path) for path in sorted(paths)])
+    paths = {file.path for change in of(ChangedByChecks) for file in change.files}
+    yield from _part("Files that the checks deleted or overwrote", [_Line("- ", path) for path in sorted(paths)])
     yield from _part("Scripts run", [_Line("- ", run.script, f": exit code {run.code}") for run in of(ScriptRan)])
 
     answers = [approval.granted for approval in of(ApprovalGiven)]

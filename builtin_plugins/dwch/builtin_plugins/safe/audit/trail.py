@@ -19,7 +19,7 @@ from dwch.hookspecs import DwchError, Entry, Harness, Origin, Vault, events
 
 _OWN = (Contract, ContractWidened, CommandRan, ScriptRan, CriterionConfirmed, ContractEnded)
 _DECISIONS = (events.ApprovalGiven, events.Refused, events.TurnEnded)
-_WORK = (events.Changed, events.CheckpointTaken, events.Verified, events.Committed)
+_WORK = (events.Changed, events.ChangedByChecks, events.CheckpointTaken, events.Verified, events.Committed)
 KINDS: dict[str, type[events.Event]] = {each.kind: each for each in (*_OWN, *_DECISIONS, *_WORK)}
 
 

@@ -4,6 +4,7 @@ from contextlib import nullcontext
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from dwch.builtin_plugins.safe.contract import storage
 from dwch.builtin_plugins.safe.contract.evidence import PASSED, command_states, run_and_record
@@ -26,14 +27,15 @@ def verify(
     are_checks = contract.author != Actor.MODEL and commands[0] in contract.accept
     if not are_checks and (checkpoints := harness.find(Checkpoints)):
         checkpoints.before_program("before-verify")
-    with harness.get(Verifier).undoable() if are_checks else nullcontext():
+    with harness.get(Verifier).undoable() if are_checks else nullcontext(()) as breach:
         runs = [run_and_record(harness, contract, each) for each in commands]
-    lines = []
+    runs, lines = [replace(run, ok=False) for run in runs] if breach else runs, []
     for run in runs:
         verdict = "passed" if run.ok else f"FAILED (exit code {run.code})"
         lines.append(f"{verdict}: {one_line(run.command)}")
         if command is not None or not run.ok:
             lines += [f"  {line}" for line in run.output.splitlines()]
+    lines += breach
     now = command_states(harness, contract)
     if any(run.ok and now.get(run.command, PASSED) != PASSED for run in runs):
         lines.append("The commands changed files, so not every pass counts. Have git ignore what they leave behind.")

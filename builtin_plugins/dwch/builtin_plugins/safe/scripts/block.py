@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from dwch._support.script_words import possible_paths
 from dwch.builtin_plugins.safe.scripts import running
 from dwch.hookspecs import (
     Block,
@@ -33,18 +34,19 @@ def run_block(harness: Harness, block: Block) -> Outcome:
 
     account = "\n".join([f"RUN ended with exit code {ran.code}.", *(changes.notes() or ["It changed no file."])])
     output = ran.output.rstrip("\n")
-    paste = Prompt((Section(key, account, kind=SectionKind.ANSWER), _output_section(harness, f"{key}:output", output)))
+    printed = _output_section(harness, f"{key}:output", output, possible_paths(block.body))
+    paste = Prompt((Section(key, account, kind=SectionKind.ANSWER), printed))
     # Indented, so that a program's output cannot pass for dwch's account of it.
     text = "".join(f"  {line}\n" for line in output.splitlines()) + account
     return Outcome(text, data=event.data(), paste=paste, code=1 if error else 0, error=error)
 
 
-def _output_section(harness: Harness, key: str, output: str) -> Section:
+def _output_section(harness: Harness, key: str, output: str, quotes: tuple[str, ...]) -> Section:
     """A program's output, which gives up its first lines when room runs out."""
     if masks := harness.find(Masks):  # before the cut, which could take the lines that give a secret away
         output = masks.output(output)
     whole, lines = (
-        Section(key, fenced(output) if output else "It printed nothing.", kind=SectionKind.ANSWER),
+        Section(key, fenced(output) if output else "It printed nothing.", kind=SectionKind.ANSWER, quotes=quotes),
         output.split("\n"),
     )
 
