@@ -9,6 +9,9 @@ from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
 from dwch.hookspecs import Change, FileChange, Origin, Verifier
 
 PACKAGE = {"package.json": '{"scripts": {"test": "jest"}}'}
+CASE = module(a="pass")
+SITE = {"manage.py": "import django", "shop/__init__.py": "", "shop/test_a.py": CASE}
+MANAGE = "python manage.py test --noinput"
 
 
 @pytest.fixture
@@ -32,6 +35,7 @@ def make(dwch_project):
         (PACKAGE | {"pnpm-lock.yaml": ""}, ["pnpm test"]),
         ({"package.json": '{"scripts": {"test": "echo Error: no test specified"}}'}, []),
         ({"package.json": "["}, []),
+        ({"package.json": '{"scripts": {"test:unit": "vitest"}}'}, ["npm run test:unit"]),
         ({"Cargo.toml": "", "go.mod": ""}, ["cargo test", "go test ./..."]),
         (PACKAGE | {"pytest.toml": "", "bun.lock": ""}, ["python -m pytest -q", "bun run test"]),
         ({"package.json": '{"packageManager": "yarn@4.1.0", "scripts": {"test": "mocha"}}'}, ["yarn test"]),
@@ -42,6 +46,21 @@ def make(dwch_project):
         ({"Makefile": "all check: a\n", "src/Makefile": "test:\n"}, ["make check"]),
         ({"Makefile": "test := 1\n"}, []),
         (PACKAGE | {"Makefile": "test:\n\tnpm test\n"}, ["npm test"]),
+        (PACKAGE | {"requirements/dev.txt": "", "tools/test_a.py": ""}, ["python -m pytest -q", "npm test"]),
+        (PACKAGE | {"calc.py": "", "tests/test_a.py": ""}, ["python -m pytest -q", "npm test"]),
+        (PACKAGE | {"api/requirements-dev.txt": "", "api/test_a.py": ""}, ["python -m pytest -q", "npm test"]),
+        ({"tests.py": "def test_a(): ..."}, ["python -m pytest -q -o python_files=test_*.py *_test.py tests.py"]),
+        ({"lib/tests.py": "def test_odd(value): ...", "test.py": "print(1)"}, []),
+        ({"Makefile": "test:\n\t./t\n", "a.c": "", "tools/test_a.py": ""}, ["python -m pytest -q", "make test"]),
+        ({"Makefile": "test: a\n\tpytest\na: a.c\n\t$(CC) -o $@ $<\n", "a.c": "", "test_a.py": ""}, ["make test"]),
+        ({"Makefile": "test:\n\ttox\n", "a.lua": "", "a.py": "", "test_a.py": ""}, ["python -m pytest -q"]),
+        ({"Makefile": "test:\n\tpytest\n", "a.sh": "", "b.sh": "", "test_a.py": ""}, ["python -m pytest -q"]),
+        (SITE, [MANAGE]),
+        (SITE | {"test_b.py": "def test_b(): ..."}, [MANAGE, "python -m pytest -q --ignore=shop/test_a.py"]),
+        (SITE | {"pytest.ini": "[pytest]\nDJANGO_SETTINGS_MODULE = s"}, ["python -m pytest -q"]),
+        (SITE | {"Makefile": "test:\n\tpytest --ds=s\n"}, ["python -m pytest -q --ds=s"]),
+        (SITE | {"Makefile": "test:\n\tA=1 ./manage.py test shop --settings s\n"}, [f"env A=1 {MANAGE} --settings s"]),
+        (SITE | {"tests/test_b.py": CASE, "shop/tests/test_b.py": CASE}, [f"{MANAGE} . shop.tests.test_b tests"]),
     ],
 )
 def test_the_test_command_is_detected(make, files, expected):
@@ -130,6 +149,27 @@ def test_so_does_a_changed_example_that_has_no_tests(make):
     project = make(PACKAGE | {"examples/a/package.json": "{}", "test/package.json": "{}"})
     (caveat,) = judge(project, {"examples/a/a.js": "", "test/a.js": ""}, only="other-tests").reports[0].caveats
     assert caveat == "the package examples/a has no tests"
+
+
+@pytest.mark.parametrize(
+    "files, changed, language",
+    [
+        ({"test_a.py": ""}, "static/a.js", "JavaScript or TypeScript"),
+        (PACKAGE, "app/a.rb", "Ruby"),
+        ({"test_a.py": ""}, "tests/fixtures/a.js", ""),
+        ({"go.mod": ""}, "a.c", ""),
+        ({"package.json": '{"scripts": {"test": "./run"}}'}, "a.py", ""),
+    ],
+)
+def test_so_does_changed_code_in_a_language_that_no_suite_tests(make, files, changed, language):
+    project = ProjectCommands(make(files).harness())
+    change = Change((FileChange(changed, None, None),), Origin.REPLY)
+    assert "".join(project.untested_languages(change, [each.suite for each in project.all()])) == language
+
+
+def test_the_verdict_names_that_language(make):
+    (caveat,) = judge(make(PACKAGE), {"a.py": ""}, only="other-tests").reports[0].caveats
+    assert caveat == "no suite ran for the changed Python code"
 
 
 def test_while_there_is_none_each_run_says_so_and_looks_again(make):

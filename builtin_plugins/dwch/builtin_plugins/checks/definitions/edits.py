@@ -33,7 +33,7 @@ from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
 from dwch.hookspecs import Check, CheckContext, FileChange, FileState, Git, PhaseKind, Question, name_some, one_line
 
 # What dwch may run while the project lists no commands. The task may have hidden one, so none is looked for.
-_USUAL_COMMANDS = ("npm test", "make test check", "./gradlew", "./mvnw")
+_USUAL_COMMANDS = ("npm test", "make test tests check", "./gradlew", "./mvnw")
 _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit")
 _HOOK_FOLDER = re.compile(r"(?:^|/)\.(?:husky|githooks)/")
 # A command may name a file of tests. Edits to it are judged as those to any test are.

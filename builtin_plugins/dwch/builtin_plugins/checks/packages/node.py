@@ -50,12 +50,8 @@ def node_suites(survey: Survey) -> Iterator[Suite]:
         return
     files = set(survey.files)
     texts = {folder: survey.text(posixpath.join(folder, "package.json")) for folder in folders}
-    tests = {folder: table(text, "scripts").get("test", "").strip() for folder, text in texts.items()}
-    tests = {
-        folder: script
-        for folder, script in tests.items()
-        if script and not re.match(r"echo [^&;|]*(?:&& exit \d)?$", script)
-    }
+    names = {folder: name for folder, text in texts.items() if (name := _test_script(text))}
+    tests = {folder: table(texts[folder], "scripts")[name] for folder, name in names.items()}
     tops = _workspace_tops(survey, folders)
     owners = {_manifest(text).get("name"): folder for folder, text in texts.items() if '"name"' in text}
     needs = {folder: {owners[name] for name in dependencies(text) & owners.keys()} for folder, text in texts.items()}
@@ -68,11 +64,19 @@ def node_suites(survey: Survey) -> Iterator[Suite]:
             continue
         shared = [] if top is None else [path for path in survey.files if _is_shared(path, top)]
         manager = _manager(survey, files, folder)
-        command = ("bun", "run", "test") if manager == "bun" else (manager, "test")  # `bun test` ignores the script
+        is_short = names[folder] == "test" and manager != "bun"  # `bun test` ignores the script
+        command = (manager, "test") if is_short else (manager, "run", names[folder])
         # Without the workspace's build, its members would test each other's old builds.
         builds = top in split and top is not None and "pretest" in scripts(survey, top)
         build = Suite((manager, "run", "pretest"), top or "") if builds else None
         yield Suite(command, folder, depends_on=(*all_needed(folder, needs), *shared), build=build)
+
+
+def _test_script(manifest: str) -> str:
+    """Vue's template has only `test:unit`, and npm's has a `test` that only prints an error."""
+    known = table(manifest, "scripts")
+    names = (name for name in ("test", "test:unit") if known.get(name, "").strip())
+    return next((name for name in names if not re.match(r"echo [^&;|]*(?:&& exit \d)?$", known[name].strip())), "")
 
 
 def _only_runs_members(manifest: str) -> bool:

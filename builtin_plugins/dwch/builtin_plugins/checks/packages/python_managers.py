@@ -23,12 +23,20 @@ class Manager:
     install: str
     locate: tuple[str, ...] = ()
     """A command that prints the environment's folder, if that can be outside the project."""
+    update: str = ""
+    """The command for a new dependency, if `install` does not take that."""
 
 
-_CONDA = Manager("conda", ("environment.yml", "environment.yaml"), "conda env create")
+_CONDA = Manager("conda", ("environment.yml", "environment.yaml"), "conda env create", update="conda env update")
 _MANAGERS = (
     Manager("uv", ("uv.lock",), "uv sync"),
-    Manager("poetry", ("poetry.lock",), "poetry install", ("poetry", "env", "info", "--path")),
+    Manager(
+        "poetry",
+        ("poetry.lock",),
+        "poetry install",
+        ("poetry", "env", "info", "--path"),
+        "poetry lock && poetry install",
+    ),
     Manager("pdm", ("pdm.lock",), "pdm install", ("pdm", "info", "--python")),
     Manager("pipenv", ("Pipfile",), "pipenv install --dev", ("pipenv", "--venv")),
     _CONDA,

@@ -5,7 +5,7 @@ from importlib import import_module
 from dwch.hookspecs import TestRunner, hookimpl
 
 _MODULES = (
-    *("pytest", "unittest", "jest", "vitest", "node_test", "package_script"),
+    *("django", "pytest", "unittest", "jest", "vitest", "node_test", "package_script"),
     *("cargo", "go", "maven", "gradle", "dotnet", "make"),
 )
 

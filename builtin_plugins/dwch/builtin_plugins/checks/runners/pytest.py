@@ -1,25 +1,70 @@
 """pytest. Its command stays as it is, and an injected plugin selects and reports."""
 
 import os
+import posixpath
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from dwch.builtin_plugins.checks.packages.python import PYTEST_TABLES, PythonPackage, is_configured, python_packages
+from dwch.builtin_plugins.checks.packages import recipes
+from dwch.builtin_plugins.checks.packages.django import beside_django
+from dwch.builtin_plugins.checks.packages.folders import resolve, upwards
+from dwch.builtin_plugins.checks.packages.python import (
+    PLAIN_NAMES,
+    PYTEST_TABLES,
+    PythonPackage,
+    is_configured,
+    pytest_settings,
+)
 from dwch.builtin_plugins.checks.packages.python_managers import manager_of
 from dwch.builtin_plugins.checks.runners import python_events
 from dwch.builtin_plugins.checks.runners.python_related import related
 from dwch.hookspecs import Harness, Launch, Processes, Suite, SuiteRun, Survey, TestRunner
 
+# These wait for a person, leave tests out, accept new results, or only write a report and need a plugin for that.
+_NOT_FOR_A_CHECK = re.compile(
+    r"""(?<!\S)(?: (?: -[fqv]+ | --(?:pdb|lf|last-failed|sw|stepwise|looponfail|testmon|[\w-]*update[\w-]*) )(?!\S)
+                 | --(?:cov|junit-?xml|html)[\w-]*(?:=\S*|\ [^-\s]\S*)? )""",
+    re.VERBOSE,
+)
+_TAKES_A_VALUE = re.compile(r"-[ckmpo]|--[\w-]+")
+
 
 def _detect(survey: Survey) -> Iterator[Suite]:
     taken = {suite.cwd for suite in survey.found if suite.arguments_after("unittest") is not None}
-    for package in python_packages(survey):
+    for package in beside_django(survey):
         folder = package.folder
         if folder not in taken and (package.tests or (is_configured(survey, folder) and not package.apart)):
-            others = (f"--ignore={path}" for path in package.apart)
-            yield Suite((*_command(survey.harness, package), *others), folder, depends_on=package.depends_on)
+            step = recipes.python_step(survey, folder)
+            if step.words and recipes.read(survey, folder).compiles:
+                continue  # without make, these tests would load an old build
+            others = (f"--ignore={path}" for path in (*package.apart, *package.for_django))
+            words = (*_command(survey.harness, package), *_names(survey, package), *_options(survey, package, step))
+            yield Suite(recipes.with_variables(step, *words, *others), folder, depends_on=package.depends_on)
+
+
+def _names(survey: Survey, package: PythonPackage) -> tuple[str, ...]:
+    names = sorted(set(map(posixpath.basename, package.tests)).intersection(PLAIN_NAMES))
+    if not names or "python_files" in pytest_settings(survey, package.folder):
+        return ()
+    return "-o", f"python_files=test_*.py *_test.py {' '.join(names)}"
+
+
+def _options(survey: Survey, package: PythonPackage, step: recipes.Step) -> list[str]:
+    """Those of the Makefile. If it only names some of the tests, the others must run too."""
+    given = Suite(step.words).arguments_after("pytest") or ()
+    # As one word, a value with spaces keeps together.
+    words = _NOT_FOR_A_CHECK.sub("", " ".join(word.replace(" ", "\0") for word in given)).split()
+    words = [word.replace("\0", " ") for word in words]
+    places = {above for path in package.tests for above in upwards(path)}
+    free = [n for n, word in enumerate(words) if word[:1] != "-" and not (n and _TAKES_A_VALUE.fullmatch(words[n - 1]))]
+    tests = [n for n in free if resolve("", re.sub(r"[^/]*\*.*|::.*", "", words[n])) in places]
+    known = {above for path in survey.files for above in upwards(path)} if len(tests) < len(free) else set()
+    if any(resolve(package.folder, words[n]) in known for n in free if n not in tests):
+        return words
+    return [word for n, word in enumerate(words) if n not in tests]
 
 
 def _command(harness: Harness, package: PythonPackage) -> tuple[str, ...]:
@@ -36,7 +81,8 @@ def _prepare(run: SuiteRun) -> Launch | None:
     command = run.suite.command
     if python_events.is_isolated(command):
         return None if run.selection else Launch(command)
-    command = (*_interpreter(run.harness, command[0]), *command[1:])
+    start = len(command) - len(recipes.split_variables(command)[1])
+    command = (*command[:start], *_interpreter(run.harness, command[start]), *command[start + 1 :])
     return python_events.launch(run, command, {"PYTEST_PLUGINS": "dwch_injected.pytest_plugin"})
 
 
@@ -54,7 +100,9 @@ RUNNER = TestRunner(
     "pytest",
     _detect,
     order=20,
-    recognises=lambda _, suite: suite.arguments_after("pytest") is not None,
+    recognises=lambda _, suite: (
+        Suite(tuple(recipes.split_variables(suite.command)[1])).arguments_after("pytest") is not None
+    ),
     prepare=_prepare,
     parse=python_events.parse,
     related=related,

@@ -1,4 +1,4 @@
-"""What pytest and unittest share: starting them with the code in `injected/`, and reading what that reports."""
+"""What Python's runners share: starting them with the code in `injected/`, and reading what that reports."""
 
 import json
 import os
@@ -14,6 +14,7 @@ import msgspec
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.failure_lines import without_colours
 from dwch.builtin_plugins.checks.packages.python_managers import in_environment, refuse_missing_environment
+from dwch.builtin_plugins.checks.packages.recipes import split_variables
 from dwch.builtin_plugins.checks.paths import CODE, COLLECTED
 from dwch.builtin_plugins.checks.runners.injected.dwch_injected.reporting import VARIABLE
 from dwch.builtin_plugins.checks.runners.python_origins import refuse_installed_copies, refuse_strays
@@ -44,9 +45,12 @@ def launch(run: SuiteRun, command: Sequence[str], lists: Mapping[str, str] = {})
     places = {"root": run.harness.root, "project": run.harness.project, "events": events}
     fields = {**asdict(run.selection), **{name: str(path) for name, path in places.items()}}
     request.write_text(json.dumps(fields), encoding="utf-8")
+    variables, command = split_variables(command)
     command, present = in_environment(run, command)
+    paths = (variables.get("PYTHONPATH"), present.get("PYTHONPATH"), str(_INJECTED))
+    present |= variables
     env = {name: ",".join(filter(None, [present.get(name), item])) for name, item in lists.items()}
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, [present.get("PYTHONPATH"), str(_INJECTED)]))
+    env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     return Launch(command, env={**present, **env, VARIABLE: str(request)}, events=events)
 
 
@@ -78,6 +82,10 @@ def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
     events: dict[str, list[_Event]] = defaultdict(list)
     for event in filter(None, map(_decoded, content.split(b"\n"))):
         events[event.event].append(event)
+    if ran.code:
+        from dwch.builtin_plugins.checks.packages.requirements import refuse_missing_requirement
+
+        refuse_missing_requirement(run, "\n".join([ran.output, *(event.why for event in events.get("failed", ()))]))
     if not events:
         return None
     refuse_strays(run, [event.test for event in events["stray"]])

@@ -5,22 +5,24 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from dwch.builtin_plugins.checks.packages.python import PythonPackage, is_configured, python_packages
+from dwch.builtin_plugins.checks.packages import recipes
+from dwch.builtin_plugins.checks.packages.django import beside_django
+from dwch.builtin_plugins.checks.packages.python import NEEDS_PYTEST, PythonPackage, import_root, is_configured
 from dwch.builtin_plugins.checks.packages.python_managers import manager_of
 from dwch.builtin_plugins.checks.runners import python_events
 from dwch.builtin_plugins.checks.runners.python_related import related
 from dwch.hookspecs import Harness, Launch, Processes, Suite, SuiteRun, Survey, TestRunner
 
 _IMPORT = re.compile(r"^(?:from |import (?:[\w.]+, *)*)unittest\b(?!\.mock| import mock)", re.MULTILINE)
-_NEEDS_PYTEST = re.compile(r"^(?:from pytest|import pytest|(?:async )?def test)", re.MULTILINE)
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
-    for package in python_packages(survey):
-        if is_configured(survey, package.folder) or not (start := _start(survey, package)):
+    for package in beside_django(survey):
+        if is_configured(survey, package.folder) or package.for_django or not (start := _start(survey, package)):
             continue
         if manager_of(survey.harness, package.folder) or not _has_pytest(survey.harness):
-            command = ("python", "-m", "unittest", "discover", "-s", start)
+            step = recipes.python_step(survey, package.folder)
+            command = recipes.with_variables(step, "python", "-m", "unittest", "discover", "-s", start)
             yield Suite(command, package.folder, depends_on=package.depends_on)
 
 
@@ -35,13 +37,11 @@ def _start(survey: Survey, package: PythonPackage) -> str | None:
     """The folder from which unittest would find and run every test file. It passes over the rest in silence."""
     starts, files = set(), set(survey.files)
     for path in package.tests:
-        folder, name = posixpath.split(path)
+        name = posixpath.basename(path)
         text = survey.text(posixpath.join(package.folder, path))
-        if not name.startswith("test_") or not _IMPORT.search(text) or _NEEDS_PYTEST.search(text):
+        if not name.startswith("test") or not _IMPORT.search(text) or NEEDS_PYTEST.search(text):
             return None
-        while folder and posixpath.join(package.folder, folder, "__init__.py") in files:
-            folder = posixpath.dirname(folder)
-        starts.add(folder or ".")
+        starts.add(import_root(files, package.folder, path))
     return starts.pop() if len(starts) == 1 else None
 
 

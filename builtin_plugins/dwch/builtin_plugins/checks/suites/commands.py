@@ -4,13 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
+from typing import TYPE_CHECKING
 
-from dwch.builtin_plugins.checks.packages.folders import folders_with, is_aside, relative, upwards
+from dwch.builtin_plugins.checks.packages import recipes
+from dwch.builtin_plugins.checks.packages.folders import folders_with, is_aside, is_ours, relative, upwards
 from dwch.builtin_plugins.checks.packages.imports import MANIFESTS, SOURCE, importers, mentioners
+from dwch.builtin_plugins.checks.packages.languages import language_of, tested_by
 from dwch.builtin_plugins.checks.paths import TEST_PATH
 from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT, PLANNING_COMMANDS, CheckCommand
 from dwch.builtin_plugins.checks.suites import detection, static_tools
 from dwch.hookspecs import Change, Harness, Suite, Survey, TestRunner, normalise
+
+if TYPE_CHECKING:
+    from dwch.builtin_plugins.checks.suites.running import Finished
 
 TESTS = "tests"
 
@@ -31,6 +37,8 @@ class ProjectCommands:
     def __init__(self, harness: Harness) -> None:
         self.tested: Change | None = None
         """The latest change on which one of the commands passed, and showed that it ran a test."""
+        self.runs: dict[str, Finished] = {}
+        """By name, the whole runs of the commands that have passed so far, and may have run a test."""
         self._harness = harness
         self._importers: dict[tuple[str, ...], list[str]] = {}
 
@@ -113,6 +121,19 @@ class ProjectCommands:
         changed -= {each for path in self.survey.files if TEST_PATH.search(path) for each in upwards(path)}
         changed -= {each.suite.cwd for each in ((*self.detected, *self.aside) if changed else ())}
         return sorted(folder for folder in changed if is_aside(f"{folder}/") or not self._is_used(folder, change))
+
+    def untested_languages(self, change: Change, suites: Sequence[Suite]) -> list[str]:
+        """Those of the changed code that none of these suites can test."""
+        everywhere = replace(self.survey, everywhere=True)
+        languages = {language_of(file.path) for file in change.files if is_ours(everywhere, file.path)} - {""}
+        for suite in suites:
+            languages -= tested_by(self.survey, suite.command, suite.cwd) if languages else set()
+        return sorted(languages)
+
+    def left_out(self, command: ProjectCommand) -> str:
+        """A command that the person has written needs no second opinion."""
+        survey = replace(self.survey, found=tuple(self._found))
+        return recipes.left_out(survey, command.suite) if command.suite in self._found else ""
 
     def _is_used(self, folder: str, change: Change) -> bool:
         """Code in a third language, such as a crate beside a `package.json`, belongs to an outer build."""

@@ -5,9 +5,21 @@ from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
 
+from dwch.builtin_plugins.checks.packages.recipes import split_variables
 from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT
 from dwch.builtin_plugins.checks.suites.commands import TESTS, ProjectCommand, ProjectCommands
-from dwch.hookspecs import CONFIG_FILE, Brief, Check, CheckContext, CheckResult, Harness, PhaseKind, Position, Section
+from dwch.hookspecs import (
+    CONFIG_FILE,
+    Brief,
+    Check,
+    CheckContext,
+    CheckResult,
+    Harness,
+    PhaseKind,
+    Position,
+    Section,
+    Suite,
+)
 
 _FIRST_ORDER = 200
 _MOST_IN_A_PROMPT = 8
@@ -47,7 +59,8 @@ def sections(harness: Harness, brief: Brief) -> list[Section]:
         when = "each planned task" if brief.task.kind is PhaseKind.PLANNING else "your reply"
         lines = [f"dwch runs these after {when} and tells you of a failure, so do not RUN them:"]
         for suite in suites[:_MOST_IN_A_PROMPT]:
-            lines.append(f"- {shlex.join(suite.command)}" + (f" (in {suite.cwd})" if suite.cwd else ""))
+            _, command = split_variables(suite.command)  # a variable may hold a password
+            lines.append(f"- {shlex.join(command)}" + (f" (in {suite.cwd})" if suite.cwd else ""))
         if rest := suites[_MOST_IN_A_PROMPT:]:
             lines.append(f"- and {len(rest)} more")
     elif harness.setting(DETECT):
@@ -64,6 +77,9 @@ def _run(project: ProjectCommands, command: ProjectCommand, ctx: CheckContext) -
     result = check_command(project, command, ctx)
     if not result.ok or command.planning or not project.may_test(command):
         return result
+    if result.excused and (way := project.left_out(command)):
+        caveat = f"the old failures may only lack what `{way}` prepares; to run that instead, {_ADVICE}"
+        result = replace(result, caveats=(*result.caveats, caveat))
     if ran_a_test(command.suite, result, lambda path: project.survey.text(path)):
         project.tested = ctx.change
     elif not result.caveats and (command.found_by or not _is_beside_tests(project, command, ctx)):
@@ -92,7 +108,12 @@ def _untested_packages(project: ProjectCommands, ctx: CheckContext) -> CheckResu
         return CheckResult(True)
     unlisted = (f"verify.commands does not list the tests in {folder}" for folder in project.unlisted(ctx.change))
     bare = (f"the package {folder} has no tests" for folder in project.without_tests(ctx.change))
-    return CheckResult(True, caveats=(*unlisted, *bare))
+    commands = (each for each in project.all(aside=True) if each.entry.required and _applies(project, each, ctx))
+    suites = [each.suite for each in commands if project.may_test(each)]
+    suites += [Suite(("sh", "-c", line)) for line in (ctx.task.commands if ctx.task else ())]
+    languages = project.untested_languages(ctx.change, suites) if suites else ()
+    caveats = (*unlisted, *bare) or tuple(f"no suite ran for the changed {name} code" for name in languages)
+    return CheckResult(True, caveats=caveats)
 
 
 def _explain_absence(project: ProjectCommands, ctx: CheckContext) -> bool:

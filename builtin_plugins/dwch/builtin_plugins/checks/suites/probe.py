@@ -2,8 +2,10 @@
 
 import shlex
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from dwch.builtin_plugins.checks.packages.recipes import split_variables
 from dwch.builtin_plugins.checks.python.linting import locate
 from dwch.builtin_plugins.checks.settings import CheckCommand
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
@@ -47,7 +49,8 @@ def _run_elsewhere(harness: Harness, command: list[str]) -> Ran:
 
 
 def _entries(harness: Harness) -> list[CheckCommand]:
-    return [command.entry for command in ProjectCommands(harness).all()]
+    entries = (command.entry for command in ProjectCommands(harness).all())
+    return [replace(entry, command=list(split_variables(entry.command)[1])) for entry in entries]
 
 
 def _in_project(harness: Harness, entry: CheckCommand) -> bool:

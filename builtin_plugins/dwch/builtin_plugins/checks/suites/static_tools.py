@@ -58,7 +58,7 @@ def steps(command: Sequence[str], folder: str, text: Callable[[str], str]) -> It
         if not pending:
             return
         words, folder = pending.pop()
-        words = _without_launchers(words)
+        words = without_launchers(words)
         line = " ".join([program_name(words[0]), *words[1:]])
         if _STATIC.fullmatch(line) or _NO_VERDICT.fullmatch(line) or _STATIC_JOB.fullmatch(line):
             continue
@@ -67,7 +67,7 @@ def steps(command: Sequence[str], folder: str, text: Callable[[str], str]) -> It
         script = _script_behind(words, folder, text)
         is_followed = bool(script) and not re.search(r"\$\(|`", script)
         try:
-            for step in _commands(script) if is_followed else ():
+            for step in shell_commands(script) if is_followed else ():
                 if step[0] == "cd":
                     folder = resolve(folder, step[-1])
                 else:
@@ -78,7 +78,7 @@ def steps(command: Sequence[str], folder: str, text: Callable[[str], str]) -> It
     yield list(command), False
 
 
-def _without_launchers(words: list[str]) -> list[str]:
+def without_launchers(words: list[str]) -> list[str]:
     while True:
         named = [words[0] if "=" in words[0] else program_name(words[0]), *words[1:]]
         if not (found := _LAUNCHER.match(" ".join(word.replace(" ", "_") for word in named))):
@@ -118,7 +118,7 @@ def _recipes(makefile: Makefile, goals: Sequence[str]) -> str:
     return re.sub(r"(?m)^[@+-]+", "", makefile.commands([*steps, *needed]))
 
 
-def _commands(script: str) -> Iterator[list[str]]:
+def shell_commands(script: str) -> Iterator[list[str]]:
     for line in script.replace("\r\n", "\n").replace("\\\n", " ").split("\n"):
         lexer = shlex.shlex(re.sub(r"\d?>&\d", "", line), posix=True, punctuation_chars=";&|")
         lexer.whitespace_split = True

@@ -1,0 +1,43 @@
+"""`manage.py test`, with the real Django."""
+
+import os
+import sys
+from importlib.util import find_spec
+
+import pytest
+
+from checks.runners.sample_projects import run
+
+MANAGE = """import os
+os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
+from django.core.management import execute_from_command_line
+execute_from_command_line()
+"""
+SETTINGS = 'INSTALLED_APPS = ["shop"]\nDATABASES = {"default": {"ENGINE": "django.db.backends.sqlite3"}}\n'
+TESTS = """from django.test import TestCase
+from shop.models import Item
+class T(TestCase):
+    def test_good(self):
+        Item.objects.create()
+    def test_bad(self):
+        self.fail("wrong sum")
+"""
+SITE = {
+    "manage.py": MANAGE,
+    "settings.py": SETTINGS,
+    "shop/__init__.py": "",
+    "shop/models.py": "from django.db import models\nclass Item(models.Model): ...\n",
+    "shop/tests.py": TESTS,
+    "tests/test_b.py": TESTS,
+}
+
+
+@pytest.mark.skipif(not find_spec("django"), reason="needs Django")
+def test_django_names_each_test_and_selects_some(dwch_project):
+    project = dwch_project({f"site/{path}": text for path, text in SITE.items()})
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+    whole = run(project.harness()).tests
+    assert whole.passed == {"site/shop/tests.py::T::test_good", "site/tests/test_b.py::T::test_good"}
+    assert "wrong sum" in whole.failed["site/shop/tests.py::T::test_bad"]
+    some = run(project.harness(), tests=("site/shop/tests.py::T::test_good",))
+    assert (some.ok, len(some.tests.passed)) == (True, 1)

@@ -1,0 +1,71 @@
+"""A dependency that is declared and not installed is the person's to install."""
+
+import os
+import sys
+import time
+
+import pytest
+
+from checks.runners.sample_projects import package
+from dwch.builtin_plugins.checks.packages.node_modules import refuse_missing_modules
+from dwch.builtin_plugins.checks.packages.requirements import refuse_missing_requirement
+from dwch.hookspecs import DwchError, Ran, Selection, Suite, SuiteRun
+
+EXTRA = {"pyproject.toml": '[project.optional-dependencies]\nfast = ["Not_Here>=1"]\n'}
+
+
+@pytest.fixture
+def start(dwch_project, tmp_path):
+    def start(committed, written, command=("python",)):
+        project = dwch_project({"m.py": ""} | committed)
+        project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+        project.write(written)
+        fields = {"selection": Selection(), "scratch": tmp_path, "started": time.time()}
+        return project, SuiteRun(harness=project.harness(), suite=Suite(command), **fields)
+
+    return start
+
+
+def test_a_new_requirement_stops_the_check(start):
+    project, _ = start({}, {"requirements.txt": "not-here==1\n", "test_a.py": "import not_here\n"})
+    project.run("check", "tests").expect(2, "declares not-here", "-m pip install -r requirements.txt")
+
+
+@pytest.mark.parametrize(
+    "committed, written, hint",
+    [
+        ({}, {"requirements/dev.txt": "-r a.txt\nother-name[x] >= 1  # why\n"}, "install -r dev.txt"),
+        ({"poetry.lock": ""}, {"pyproject.toml": '[tool.poetry.dependencies]\nnot-here = "1"\n'}, "poetry lock"),
+        ({}, {"setup.py": 'setup(name="a", install_requires=["not-here"])'}, "install not-here"),
+        ({"requirements.txt": "python-not-here\n", "m.py": "import not_here\n"}, {}, "install -r"),
+        (EXTRA, {"m.py": "import not_here\n"}, "install not-here"),
+    ],
+)
+def test_a_declared_module_is_the_persons(start, committed, written, hint):
+    with pytest.raises(DwchError) as error:
+        refuse_missing_requirement(start(committed, written)[1], "No module named 'not_here'")
+    assert hint in error.value.hint
+
+
+@pytest.mark.parametrize(
+    "committed, written, module",
+    [
+        ({"requirements.txt": "other-name\n"}, {}, "not_here"),
+        ({}, {"requirements.txt": "pytest\n"}, "not_here"),
+        ({}, {"requirements.txt": "not-here\n"}, "m.gone"),
+        (EXTRA | {"m.py": "import not_here\n"}, {}, "not_here"),
+    ],
+)
+def test_any_other_is_judged_like_any_failure(start, committed, written, module):
+    assert refuse_missing_requirement(start(committed, written)[1], f"No module named '{module}'") is None
+
+
+@pytest.mark.parametrize("line", ["Cannot find module '@x/a/b' from 'a.js'", 'Failed to resolve import "@x/a" from'])
+def test_the_same_holds_for_node(start, line):
+    files = {"package.json": package("jest", dependencies={"@x/a": "1"}), "node_modules/b/index.js": ""}
+    project, run = start({}, files, ("pnpm", "test"))
+    with pytest.raises(DwchError) as error:
+        refuse_missing_modules(run, Ran(code=1, output=line, timed_out=False))
+    assert "pnpm install" in error.value.hint
+    project.write({"node_modules/@x/a/index.js": ""})
+    assert refuse_missing_modules(run, Ran(code=1, output=line, timed_out=False)) is None

@@ -1,0 +1,60 @@
+"""What dwch takes from a Makefile's target for tests, and what it says of the rest."""
+
+import os
+import shlex
+import sys
+
+import pytest
+
+from checks.helpers import judge, report
+from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
+
+FILES = {"tests/unit/test_a.py": "", "tests/slow/test_b.py": "", "src/m.py": ""}
+
+
+@pytest.fixture
+def make(dwch_project):
+    def make(files):
+        project = dwch_project(files)
+        project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+        return project
+
+    return make
+
+
+@pytest.mark.parametrize(
+    "makefile, variables, options, is_whole",
+    [
+        ("test: lint\n\t@A=1 B='x y' uv run pytest -v $(ARGS)\nlint:\n\truff check\n", "A=1 'B=x y'", "", True),
+        ("export A = 1\nPY ?= python3\ntest: export B = 2\ntest:\n\t$(PY) -m pytest\n", "A=1 B=2", "", True),
+        ("test:\n\tPYTHONPATH=$(PWD)/src:$$PYTHONPATH coverage run -m pytest\n", "PYTHONPATH=./src", "", True),
+        ("test:\n\tpytest --cov src --lf -m 'not net' tests/unit\n", "", "-m 'not net'", True),
+        ("test:\n\tpytest --doctest-modules -x src tests\n", "", "--doctest-modules -x src tests", True),
+        ("test:\n\tA=1 B=$$(date) pytest\n", "A=1", "", False),
+        ("test:\n\t. ./.env && pytest\n", "", "", False),
+        ("export\n.DEFAULT_GOAL = test\nA = 1\ntest:\n\tpytest\n", "A=1", "", True),
+        ("test:\n\t$(RUN)\n", "", "", False),
+        ("include .env\ntest:\n\tpytest\n", "", "", False),
+        ("test:\n\tA=1 pytest tests/unit\n\tA=2 pytest tests/slow\n", "", "", False),
+        ("test:\n\tdocker compose run web pytest -c /etc/a.ini\n", "", "", False),
+    ],
+)
+def test_a_recipe_gives_its_variables_and_options(make, makefile, variables, options, is_whole):
+    project = ProjectCommands(make(FILES | {"Makefile": makefile}).harness())
+    (command,) = project.all()
+    expected = f"{'env' * bool(variables)} {variables} python -m pytest -q {options}"
+    assert list(command.suite.command) == shlex.split(expected)
+    assert project.left_out(command) == ("" if is_whole else "make test")
+
+
+TESTS = {"m.py": "X = 1\n", "test_m.py": "import m, os\ndef test_a():\n    assert os.environ['A'] and m.X == 1\n"}
+
+
+def test_the_tests_get_those_variables(make):
+    project = make(TESTS | {"Makefile": "test:\n\tA=1 PYTHONPATH=. pytest\n"})
+    assert "test_m.py::test_a" in judge(project, {"m.py": "X = 2\n"}, only="tests").failures[0].excerpt
+
+
+def test_old_failures_make_the_pass_partial_if_a_step_was_left_out(make):
+    project = make(TESTS | {"test_b.py": "def test_b(): ...\n", "Makefile": "test:\n\t. ./.env && pytest\n"})
+    assert "`make test` prepares" in report(judge(project, {"a.txt": ""}, only="tests"), "tests").caveats[-1]
