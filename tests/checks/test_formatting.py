@@ -60,6 +60,24 @@ def test_the_chat_can_go_on_with_a_formatted_file(dwch_project):
     project.apply(edit("m.py", "    0xFF,\n", "    1,\n")).expect(0)
 
 
+SORTED, UNSORTED = "import json\nimport os\n", "import os\nimport json\n"
+
+
+@pytest.mark.parametrize(
+    ("rules", "before", "result"),
+    [
+        ('select = ["I", "F"]\nextend-fixable = ["F401"]', "import os\n", f"{SORTED}\na=1\n"),
+        ('select = ["I"]\n[format]', "import os\n", f"{SORTED}\na = 1\n"),
+        ('select = ["I"]\n[format]', "import sys\nimport os\n", f"{UNSORTED}\na = 1\n"),
+        ('select = ["F"]', "import os\n", f"{UNSORTED}\na=1\n"),
+        ('select = ["I"]\nper-file-ignores = {"a.py" = ["I001"]}', "import os\n", f"{UNSORTED}\na=1\n"),
+    ],
+)
+def test_imports_are_sorted_if_the_project_asks_for_it_and_they_were_before(dwch_project, rules, before, result):
+    project = dwch_project({"ruff.toml": f"[lint]\n{rules}\n", "a.py": before})
+    assert formatted(project, {"a.py": f"{UNSORTED}\na=1\n"}) == [result.encode()]
+
+
 def test_a_file_that_was_not_formatted_stays_as_the_model_wrote_it(dwch_project):
     project = dwch_project(RUFF | {"tidy.py": "a = 1\n", "untidy.py": "a=1\n", "empty.py": ""})
     files = dict.fromkeys(["untidy.py", "tidy.py", "empty.py", "-new.py"], "a=2\n") | {"broken.py": "a=(\n"}

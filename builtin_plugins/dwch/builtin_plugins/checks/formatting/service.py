@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dwch._support.failures import describe_failure
+from dwch.builtin_plugins.checks.formatting.import_order import sorters_for
 from dwch.builtin_plugins.checks.formatting.running import formatters_for, run_formatter
 from dwch.builtin_plugins.checks.formatting.settings import FORMAT
 from dwch.hookspecs import (
@@ -59,14 +60,21 @@ class _Tools:
         after, place = file.after, self._harness.root / file.path
         if not after or after.symlink or len(after.content) > _MOST_BYTES or file.path.startswith(f"{OWN_FOLDER}/"):
             return None
-        for formatter in formatters_for(self._harness, place):
+        content = after.content
+        for choice in (sorters_for(place, before, after), formatters_for(self._harness, place)):
+            content = self._by_first(choice, place, before, content) or content
+        return None if content == after.content else replace(after, content=content)
+
+    def _by_first(self, choice: list[Formatter], place: Path, before: FileState | None, content: bytes) -> bytes | None:
+        """What the first tool that the project has chosen makes of the content."""
+        for formatter in choice:
             try:
                 if folder := formatter.configured(self._harness, place):
                     run = _Run(self._harness, formatter, folder, place)
-                    new = None if formatter.name in self._broken else run.format(after.content)
+                    new = None if formatter.name in self._broken else run.format(content)
                     # Formatting a file that was untidy would bury the task's change in the diff.
-                    wanted = new and new != after.content and (not before or run.accepts(before.content))
-                    return replace(after, content=new) if new and wanted else None
+                    wanted = new and new != content and (not before or run.accepts(before.content))
+                    return new if wanted else None
             except (Exception, SystemExit) as error:  # formatting is a help, and never a reason to stop
                 self._broken.add(formatter.name)
                 cause = describe_failure(error, self._harness.env)

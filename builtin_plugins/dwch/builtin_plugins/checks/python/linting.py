@@ -60,7 +60,7 @@ def added_findings(ctx: CheckContext, paths: Sequence[str], *options: str) -> li
     by_rules = defaultdict(list)
     for path in paths:
         # Matters of style are for a project to choose. One that has not chosen is only told about mistakes.
-        by_rules[() if _configured(ctx.harness, ctx.root / path) else ("--select=F",)].append(path)
+        by_rules[() if is_configured(ctx.harness, ctx.root / path) else ("--select=F",)].append(path)
     return [finding for rules, some in by_rules.items() for finding in _added(ctx, (*rules, *options), some)]
 
 
@@ -138,7 +138,7 @@ def _lines(content: bytes) -> dict[int, bytes]:
     return {row: line.strip() for row, line in enumerate(content.splitlines(), 1)}
 
 
-def _configured(harness: Harness, file: Path) -> bool:
+def is_configured(harness: Harness, file: Path) -> bool:
     """It raises for a symlink out of the project, as ruff would quote that file in its complaint."""
     candidates = (folder / name for folder in file.parents for name in _CONFIGS)
     contents = [(path.name, harness.load(path) or b"") for path in candidates if path.is_file()]
