@@ -46,6 +46,7 @@ BROKEN = {
     "a.ts": ("let a = 1;\nconst x = {{ ;\n", 2),
     "b.ts": ("let a = 1;\nconst x = ;\n", 2),
     "a.tsx": ("const a = <div>\n", 1),
+    "a.jsx": ("const a = <p>Q&A</p>;\nconst b = a & ;\n", 2),
     "a.js": ("function f() {\n  return 1;\n", 1),
     "a.vue": ('<template><a/></template>\n<script setup lang="ts">\nconst a: number = ;\n</script>\n', 3),
     "b.vue": ("<script>\nconst a = <a/>\nconst b = ;\n</script>\n", 3),
@@ -77,6 +78,13 @@ BROKEN = {
 }
 VALID = {
     "variance.ts": "export interface Box<in out T> { value: T }\n",
+    "text.jsx": 'const a = <a href="/s?a=1&b=2">Terms & Conditions, Q&A &amp; {b && c}</a>;\n',
+    "text.tsx": "const a = (b: C & D) => <p>Q&A</p>;\n",
+    "text.vue": "<script>\nconst a = <p>Q&A</p>\n</script>\n",
+    "keywords.jsx": 'const a = <Fade in timeout={1}><track default src="a" /><this.B class="c" /></Fade>;\n',
+    "names.ts": "interface A {\n  a: [symbol: string]\n  in_stock: 1\n  abstract: 2\n}\nif (a < unique.length) {}\n",
+    "attributes.js": 'import a from "a" assert { type: "json" };\nexport * from "b" with { type: "json" };\n',
+    "New.java": "class A { A() { f(); super(); switch (a) { case D.E(var r) -> {} case B _, C _ -> {} } } }",
     "jsx.vue": "<script>\nexport default { render() { return <a>it's</a> } }\n</script>\n",
     "coffee.svelte": '<script lang="coffee">\nf = (a) -> a\n</script>\n',
     "flow.js": "// @flow\nfunction f(a: ?number): void {}\n",
@@ -227,6 +235,22 @@ def test_a_formatter_that_parses_the_file_overrules_the_grammar(dwch_project, fo
 def test_node_gives_its_opinion_without_running_the_file(dwch_project, text, ok):
     project = dwch_project()
     assert check.parses_elsewhere(project.harness(), project.root / "a.js", text) is ok
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs node")
+@pytest.mark.parametrize(
+    ("package", "code"),
+    [
+        ("typescript", "exports.transpileModule = text => ({diagnostics: text.match(/bad/) || []})"),
+        ("esbuild", "exports.transformSync = (text, {loader}) => /bad/.test(text) ? fail() : loader == 'jsx'"),
+        ("@babel/parser", "exports.parse = (text, {plugins}) => /bad/.test(text) ? fail() : plugins.includes('jsx')"),
+    ],
+)
+def test_the_projects_parser_gives_its_opinion_of_jsx(dwch_project, package, code):
+    project = dwch_project()
+    project.write({f"node_modules/{package}/index.js": code})
+    opinions = [check.parses_elsewhere(project.harness(), project.root / "a.jsx", text) for text in ("good", "bad(")]
+    assert opinions == [True, False]
 
 
 def test_the_error_reaches_the_model(dwch_project):

@@ -49,6 +49,14 @@ def of(component: str) -> str:
     return _BLOCK.sub("", component).strip()
 
 
+def scripts(component: str) -> str:
+    """Only the scripts. Each line keeps its number."""
+    kept = ""
+    for block in (each for each in _BLOCK.finditer(component) if each[2] == "script"):
+        kept += "\n" * (component.count("\n", 0, block.start(3)) - kept.count("\n")) + block[3]
+    return kept
+
+
 def faults(harness: Harness, file: Path, component: str) -> list[SyntaxFault]:
     if _OTHER_LANGUAGE.search(component):
         raise UncheckedError("markup in another language than HTML")

@@ -7,11 +7,30 @@ from dwch.builtin_plugins.checks.formatting.running import formatters_for, run_f
 from dwch.hookspecs import DwchError, Harness, Processes
 
 _TYPESCRIPT_SUFFIXES = (".ts", ".mts", ".cts", ".tsx")
-_ASK_TYPESCRIPT = (
-    "const [path] = process.argv.slice(1), ts = require('module').createRequire(path)('typescript');"
-    "const file = ts.createSourceFile(path, require('fs').readFileSync(0, 'utf8'), ts.ScriptTarget.Latest);"
-    "process.exit(file.parseDiagnostics.length ? 1 : 0)"
-)
+# Each is given no configuration of the project, which would be code. pnpm keeps a parser beside the tool that needs it.
+_ASK_PACKAGES = """
+const [path] = process.argv.slice(1), source = require('fs').readFileSync(0, 'utf8');
+const {createRequire} = require('module'), here = createRequire(path);
+function load(name, ...users) {
+  for (const user of users) try { return createRequire(here.resolve(user))(name) } catch {}
+  return here(name);
+}
+const typed = /\\.[cm]?tsx?$/.test(path), jsx = !/\\.[cm]?ts$/.test(path);
+const parsers = [
+  () => {
+    const ts = load('typescript');
+    if (typed) return !ts.createSourceFile(path, source, ts.ScriptTarget.Latest).parseDiagnostics.length;
+    const options = {fileName: 'a.jsx', reportDiagnostics: true, compilerOptions: {jsx: 'preserve', target: 'esnext'}};
+    return !ts.transpileModule(source, options).diagnostics.length;
+  },
+  () => load('esbuild', 'vite', 'tsx').transformSync(source, {loader: (typed ? 'ts' : 'js') + (jsx ? 'x' : '')}),
+  () => {
+    const plugins = ['decorators', 'exportDefaultFrom', ...(typed ? ['typescript'] : []), ...(jsx ? ['jsx'] : [])];
+    return load('@babel/parser', '@babel/core').parse(source, {sourceType: 'unambiguous', plugins});
+  },
+];
+process.exit(parsers.some(parses => { try { return parses() } catch {} }) ? 0 : 1);
+"""
 # Node has had a parser of TypeScript since 22.13. It refuses some valid syntax only after parsing it.
 _ASK_NODE = (
     "try { require('module').stripTypeScriptTypes(require('fs').readFileSync(0, 'utf8')) }"
@@ -24,8 +43,12 @@ _SECONDS = 60
 def parses_elsewhere(harness: Harness, file: Path, text: str) -> bool:
     """Any installed formatter will do, whether or not the project uses it: none formats a file that it cannot parse."""
     commands = []
+    if file.suffix in (*_TYPESCRIPT_SUFFIXES, *_NODE_SUFFIXES, ".jsx"):
+        commands.append(["node", "-e", _ASK_PACKAGES, str(file)])
     if file.suffix in _TYPESCRIPT_SUFFIXES:
-        commands += [["node", "-e", _ASK_TYPESCRIPT, str(file)], ["node", "-e", _ASK_NODE]]
+        commands.append(["node", "-e", _ASK_NODE])
+    if file.suffix in (".rb", ".rake"):
+        commands.append(["ruby", "-c"])
     if file.suffix in _NODE_SUFFIXES:
         commands += [["node", "--check", f"--input-type={kind}", "-"] for kind in ("module", "commonjs")]
     for command in commands:

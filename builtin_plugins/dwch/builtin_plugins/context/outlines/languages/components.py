@@ -8,7 +8,7 @@ from tree_sitter import Node
 
 from dwch.builtin_plugins.context.outlines.languages.javascript import JavaScript
 from dwch.hookspecs import SyntaxFault
-from dwch.hookspecs.grammar import Grammar, field, text, words
+from dwch.hookspecs.grammar import field, text, words
 
 # A component's own script starts at the margin. An attribute can hold a `>`, as in `generic="T extends List<A>"`.
 _SCRIPT = re.compile(
@@ -27,9 +27,9 @@ class Component(JavaScript):
 
     def faults(self, source: bytes) -> Sequence[SyntaxFault]:
         """JSX, which Vue 2 allows in any script, needs another grammar. That one misreads a cast such as `<T>a`."""
-        found = Grammar.faults(self, source)
+        found = JavaScript.faults(self, source)
         with_jsx = replace(self, loader="tree_sitter_typescript:language_tsx")
-        return min(found, Grammar.faults(with_jsx, source), key=len) if found and _JSX.search(source) else found
+        return min(found, JavaScript.faults(with_jsx, source), key=len) if found and _JSX.search(source) else found
 
     def code(self, source: bytes) -> bytes:
         pieces, position = [], 0

@@ -2,10 +2,11 @@
 
 from tree_sitter import Node
 
-from dwch.hookspecs.grammar import Grammar, field, words
+from dwch.builtin_plugins.context.outlines.languages.respelling import Respelling
+from dwch.hookspecs.grammar import field, words
 
 
-class Java(Grammar):
+class Java(Respelling):
     classes = words(
         "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration"
     )
@@ -15,6 +16,14 @@ class Java(Grammar):
     constants = words("enum_constant")
     opening_keywords = words("class")
     checks_syntax = True
+    respellings = (
+        (rb"(\bcase |\binstanceof |[(,] ?)(?:\w++\.)++(?=[A-Z]\w*+\()", rb"\1"),  # a nested record as a pattern
+        (rb"\bcase (?:[\w.]++ _, )++", rb"case "),
+        (rb"\b(instanceof|case) final ", rb"\1 "),
+        (rb"@\w++ ?\.\.\.", rb"..."),
+        (rb"\bimport module ", rb"import "),
+        (rb"(?<![.\w])(?:super|this)\(", rb"a("),  # statements may come before it
+    )
 
     def name_of(self, node: Node) -> str:
         return super().name_of(field(node, "declarator") or node)

@@ -4,7 +4,8 @@ import re
 
 from tree_sitter import Node
 
-from dwch.hookspecs.grammar import Grammar, field, text, words
+from dwch.builtin_plugins.context.outlines.languages.respelling import Respelling
+from dwch.hookspecs.grammar import field, text, words
 
 _EXPORTED = re.compile(r"^(module\.)?exports\.|prototype\.")
 _BEYOND_THE_GRAMMAR = re.compile(
@@ -19,7 +20,7 @@ _FUNCTION_VALUES = words("arrow_function function_expression generator_function"
 _PREFIXES = words("export_statement lexical_declaration variable_declaration")
 
 
-class JavaScript(Grammar):
+class JavaScript(Respelling):
     classes = words(
         "class_declaration abstract_class_declaration interface_declaration enum_declaration type_alias_declaration"
         " class"
@@ -40,6 +41,17 @@ class JavaScript(Grammar):
     constant_keywords = words("const")
     opening_keywords = words("async class export function")
     checks_syntax = True
+    respellings = (
+        # In JSX, the grammar takes each `&` for an entity. In code, `|` fits wherever `&` does.
+        (rb"&", rb"|"),
+        (rb"(?<=<)(/?)this\.", rb"\1a."),
+        (rb"(?<=\s)(?:in|class|for|default)(?=(?:\s++[\w-]++)?=[\"'{]|\s*+/?>)", rb"a"),
+        # Names that it takes for keywords.
+        (rb"\b(?:abstract|any|boolean|in|number|object|string|symbol)(?=\??:)|\bunique\b(?! symbol)", rb"a"),
+        (rb"\bin(?=[_\d])", rb"a"),
+        (rb"""(\bfrom ?["'][^"'\n]*+["']) (?:with|assert) ?\{[^{}\n]*+\}""", rb"\1"),
+        (rb"\b(?:accessor (?=#?\w++[!?]?(?:[:;]| =))|defer (?=\* as ))", rb""),
+    )
 
     def misreads(self, source: bytes) -> bool:
         return bool(_BEYOND_THE_GRAMMAR.search(source))
