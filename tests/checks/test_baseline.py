@@ -39,7 +39,7 @@ def test_another_error_in_an_excused_test_makes_the_pass_partial(dwch_project, v
     project = with_baseline(dwch_project, files | config({"name": "tests", "command": PYTEST}))
     found = report(judge(project, {"a.py": f"def f():\n\n    return {value}\n"}), "tests")
     assert found.ok
-    assert found.caveats == ("tests of the baseline fail in another way now: test_a.py::test_a",) * is_other
+    assert ("tests of the baseline fail in another way now: test_a.py::test_a" in found.caveats) == is_other
 
 
 def test_a_test_that_has_passed_is_no_longer_excused(dwch_project):

@@ -9,6 +9,7 @@ import pytest
 from checks.helpers import PYTEST, UNITTEST, config, judge, module, python, replied, report, suite
 from dwch.builtin_plugins.checks.blame import earlier_copy
 from dwch.builtin_plugins.checks.blame.causes import cause_of
+from dwch.builtin_plugins.checks.blame.earlier import Earlier
 from dwch.builtin_plugins.checks.blame.values import have_changed, values_of
 from dwch.builtin_plugins.processes import capture
 from dwch.hookspecs import DwchError, FileState, SuiteResult, Task, TestRunner
@@ -47,7 +48,7 @@ def test_an_old_crash_does_not_hide_the_tests_after_it(dwch_project):
     assert "test_b" in judge(project, BAD).failures[0].excerpt
     project.write({"m.py": "X = 1\n"})
     passed = report(judge(project, GOOD), "tests")
-    assert (passed.ok, passed.tests, passed.excused, passed.caveats) == (True, 1, 1, ())
+    assert (passed.ok, passed.tests, passed.excused) == (True, 1, 1)
 
 
 def test_a_failure_in_the_part_of_an_output_that_is_left_out_is_not_passed_over(dwch_project, monkeypatch):
@@ -203,7 +204,7 @@ def test_after_a_new_error_is_mended_the_old_ones_are_still_the_persons_call(dwc
 def test_related_tests_that_never_loaded_make_the_pass_partial(dwch_project):
     files = {"test_m.py": "import missing\n", "test_other.py": module(ok="pass")}
     (caveat,) = report(judge(dwch_project(RED | suite() | files), GOOD), "tests").caveats
-    assert caveat == "related tests do not load, as before the task: test_m.py"
+    assert caveat == "tests of the changed code fail, and are not counted: test_m.py"
 
 
 def test_a_second_attempt_is_judged_without_a_copy(dwch_project, monkeypatch):
@@ -262,7 +263,7 @@ def test_values_that_vary_anyway_cost_no_caveat(dwch_project):
         token="self.assertEqual(os.urandom(8).hex(), 'a')",
         place="raise OSError(os.getcwd())",
     )
-    passed = report(judge(dwch_project(RED | suite() | {"test_m.py": tests}), GOOD), "tests")
+    passed = report(judge(dwch_project({"m.py": "X = 1\n", "test_far.py": tests} | suite()), GOOD), "tests")
     assert passed.excused == 6 and not passed.caveats
 
 
@@ -312,3 +313,26 @@ def test_a_harmless_new_line_does_not_stand_for_an_old_failure(dwch_project):
         judge(project, {"said": "dist/a-Bx.js 3 kB\nerror: old\n"}, task, only="tests").failures[0].excerpt.split("\n")
     )
     assert "error: old" in lines and "before the task too" in lines[-2] and lines[-1] == "dist/a-Bx.js 3 kB"
+
+
+def test_an_id_that_holds_the_projects_path_is_found_in_the_copy(dwch_project):
+    tests = (
+        "import os, pytest\n@pytest.mark.parametrize('p', [os.getcwd() + '/a', 'b'])\ndef test_p(p): assert p == 'b'\n"
+    )
+    passed = report(judge(dwch_project({"test_far.py": tests} | suite(PYTEST)), GOOD), "tests")
+    assert (passed.ok, passed.excused, passed.questions) == (True, 1, ())
+
+
+@pytest.mark.parametrize(("condition", "code"), [("not os.path.exists('dev.db')", 2), ("m.X == 1", 1)])
+def test_a_test_that_the_copy_skips_is_the_models_only_if_the_task_made_it_run(dwch_project, condition, code):
+    tests = module(ok="pass", db=f"{condition} and self.skipTest(''); open('dev.db', 'w').close(); assert False")
+    project = dwch_project(RED | suite() | {"test_m.py": tests, ".gitignore": "*.db\n"})
+    replied(project, GOOD).write({"dev.db": ""})
+    project.run("verify").expect(code, "test_db")
+    assert bool(project.clipboard) == (code == 1)
+
+
+def test_a_failing_test_that_the_task_added_to_a_file_needs_one_copy(dwch_project, monkeypatch):
+    monkeypatch.delattr(Earlier, "with_the_task")
+    project = dwch_project({"test_m.py": module(ok="pass")} | suite())
+    assert "test_new" in judge(project, {"test_m.py": module(ok="pass", new="assert False")}).failures[0].excerpt

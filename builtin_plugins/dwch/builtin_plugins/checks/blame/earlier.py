@@ -1,16 +1,18 @@
 """Running a command on the content from before the task."""
 
+import os
 import re
 import tempfile
 import time
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from dwch.builtin_plugins.checks.blame import earlier_copy
 from dwch.builtin_plugins.checks.blame.intent import task_events
+from dwch.builtin_plugins.checks.paths import CODE
 from dwch.builtin_plugins.checks.suites.crashes import past_crashes
 from dwch.builtin_plugins.checks.suites.running import EVERYTHING, Finished, Program
 from dwch.hookspecs import Change, CheckContext, DwchError, Harness, Selection
@@ -37,6 +39,13 @@ class Earlier:
     def with_content(self, change: Change, stage: str) -> "Earlier":
         """Another copy, whose files are as they were before another change."""
         return Earlier(replace(self._ctx, change=change), self._program, self._cleanup, stage)
+
+    @cached_property
+    def with_the_task(self) -> "Earlier":
+        """A copy with the task's content. What goes wrong only in a copy goes wrong there too."""
+        change = self._ctx.change
+        present = replace(change, files=tuple(replace(file, before=file.after) for file in change.files))
+        return self.with_content(present, "the task's content in a copy")
 
     def lacks(self, test: str) -> bool:
         """Whether a test is in a file that the task added."""
@@ -78,10 +87,11 @@ class Earlier:
             if timeout:
                 program = replace(program, command=replace(command, entry=replace(command.entry, timeout=timeout)))
             try:
-                run = program.run(self._harness, selection, stage=self._stage)
+                tests, skip = self._in_the_copy(selection.tests), self._in_the_copy(selection.skip)
+                run = program.run(self._harness, replace(selection, tests=tests, skip=skip), stage=self._stage)
             except DwchError as error:
                 raise UnknownError(str(error)) from error
-            self._runs[selection] = run and self._relocated(run)
+            self._runs[selection] = run and replace(self._relocated(run), selection=selection)
         return self._runs[selection]
 
     @cached_property
@@ -106,13 +116,44 @@ class Earlier:
             raise UnknownError(str(error)) from error
         return ctx.harness.derive(root=root)
 
+    def _in_the_copy(self, tests: tuple[str, ...]) -> tuple[str, ...]:
+        """A case's id can hold the project's path. Both forms stay, as a path such as `/app` may be other text."""
+        parts = (test.partition("::") for test in tests)
+        moved = (place + mark + _moved(name, self._ctx.root, self._harness.root) for place, mark, name in parts)
+        return tuple(dict.fromkeys([*tests, *moved]))
+
     def _relocated(self, run: Finished) -> Finished:
-        """As if it had run in the project, so that its messages can be compared."""
-        copy, root = self._harness.root, self._ctx.root
+        """As if it had run in the project, so that its ids and messages can be compared."""
+        moved, tests = partial(_moved, old=self._harness.root, new=self._ctx.root), run.tests
+        failed, causes = (
+            {moved(test): moved(text) for test, text in each.items()} for each in (tests.failed, tests.causes)
+        )
+        passed, skipped, listed = (frozenset(map(moved, ids)) for ids in (tests.passed, tests.skipped, tests.listed))
+        tests = replace(tests, failed=failed, causes=causes, passed=passed, skipped=skipped, listed=listed)
+        return replace(run, output=moved(run.output), tests=tests)
 
-        def moved(text: str) -> str:
-            return text.replace(str(copy), str(root)).replace(copy.as_posix(), root.as_posix())
 
-        failed = {test: moved(why) for test, why in run.tests.failed.items()}
-        causes = {test: moved(cause) for test, cause in run.tests.causes.items()}
-        return replace(run, output=moved(run.output), tests=replace(run.tests, failed=failed, causes=causes))
+def is_new(ctx: CheckContext, test: str) -> bool:
+    """Whether the task has written the name of a test into a file that did not have it."""
+    place, name = test.partition("::")[0], re.split("::| > ", re.sub(r"(?s)\[.*\]$|\(\)$", "", test))[-1]
+    word, is_a_file = rb"(?<!\w)%s(?!\w)" % re.escape(name.encode(errors="replace")), os.path.isfile(ctx.root / place)
+    for file in ctx.change.files:
+        if file.path == place or (not is_a_file and CODE.search(file.path)):
+            before, after = (bool(state and re.search(word, state.content)) for state in (file.before, file.after))
+            if after and not before:
+                return True
+    return False
+
+
+def _moved(text: str, old: Path, new: Path) -> str:
+    """In the id of a case, pytest escapes backslashes and all that is not ASCII."""
+    spellings = {str(old): str(new), old.as_posix(): new.as_posix()}
+    if text.endswith("]") and text.isascii() and "\n" not in text:
+        spellings = {_escaped(one): _escaped(other) for one, other in spellings.items()}
+    for one, other in spellings.items():
+        text = text.replace(one, other)
+    return text
+
+
+def _escaped(text: str) -> str:
+    return text.encode("unicode_escape").decode()

@@ -4,13 +4,15 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from dwch.builtin_plugins.checks.blame.causes import Cause, cause_of
-from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
+from dwch.builtin_plugins.checks.blame.databases import Databases
+from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError, is_new
 from dwch.builtin_plugins.checks.blame.values import Values, have_changed, values_of
 from dwch.builtin_plugins.checks.failure_lines import explain, varied
 from dwch.builtin_plugins.checks.suites.running import Finished, Program, selecting
 from dwch.hookspecs import CheckContext
 
 _FIRST_BATCH = 20  # one new failure settles the verdict, so thousands need not run again
+_NOT_IN_A_COPY = "may have failed before the task too, but does not run in a copy of the project"
 
 
 @dataclass
@@ -36,6 +38,8 @@ class Blamer:
     ) -> None:
         """`excused` are the tests of the baseline, and `broken` those that the task is known to have broken."""
         self.broken = set(broken)
+        self.databases = Databases(ctx.harness)
+        self._ctx = ctx
         self._harness = ctx.harness
         self._before = {file.path: file.before for file in ctx.change.files if file.before and file.after}
         self._after = {file.path: file.after for file in ctx.change.files if file.before and file.after}
@@ -49,7 +53,12 @@ class Blamer:
         """Once a failure is new, others may be left unsorted. `quickly` spends no time on unclear ones."""
         blame, unsorted = Blame(), []
         for test, why in run.tests.failed.items():
-            if test in self.broken or self._earlier.lacks(test) or self._breaks_the_build(run, test):
+            if doubt := self.databases.doubt(why):
+                if test in self._excused:
+                    blame.old.append(test)
+                else:
+                    blame.unclear[test] = doubt
+            elif test in self.broken or self._earlier.lacks(test) or self._breaks_the_build(run, test):
                 blame.new[test] = why
             elif test in self._excused or self._is_as_before(run, test):
                 blame.old.append(test)
@@ -77,14 +86,21 @@ class Blamer:
         if self._earlier.lacks_command:
             blame.new |= {test: run.tests.failed[test] for test in tests}
             return
-        broken, before = [], self._earlier.run(selecting(self._harness, tests) or run.selection)
+        broken, absent, before = [], [], self._earlier.run(selecting(self._harness, tests) or run.selection)
         for test in tests:
             if test in before.tests.failed:
                 self._compare(run, before, test, blame)
             elif test not in before.tests.passed and _kept_from_running(before, test):
                 blame.unclear[test] = "could not run before the task"
-            else:
+            elif _passed(before, test) or is_new(self._ctx, test):
                 broken.append(test)
+            else:
+                absent.append(test)
+        if absent:  # the task has made them run, unless they need something that no copy has
+            after = self._earlier.with_the_task.run(selecting(self._harness, absent) or run.selection)
+            ran = after.tests.passed.union(after.tests.failed)
+            broken += (test for test in absent if test in ran)
+            blame.unclear |= {test: _NOT_IN_A_COPY for test in absent if test not in ran}
         if broken and not blame.new and self._pass_alone(run, broken):
             for test in broken:
                 blame.unclear[test] = "passes when it runs alone, so it is flaky or another test disturbs it"
@@ -141,6 +157,14 @@ class Blamer:
 
 def _values(run: Finished, test: str) -> Values:
     return values_of(run.tests.failed.get(test, ""))
+
+
+def _passed(before: Finished, test: str) -> bool:
+    """A file, a class or a gate has no result of its own while it is sound."""
+    tests = before.tests
+    if test in tests.passed or any(other.startswith(f"{test}::") for other in (*tests.passed, *tests.failed)):
+        return True
+    return "::" not in test and test not in tests.skipped
 
 
 def _kept_from_running(before: Finished, test: str) -> bool:

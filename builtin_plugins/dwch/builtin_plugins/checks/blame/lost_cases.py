@@ -128,10 +128,7 @@ class Cases:
             return []
         if not changes_code(self._ctx.change, ""):  # prose is not worth a question
             raise UnknownError(f"{name_some(sorted(unloaded))} does not load in a copy of the project")
-        change = self._ctx.change
-        present = replace(change, files=tuple(replace(file, before=file.after) for file in change.files))
-        copy = earlier.with_content(present, "the task's content in a copy")
-        after = copy.run(replace(self._holding(unloaded), listing=True))
+        after = earlier.with_the_task.run(replace(self._holding(unloaded), listing=True))
         return sorted(unloaded - {test.partition("::")[0] for test in names(after.tests) if "::" in test})
 
     def _family(self, test: str) -> str:

@@ -15,7 +15,7 @@ from dwch.builtin_plugins.checks.blame.lost_cases import Cases
 from dwch.builtin_plugins.checks.failure_lines import explain_tests, line_digest, mentions_failure
 from dwch.builtin_plugins.checks.jobs import TRIAL_LABEL
 from dwch.builtin_plugins.checks.python.linting import lint
-from dwch.builtin_plugins.checks.suites import asking, memory
+from dwch.builtin_plugins.checks.suites import asking, gaps, memory
 from dwch.builtin_plugins.checks.suites.asking import Way
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommand, ProjectCommands
 from dwch.builtin_plugins.checks.suites.running import Finished, Program, selecting
@@ -37,11 +37,22 @@ def check_command(project: ProjectCommands, command: ProjectCommand, ctx: CheckC
     with ExitStack() as cleanup:
         if has_past and command.entry.required:
             result = _Judge(ctx, project, program, Earlier(ctx, program, cleanup)).result()
+            result = replace(result, caveats=(*result.caveats, *_idle_tests(project, ctx)))
         else:
             result = _as_it_ran(program.run_all(ctx.harness))
     if result.ok and command.found_by and not project.may_test(command):  # a `test` script that only checks types
         return replace(result, caveats=(*result.caveats, _NO_TESTS))
     return result
+
+
+def _idle_tests(project: ProjectCommands, ctx: CheckContext) -> list[str]:
+    """The last command that may run a test answers for all."""
+    commands = project.all(aside=True) if project.runs else []
+    due = (each for each in commands if each.entry.required and not each.planning and project.touched(each, ctx.change))
+    if not commands or any(each.entry.name not in project.runs for each in filter(project.may_test, due)):
+        return []
+    runs, project.runs = list(project.runs.values()), {}
+    return gaps.idle_tests(ctx, project.survey, runs, {each.suite.cwd for each in commands})
 
 
 def _as_it_ran(run: Finished) -> CheckResult:
@@ -96,6 +107,8 @@ class _Judge:
             result = replace(allowed, excused=excused) if allowed.ok else self._by_line(run)
         if not result.ok:
             return result
+        if self._may_test and not run.selection and not self._program.command.planning:
+            self._project.runs[self._name] = run
         questions = self._questions(listing)
         result = replace(result, questions=questions, caveats=(*result.caveats, *self._earlier_tests.caveats))
         return result if run.selection else self._with_lost_cases(result, run)
@@ -106,7 +119,8 @@ class _Judge:
             return _failure(run, blame.new, blame)
         excused = self._baseline.tests(self._name)
         unasked = [test for test in blame.old if test not in excused]
-        meant = intent.to_mend(self._ctx, [*unasked, *blame.unclear])
+        sure = (test for test in blame.unclear if not self._blamer.databases.doubt(failed[test]))
+        meant = intent.to_mend(self._ctx, [*unasked, *sure])
         unclear = meant | blame.unclear
         if not unclear and unasked and not run.tests.passed:
             unclear = dict.fromkeys(unasked, "failed before the task too, and no test passes")
@@ -125,17 +139,17 @@ class _Judge:
         self._ctx.harness.ui.note(one_line(f"{self._name}: not counted as the task's failures: {name_some([*failed])}"))
         output = "\n".join(["These failures are not the task's:", *failed])
         moved = [one_line(f"old failures have other values now: {name_some(blame.moved)}")] if blame.moved else []
-        caveats = (*self._caveats(run), *moved, *self._baseline.caveats(self._name, failed))
+        caveats = (*self._caveats(run, blame), *moved, *self._baseline.caveats(self._name, failed))
         return CheckResult(True, output, passed=run.tests.passed, caveats=caveats, excused=len(failed))
 
-    def _caveats(self, run: Finished) -> tuple[str, ...]:
+    def _caveats(self, run: Finished, blame: Blame) -> tuple[str, ...]:
         """What the old failures have kept from being tested."""
         if not run.tests.passed:
             return ("no test passed",)
         if run.tests.incomplete:
             return ("an old failure kept some tests from running",)
-        unloaded = [path for path in self._stages.related if path in run.tests.failed]
-        return (f"related tests do not load, as before the task: {name_some(unloaded)}",) if unloaded else ()
+        failed = {test: why for test, why in run.tests.failed.items() if test not in blame.moved}
+        return tuple(gaps.old_failures(self._ctx, self._project.survey, failed, run.tests.passed))
 
     def _unreported(self, run: Finished) -> str:
         """Without a runner there is only a report, which may leave out a file that no longer loads, or a gate."""
@@ -151,6 +165,8 @@ class _Judge:
     def _by_line(self, run: Finished) -> CheckResult:
         """Such a program may have stopped at an old failure, so the same lines do not prove that nothing is new."""
         result = _as_it_ran(run)
+        if doubt := self._blamer.databases.doubt(run.output):
+            return self._as_the_person_says(run, result, doubt, Way.STOP)
         try:
             if self._earlier.lacks_command or (before := self._earlier.run(run.selection)).ok:
                 return result
@@ -170,6 +186,9 @@ class _Judge:
             is_mended = any(map(mentions_failure, new_lines(run.output, before.output)))
             is_new = bool(added) and (self._baseline.covers(self._name) or is_mended)
         default = Way.MODEL if is_new or self._is_about_the_command() else Way.STOP
+        return self._as_the_person_says(run, result, doubt, default)
+
+    def _as_the_person_says(self, run: Finished, result: CheckResult, doubt: str, default: Way) -> CheckResult:
         if self._is_to_mend([_WHOLE_COMMAND], doubt, result.output, default):
             return result
         self._baseline.add(self._name, _as_it_ran(run))

@@ -1,7 +1,7 @@
 """Running a command in stages, so that a failure comes early: the last failures, the related tests, and then all."""
 
 from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import partial
 
 from dwch.builtin_plugins.checks.blame.failures import Blamer
 from dwch.builtin_plugins.checks.suites import asking
@@ -47,19 +47,14 @@ class Stages:
     def _after_old_crash(self, run: Finished, rest: Selection) -> Finished | None:
         return None if self._blamer.sort(run, quickly=True).new else self._run(rest, "the tests after an old crash")
 
-    @cached_property
-    def related(self) -> tuple[str, ...]:
-        runner, suite = self._program.runner, self._program.command.suite
-        return tuple(runner.related(self._survey, suite, self._ctx.change)) if runner and runner.related else ()
-
     def _early_stages(self) -> Iterator[tuple[str, Selection]]:
         runner, seconds = self._program.runner, self._memory.seconds
         if not runner or not runner.prepare or not runner.parse or (seconds is not None and seconds < _QUICK_SECONDS):
             return
         if selection := selecting(self._ctx.harness, self._memory.failed[:_MOST_LAST_FAILURES]):
             yield "the last failures", selection
-        if self.related:
-            yield "the related tests", Selection(files=self.related)
+        if runner.related and (related := runner.related(self._survey, self._program.command.suite, self._ctx.change)):
+            yield "the related tests", Selection(files=tuple(related))
 
     def _run(self, selection: Selection, stage: str) -> Finished | None:
         return self._program.run(self._ctx.harness, selection, stage=stage, overtime=self._overtime(selection))

@@ -21,6 +21,9 @@ _BARE = re.compile(r"(?<![^\s(=])[^\s:'\"`()=]*/[^\s:'\"`(),]*")
 _RUST_ERROR = re.compile(r"(?:\(os error |Os \{ code: )(\d{1,3})\b")
 _LINES_BEFORE_A_CAUSE = 3
 _NEEDS_PRIVILEGES = re.compile(r'^(?:sudo: .*(?:"no new privileges"|must be owned by uid 0)|snap-confine |newuidmap: )')
+# SQLite names no file, but a traceback often shows the path as a value.
+_SQLITE = re.compile(r"unable to open database|attempt to write a readonly database")
+_DATABASE = re.compile(r"""['"](?:file:|sqlite[\w+]*:///)?(/[^'"\n]*\.(?:db|sqlite)3?)['"?]""")
 _LONGEST_LINE = 2000
 # What a read-only mount inside the project gives. The name beside it may be relative to any folder, or be missing.
 _MOUNTED = re.compile(
@@ -48,6 +51,8 @@ def denial(output: str, rules: Rules, cwd: Path, code: int) -> tuple[str, Path |
                 return line.strip(), path
         if not named and (rust := _RUST_ERROR.search(line)) and int(rust[1]) in (code, errno.EROFS):
             return line.strip(), None
+    if (said := next(filter(_SQLITE.search, lines), "")) and (database := _denied_database("\n".join(lines), rules)):
+        return said.strip(), database
     return None
 
 
@@ -63,6 +68,13 @@ def denied_data(output: str, closed: Collection[Path], cwd: Path) -> tuple[str, 
             if is_mounted and not any(map(os.path.isabs, names)):
                 return line.strip(), _likely(closed, names)
     return None
+
+
+def _denied_database(output: str, rules: Rules) -> Path | None:
+    """Each database that the output names must be closed. One in a missing folder would have failed anyway."""
+    named = [Path(os.path.realpath(name)) for name in _DATABASE.findall(output) if "\0" not in name]
+    closed = (os.path.isdir(path.parent) and not allows(rules, path) and _is_open_to_the_person(path) for path in named)
+    return named[0] if named and all(closed) else None
 
 
 def _likely(closed: Collection[Path], names: list[str]) -> list[Path]:
