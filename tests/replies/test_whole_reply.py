@@ -120,6 +120,7 @@ def test_a_change_in_the_prose_refuses_the_reply(resolve, change):
         "`old.py`:\nIt only has helper() in it.\n",
         "Make your own `.env.local`:\n" + fence("bash", "cp .env.example .env.local\n"),
         "Should I delete old.py?\n",
+        "- Change `x = 1` to `x = 2`, which old.py reads.\n",
         "Change `port` in `conf/app.yaml` to move the server.\n",
         "To move the server, change `port: 1` to `port: 2` in `conf/app.yaml`.\n",
         "In a.py, change `x = 1` to `x = 2`.\n",

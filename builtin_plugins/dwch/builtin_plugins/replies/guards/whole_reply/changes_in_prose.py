@@ -83,10 +83,17 @@ def _instruction(prose: Prose, index: int) -> str:
                 return f"is a heading for {name.path}, which no block changes"
             # A list after the blocks holds suggestions, and one before them a plan, which `cut_off` judges.
             by_hand = not wording.LIST_ITEM.match(line) and wording.orders_one_more_change(sentence)
-            by_hand = by_hand or wording.dictates_code(sentence, names)
+            by_hand = by_hand or (wording.dictates_code(sentence, names) and not _retells(prose, sentence, name))
             if by_hand and name.path in prose.project_files and prose.touched.isdisjoint(each.path for each in names):
                 return f"asks for a change to {name.path}"
     return ""
+
+
+def _retells(prose: Prose, sentence: str, name: Mention) -> bool:
+    """Whether it quotes only code of the blocks, and does not begin with a piece of the named file."""
+    quoted = [code for code in re.findall("`([^`]+)`", sentence) if not prose.mentions(code)]
+    is_sent = all(any(code in line for line in prose.sent_lines) for code in quoted[:2])
+    return len(quoted) > 1 and is_sent and not any(quoted[0] in line for line in prose.lines_of_file(name.path))
 
 
 def _is_a_topic(prose: Prose, index: int, name: Mention) -> bool:
