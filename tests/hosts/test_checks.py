@@ -54,3 +54,12 @@ def test_a_report_is_harmless_even_while_a_program_of_a_shell_runs(project, agen
     finally:
         for server in servers:
             server.communicate(b"\n")
+
+
+def test_the_checks_may_renew_a_lock_file_outside_the_allowed_paths(project, agent, start):
+    project.write({"uv.lock": "old\n"})
+    project.commit()
+    start("--allow", "/src/", "--accept", f"""{PYTHON} -c "open('uv.lock', 'w').write('new')\"""")
+    agent.prompt()
+    agent.stop()
+    assert not agent.stop(again=True).reason and project.read("uv.lock") == "new"

@@ -80,7 +80,7 @@ def test_the_hosts_other_settings_stay_and_come_back_byte_for_byte(project, host
 def test_git_ignores_the_files_until_disconnect(project, agent):
     project.write({".git/info/exclude": "mine"})
     project.run("connect", "claude", "--yes").expect(0)
-    assert not project.git("status", "--porcelain")
+    assert project.git("status", "--porcelain").strip() == "?? .mcp.json"
     printed = f'File "{sys.executable}"\nPostToolUse {project.home}\n"type": "command",\n"mcpServers": {{\n'
     assert not agent.shell(stdout=printed).updatedToolOutput
     project.write({".git/info/exclude": project.read(".git/info/exclude") + "later\n"})

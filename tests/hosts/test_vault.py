@@ -13,7 +13,7 @@ import pytest
 
 from dwch.builtin_plugins.hosts.vault import journal_copy
 from dwch.builtin_plugins.page.front_end import PageFrontEnd
-from dwch.hookspecs import Cache, GuardFile, digest
+from dwch.hookspecs import Cache, GuardFile, Processes, digest
 from hosts.agent import ACCEPT, SECRET, recorded
 
 
@@ -318,3 +318,37 @@ def test_a_shell_cannot_make_dwch_forget_where_withheld_lines_have_gone(project,
     (project.root / ".git/dwch/spread.json").unlink()  # as by a program in the background
     answer = agent.before("Read", file_path="copy.txt").end(project.read("copy.txt"))
     assert "dwch-masked" in answer.updatedToolOutput and "Kqzv" not in answer.updatedToolOutput
+
+
+def test_the_history_comes_back_after_an_interrupt_with_the_commit_of_an_overlapping_shell(project, agent):
+    agent.prompt()
+    agent.before("Bash", command="./server", run_in_background=True).end({})
+    agent.shell(lambda: project.git("commit", "--allow-empty", "-qm", "later"))
+    project.git("switch", "-qc", "tmp_fix")
+    agent.before("Bash", command="rm -rf .git")
+    remove(project.root / ".git")
+    assert "was deleted while the model's code ran" in agent.prompt().systemMessage
+    assert project.git("log", "-1", "--format=%s %D").startswith("later HEAD -> tmp_fix")
+
+
+def test_a_repository_that_the_person_makes_stays_and_so_does_the_earlier_history(project, agent):
+    agent.prompt()
+    old = project.git("rev-parse", "HEAD").strip()
+    agent.before("Bash", command="rm -rf .git && git init")  # the person declines, and does it themselves
+    remove(project.root / ".git")
+    project.git("init", "--quiet")
+    project.commit("mine")
+    agent.send("PreCompact", trigger="manual")
+    assert project.git("log", "--format=%s") == "mine\n"
+    project.harness().get(Processes).keep_history(project.root / ".git")
+    (earlier,) = project.home.glob("checks/history/*/earlier-*")
+    assert project.git("--git-dir", str(earlier), "rev-parse", "HEAD").strip() == old
+
+
+def test_the_loss_of_the_mark_alone_takes_nothing_back(project, agent):
+    def tidy():
+        project.git("branch", "new")
+        (project.root / ".git/dwch-kept").unlink()
+
+    agent.prompt()
+    assert not agent.shell(tidy).reason and project.git("branch", "--list", "new")

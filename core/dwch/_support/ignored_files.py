@@ -12,6 +12,7 @@ from dwch._support.git_paths import folders_above
 from dwch._support.lazy_regex import lazy_regex
 from dwch.hookspecs import DATA_FOLDER
 
+LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lock.json", "-shrinkwrap.json", ".sum")
 _TOOL_FOLDERS = frozenset({".git", "node_modules", "__pycache__"})
 _TOOL_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "conda-meta")
 _BUILT_FOLDER = lazy_regex(

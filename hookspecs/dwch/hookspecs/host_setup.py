@@ -28,4 +28,4 @@ class HostFile:
     remove: Callable[[str], str]
     _: KW_ONLY
     shared: bool = False
-    """A team may commit such a file. So `connect` has git ignore it only if it holds nothing but dwch's part."""
+    """A team may commit such a file. So `connect` does not have git ignore it."""

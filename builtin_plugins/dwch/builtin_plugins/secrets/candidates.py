@@ -30,7 +30,6 @@ _CODE_ENDINGS = (
 )
 _TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".sql", ".sqlite", ".sqlite3", ".db")
 DOCUMENTS = (".xlsx", ".xlsm", ".docx", ".pptx")
-LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".lock.json", "-shrinkwrap.json")
 _LOG = lazy_regex(r"(?i)(?<![a-z])(?:logs?|out(?:put)?|err(?:ors?)?|results?|reports?|junit|failures?|tmp)(?![a-z])")
 _NOT_THE_PROJECTS = frozenset({".git", "node_modules", "site-packages", "__pycache__"})
 RULE_NAMES = IGNORE_FILES | {".git", ".gitattributes", ".gitignore", FOLDER_CONFTEST}

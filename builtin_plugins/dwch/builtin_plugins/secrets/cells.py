@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from itertools import filterfalse
 
+from dwch._support.ignored_files import LOCK_FILES
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_code, is_settings, unpacked_name
+from dwch.builtin_plugins.secrets.candidates import is_code, is_settings, unpacked_name
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list
 
 _JSON = (".json", ".tfstate", ".tfstate.backup")

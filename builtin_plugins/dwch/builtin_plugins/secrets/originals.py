@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
-from dwch.builtin_plugins.secrets.candidates import LOCK_FILES, is_built, is_code, is_settings, is_table
+from dwch._support.ignored_files import LOCK_FILES
+from dwch.builtin_plugins.secrets.candidates import is_built, is_code, is_settings, is_table
 from dwch.builtin_plugins.secrets.lines import LineIndex, Place, columns, is_distinctive
 from dwch.builtin_plugins.secrets.withheld import Kind
 

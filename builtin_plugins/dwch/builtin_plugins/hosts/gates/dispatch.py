@@ -28,8 +28,18 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
             if event.source in ("startup", "clear", "resume", "fork"):  # a prompt follows, and brings the rules
                 return {}
     shelf = Shelf(harness)
+    # At any other moment, a working repository may be one that the person has made.
+    if not harness.in_repository or (moment in (Moment.AFTER_TOOL, Moment.AFTER_FAILURE) and shelf.has(WATCH)):
+        from dwch.builtin_plugins.hosts.gates.unfinished import put_back_history
+
+        put_back_history(harness)
     # Before a person's prompt, it may be they who changed the settings.
-    if not event.from_person and moment is not Moment.PROBE and shelf.has(WATCH) and _put_back_guards(harness, moment):
+    if (
+        not event.from_person
+        and moment is not Moment.PROBE
+        and shelf.has(WATCH)
+        and _put_back_settings(harness, moment)
+    ):
         from dwch.builtin_plugins.hosts.gates.settings_files import answer_afresh
 
         return answer_afresh(harness, event)
@@ -46,11 +56,10 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
     return verdict.answer(moment)
 
 
-def _put_back_guards(harness: Harness, moment: Moment) -> bool:
-    """What a shell has done to git's folder and to the settings. True if this process has loaded altered ones."""
+def _put_back_settings(harness: Harness, moment: Moment) -> bool:
+    """What a shell has done to the settings. True if this process has loaded altered ones."""
     from dwch.builtin_plugins.hosts.gates import settings_files, unfinished
 
-    unfinished.put_back_history(harness)
     if not harness.in_repository:
         return False
     if not settings_files.have_arrived(harness):

@@ -92,11 +92,12 @@ def begin_watch(harness: Harness) -> None:
         require_decision(harness)
     if not shelf.has(WATCH):
         _replace_watch(shelf, _watch(harness, []))
+    harness.get(Processes).keep_history(settings_files.git_directory(harness))
 
 
 def put_back_history(harness: Harness) -> None:
     """It comes before all else, as even the lock is in the git folder."""
-    watch = Shelf(harness).read(WATCH, Watch)
+    watch = (shelf := Shelf(harness)).read(WATCH, Watch) or shelf.read(LATE_WATCH, Watch)
     if watch and (note := harness.get(Processes).put_back_history(Path(watch.git))):
         with harness.lock():
             keep_reports(harness, [note])
@@ -118,7 +119,6 @@ def known(harness: Harness, watch: Watch) -> dict[str, str | None]:
 def _watch(harness: Harness, left: list[Program]) -> Watch:
     HomeVault(harness).activate()
     start, git = dict(harness.get(Scripts).watch()), settings_files.git_directory(harness)
-    harness.get(Processes).keep_history(git)
     processes = leftovers.process_ids() if shell_is_running(Shelf(harness)) else None
     return Watch(start, str(git), settings_files.saved(harness, git), processes, left)
 

@@ -70,10 +70,9 @@ class Connection:
         return [Step(HostFile(exclusion.path, str, str), before, after or None)] if after != (before or b"") else []
 
     def _own(self, file: HostFile) -> Path | None:
-        """A pull overwrites an ignored file with no question, so the person's part of a shared one must stay seen."""
+        """A pull overwrites an ignored file with no question, so a shared one must stay seen."""
         text = file.add(text_of(file, self._harness.load(file.path)))
-        rest = file.remove(text)
-        return file.path if rest != text and not (file.shared and rest) else None
+        return file.path if file.remove(text) != text and not file.shared else None
 
     def connect(self, steps: list[Step]) -> None:
         self._require_unchanged(steps)

@@ -16,10 +16,12 @@ from dwch.hookspecs import DwchError, Git, Harness, digest
 
 _ORIGIN = "origin"
 _MARK = "dwch-kept"  # it tells a repository that was made anew from one whose history was rewritten
+_HEADING = b"dwch has kept links to this history, with these commits at the tips:"
+_LARGEST_MARK = 2**28
 _STORE = "dwch/"
 _OBJECT = re.compile(r"^(?!dwch/)(?:.*/)?objects/(?:[0-9a-f]{2}/[0-9a-f]{38,}|pack/pack-\w+\.(?:pack|idx))$")
-_UNFINISHED = re.compile(r"\.lock$|(?:^|/)tmp_")
-_CHECKPOINTS = re.compile(r"dwch(?:/checkpoints(?:/(?!ignored/links).*)?)?")
+_UNFINISHED = re.compile(r"\.lock$|(?:^|/)objects/(?:.*/)?tmp_")
+_CHECKPOINTS = re.compile(r"dwch(?:/projects(?:/[^/]+)?)?(?:/checkpoints(?:/(?!ignored/links).*)?)?")
 
 
 def keep(harness: Harness, git: Path, *, with_checkpoints: bool = False) -> None:
@@ -38,17 +40,28 @@ def keep(harness: Harness, git: Path, *, with_checkpoints: bool = False) -> None
             _delete_orphans(place.parent)
             if git.stat().st_dev != place.stat().st_dev:
                 harness.ui.note(f"the model's code could delete {git}, so dwch keeps a copy in {place}")
-        if not (git / _MARK).exists():
-            (git / _MARK).touch()
+        elif is_destroyed(harness, git):  # the person may have meant it, but these links can be the only copy
+            earlier = (place / "git").rename(place / f"earlier-{os.urandom(4).hex()}")
+            harness.ui.warn(f"{git} has a new history; the earlier one is in {earlier}, until you delete that folder")
+        mark = b"\n".join([_HEADING, *sorted(set(refs.look(harness, git).commits.values())), b""])
+        if durable_files.load(git / _MARK, limit=_LARGEST_MARK) != mark:
+            durable_files.save(git / _MARK, mark, synced=False)
         mirrors.mirror(git, place / "git", is_kept, _link)
     except OSError as error:  # as inside another confinement
         harness.ui.warn(f"dwch cannot keep a copy of git's history while the model's code runs: {error}")
 
 
 def is_destroyed(harness: Harness, git: Path) -> bool:
-    if not (_place(harness, git) / "git" / _MARK).exists():
+    if not (mark := _place(harness, git) / "git" / _MARK).exists():
         return False
-    return not all((git / name).exists() for name in (_MARK, "HEAD")) or _lacks_all_commits(harness, git)
+    if not all((git / name).exists() for name in ("HEAD", "objects", "refs")):
+        return True
+    with suppress(DwchError):  # git may only refuse a setting
+        if not (git / _MARK).exists():
+            return any(_missing(harness, git, mark.read_bytes().splitlines()[1:]))
+        missing = _missing(harness, git, list(refs.look(harness, git).commits.values()))
+        return bool(missing) and all(missing)
+    return False
 
 
 def put_back(harness: Harness, git: Path) -> str:
@@ -65,7 +78,8 @@ def put_back(harness: Harness, git: Path) -> str:
     if (git / _STORE).is_dir():
         durable_files.restrict(git / _STORE)
     note = f"git's history in {git} was deleted while the model's code ran, and dwch has put that back"
-    return f"{note}; what stood in its place is in {aside}" if aside.exists() else note
+    note += f"; what stood in its place is in {aside}" if aside.exists() else ""
+    return f"{note}. Only the person can begin a new history, at their own terminal"
 
 
 def put_back_objects(harness: Harness, git: Path) -> None:
@@ -75,12 +89,9 @@ def put_back_objects(harness: Harness, git: Path) -> None:
         mirrors.copy_file(copy, git, name, _link)
 
 
-def _lacks_all_commits(harness: Harness, git: Path) -> bool:
-    with suppress(DwchError):  # then git no longer takes the folder for a repository
-        options, tips = ("--git-dir", str(git), "cat-file", "--batch-check"), refs.look(harness, git).commits
-        answers = harness.get(Git).run(*options, stdin=b"\n".join(tips.values())).splitlines()
-        return bool(answers) and all(answer.endswith(b" missing") for answer in answers)
-    return not (git / "objects").is_dir() or not (git / "refs").is_dir()
+def _missing(harness: Harness, git: Path, commits: list[bytes]) -> list[bool]:
+    answers = harness.get(Git).run("--git-dir", str(git), "cat-file", "--batch-check", stdin=b"\n".join(commits))
+    return [answer.endswith(b" missing") for answer in answers.splitlines()]
 
 
 def _place(harness: Harness, git: Path) -> Path:

@@ -9,14 +9,13 @@ from filelock import FileLock
 from dwch._support import durable_files
 from dwch._support.removal import delete_file
 from dwch.builtin_plugins.processes.confinement import history, outside, refs
-from dwch.builtin_plugins.processes.confinement.put_back import Watch
+from dwch.builtin_plugins.processes.confinement.put_back import OTHERWISE, Watch
 from dwch.builtin_plugins.processes.confinement.records import Records, are_mirrored
 from dwch.hookspecs import DwchError, Harness, name_some, one_line
 
 _MARK = "DWCH_CHECK"
 _LARGEST_RECORD = 2**28
 _STOP_SECONDS = 5
-_OTHERWISE = 'if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
 
 
 @contextmanager
@@ -43,7 +42,7 @@ def _put_back(harness: Harness, watch: Watch, *, name_moved: bool = True) -> Non
         return
     try:
         if history.is_destroyed(harness, watch.refs.path):
-            raise DwchError(history.put_back(harness, watch.refs.path), hint=_OTHERWISE)
+            raise DwchError(history.put_back(harness, watch.refs.path), hint=OTHERWISE)
         if not watch.refs.may_change:
             history.put_back_objects(harness, watch.refs.path)
     finally:
@@ -69,12 +68,16 @@ def recover(harness: Harness, record: Path) -> None:
             way_back = "; `dwch checkpoint diff before-checks` shows what has changed since" * harness.in_repository
             harness.ui.note(f"dwch was killed during a check{way_back}")
         changed = list(map(str, watch.changed())) if watch else []
-        if watch and watch.refs:
-            git = watch.refs.path
-            changed += [str(git)] if history.is_destroyed(harness, git) else refs.deleted(harness, watch.refs)
+        is_replaced = False
+        if watch and watch.refs and history.is_destroyed(harness, git := watch.refs.path):
+            changed, is_replaced = [*changed, str(git)], (git / "HEAD").exists()
+        elif watch and watch.refs:
+            changed += refs.deleted(harness, watch.refs)
         if changed and harness.ui.interactive:
             detail = f"That program changed these, or you did afterwards: {one_line(name_some(changed, 20))}"
             watch = watch if harness.ui.confirm("Put them back?", detail=detail) else None
+        elif is_replaced:
+            watch = None  # the person may have made that repository, and the next `history.keep` names the old one
         afterwards.callback(delete_file, record)
         if watch:
             afterwards.callback(_put_back, harness, watch, name_moved=False)

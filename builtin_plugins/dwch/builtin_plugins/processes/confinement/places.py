@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path, PurePath
 
-from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
+from dwch._support.ignored_files import LOCK_FILES, files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.processes.confinement import data, git_hooks, outside
 from dwch.builtin_plugins.processes.plugin import WRITABLE
 from dwch.hookspecs import CONFIG_FILE, OWN_FOLDER, Git, Harness, ToolCache, Workflow
@@ -18,7 +18,6 @@ Rules = Mapping[Path, bool]
 
 _TEMPORARY = ("/tmp", "/var/tmp", "$TMPDIR", "$TMP", "$TEMP", "$XDG_RUNTIME_DIR")
 _MACOS_TEMPORARY = ("/var/folders",)
-_LOCK_FILES = (".lock", "-lock.json", "-lock.yaml", ".sum")
 
 
 def allows(rules: Rules, path: Path) -> bool:
@@ -102,7 +101,7 @@ class Places:
 
     def _is_built(self, path: Path) -> bool:
         name = self._name(path)
-        return is_built_folder(name) or is_built_file(name) or name.endswith(_LOCK_FILES)
+        return is_built_folder(name) or is_built_file(name) or name.endswith(LOCK_FILES)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self._top).as_posix() + "/" * path.is_dir()

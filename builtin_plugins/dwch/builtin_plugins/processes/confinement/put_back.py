@@ -20,6 +20,7 @@ from dwch.builtin_plugins.processes.confinement.refs import Refs
 from dwch.hookspecs import DwchError, Harness, digest, name_some, one_line
 from dwch.hookspecs.events import Changed, Refused
 
+OTHERWISE = 'if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
 _LARGEST = 2**20  # a larger one is a compiled program, and gets a copy on the disk
 _UNUSED_SECONDS = 30 * 24 * 3600
 
@@ -104,7 +105,7 @@ class Watch:
         if harness.in_repository:
             harness.journal.record(Refused("confinement", tuple(notes)))
         mine = f"the changed version is in {kept}" if kept.exists() else "make it again"
-        hint = f'if that change was yours, {mine}; if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
+        hint = f"if that change was yours, {mine}; {OTHERWISE}"
         raise DwchError("; ".join(notes), hint=hint)
 
     def changed(self) -> dict[Path, _Version | None]:

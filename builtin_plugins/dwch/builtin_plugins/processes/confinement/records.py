@@ -12,7 +12,7 @@ from pathlib import Path
 from dwch._support import mirrors
 from dwch._support.clock import timestamp
 from dwch._support.removal import delete_file
-from dwch.builtin_plugins.processes.confinement.put_back import Watch
+from dwch.builtin_plugins.processes.confinement.put_back import OTHERWISE, Watch
 from dwch.hookspecs import DwchError, GuardFile, Harness, Vault, name_some, one_line
 from dwch.hookspecs.constants import MIRRORED_MARK
 from dwch.hookspecs.events import Refused
@@ -97,7 +97,7 @@ class Records:
         if any(each.stage in (_STAGE, "vault") for each in refusals):
             raise DwchError(
                 f"the records in {harness.store} changed while the model's code ran, and dwch has put that back",
-                hint='if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"',
+                hint=OTHERWISE,
             )
 
     def _put_back_checkpoints(self) -> None:

@@ -9,7 +9,7 @@ from dwch.builtin_plugins.processes.confinement import data, git_hooks, means, r
 from dwch.builtin_plugins.processes.confinement.denials import denial, denied_data
 from dwch.builtin_plugins.processes.confinement.killed import on_record
 from dwch.builtin_plugins.processes.confinement.places import Places, Rules
-from dwch.builtin_plugins.processes.confinement.put_back import Watch
+from dwch.builtin_plugins.processes.confinement.put_back import OTHERWISE, Watch
 from dwch.builtin_plugins.processes.confinement.records import keeping_records
 from dwch.builtin_plugins.processes.plugin import CONFINE, WRITABLE
 from dwch.builtin_plugins.processes.runner import SCRIPT, Runner
@@ -17,7 +17,6 @@ from dwch.hookspecs import DwchError, Harness, Ran, TryAgainError, name_some, on
 
 _MOST_MOUNTS = 500
 _MOST_QUESTIONS = 5
-_OTHERWISE = 'if the model\'s code is wrong: dwch say "WHAT TO DO INSTEAD"'
 
 
 class DeniedError(DwchError):
@@ -141,7 +140,7 @@ class ConfinedRunner(Runner):
         raise DeniedError(
             f"the confinement stopped {f'a write to {one_line(path)}' if path else 'the program'}: {one_line(line)}",
             ran,
-            hint=f"if the check should do that, {allow}; {_OTHERWISE}",
+            hint=f"if the check should do that, {allow}; {OTHERWISE}",
         )
 
     def _about_data(self, line: str, places: list[str]) -> DwchError:
@@ -152,5 +151,5 @@ class ConfinedRunner(Runner):
             if data.ask(harness, [place], f"A check was stopped with this error: {one_line(line)}"):
                 data.reopen(place)
                 return TryAgainError(f"{message}; you have now allowed {one_line(place)}", hint="run that again")
-        hint = f"if the check should do that, {data.how_to_allow(harness)}; {_OTHERWISE}"
+        hint = f"if the check should do that, {data.how_to_allow(harness)}; {OTHERWISE}"
         return DwchError(f"{message}: {one_line(line)}", hint=hint)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec.structs import replace
 
+from dwch._support.ignored_files import LOCK_FILES
 from dwch._support.listings import fresh_listings
 from dwch.builtin_plugins.safe.contract.path_policy import POLICY_NAME, is_only_outside
 from dwch.builtin_plugins.safe.contract.storage import AUDIT, open_folder
@@ -42,12 +43,13 @@ def after_checks(harness: Harness, checkpoint: str, files: Sequence[FileChange],
 
 
 def _is_protected(harness: Harness, file: FileChange) -> bool:
-    """`--allow` is not for ignored data, nor for an untracked file that is written anew, as a report is at each run."""
+    """`--allow` is not for ignored data, nor for what tools write anew: a lock file, or an untracked report."""
     try:
         refusal = harness.judge(file.path, Access.WRITE)
     except DwchError:  # such as a conftest that a check has changed
         return True
-    if not refusal or not is_only_outside(refusal) or file.path in harness.get(Git).tracked(harness.root):
+    is_source = file.path in harness.get(Git).tracked(harness.root) and not file.path.endswith(LOCK_FILES)
+    if not refusal or not is_only_outside(refusal) or is_source:
         return bool(refusal)
     others = harness.derive(hide=lambda record: isinstance(record, PathPolicy) and record.name == POLICY_NAME)
     return bool(others.judge(file.path, Access.WRITE)) or not (file.after or Withheld(harness).is_ignored(file.path))
