@@ -10,6 +10,7 @@ from systems import windows_lacks
 
 OPENS = "import os, sqlite3\ndef save():\n    sqlite3.connect({}).execute('create table t(x)')\n"
 BEFORE = {"m.py": "def save(): pass\n", "test_m.py": module(ok="pass", save="m.save()")}
+BEFORE |= {"app.py": "def home(): return 'HOME'\n", "app.js": 'import a from "~/lib";\nfunction Home() {}\n'}
 SCRIPT = config({"name": "tests", "command": [sys.executable, "-S", "-c", "import m; m.save()"]})
 
 
@@ -17,7 +18,7 @@ SCRIPT = config({"name": "tests", "command": [sys.executable, "-S", "-c", "impor
     ("command", "path", "code"),
     [
         (suite(), "os.path.expanduser('~/notes.db')", 2),
-        (SCRIPT, "os.path.expanduser('~/notes.db')", 2),
+        (SCRIPT, "os.environ['HOME'] + '/notes.db'", 2),
         (suite(), "'missing/notes.db'", 1),
     ],
     ids=["at home", "with no runner", "a wrong path"],

@@ -2,18 +2,19 @@
 
 import sys
 
+from dwch._support.sqlite_messages import cannot_write
 from dwch.builtin_plugins.checks.packages.imports import holding
 from dwch.builtin_plugins.checks.paths import CODE
 from dwch.builtin_plugins.checks.suites import detection
 from dwch.hookspecs import Harness, Setting, name_some
 
 _CONFINE = "processes.confine"
-_MESSAGES = ("unable to open database file", "attempt to write a readonly database")
 # How code reaches the home folder, or a folder of the system's data. These are patterns for `git grep`.
 _OUTSIDE = (
-    r"expanduser|[hH]ome(_?[dD]ir)?\(\)|User(Config|Home)Dir|user\.home|SpecialFolder|XDG_(DATA|CONFIG|STATE)_HOME",
-    r"(platform|app)dirs|get_app_dir|env-paths|dirs::|ProjectDirs|env\.HOME|[\"'$]HOME[\"'/]",
-    r"[\"'`](~/|(sqlite[a-z0-9+]*:/*|file:)?/(var/lib|srv|opt|(home|Users)/[^/]+)/)",
+    r"expanduser|Path\.home\(\)|home_?dir\(\)|User(Config|Home)Dir|\"user\.home\"|SpecialFolder",
+    r"(platform|app)dirs|get_app_dir|env-paths|dirs::|ProjectDirs|XDG_(DATA|CONFIG|STATE)_HOME",
+    r"(env|ENV|environ|get|var)[[(][\"']HOME[\"']|env\.HOME([^A-Z_]|$)|\$HOME[\"'/]",
+    r"[\"'`](~/[^\"'`]*\.(db|sqlite)3?[\"'`]|(sqlite[a-z0-9+]*:/*|file:)?/(var/lib|srv|opt|(home|Users)/[^/]+)/)",
 )
 
 
@@ -24,7 +25,7 @@ class Databases:
 
     def doubt(self, output: str) -> str:
         """Nothing if no code of the project leads out of it."""
-        if not any(message in output for message in _MESSAGES) or not self._is_confined():
+        if not cannot_write(output) or not self._is_confined():
             return ""
         if self._files is None:
             found = holding(detection.survey(self._harness), *_OUTSIDE)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from dwch._support.sqlite_messages import READ_ONLY, cannot_write
 from dwch.builtin_plugins.processes.confinement.places import Rules, allows
 
 # The codes, and the system's words for them in English and Chinese.
@@ -22,13 +23,12 @@ _RUST_ERROR = re.compile(r"(?:\(os error |Os \{ code: )(\d{1,3})\b")
 _LINES_BEFORE_A_CAUSE = 3
 _NEEDS_PRIVILEGES = re.compile(r'^(?:sudo: .*(?:"no new privileges"|must be owned by uid 0)|snap-confine |newuidmap: )')
 # SQLite names no file, but a traceback often shows the path as a value.
-_SQLITE = re.compile(r"unable to open database|attempt to write a readonly database")
 _DATABASE = re.compile(r"""['"](?:file:|sqlite[\w+]*:///)?(/[^'"\n]*\.(?:db|sqlite)3?)['"?]""")
 _LONGEST_LINE = 2000
 # What a read-only mount inside the project gives. The name beside it may be relative to any folder, or be missing.
 _MOUNTED = re.compile(
     r"(?:: |\] |\()(?:read-only file ?system|(?:device or )?resource busy|invalid cross-device link)"
-    r"|\bE(?:ROFS|BUSY|XDEV):|attempt to write a readonly database|只读文件系统|设备或资源忙",
+    rf"|\bE(?:ROFS|BUSY|XDEV):|{READ_ONLY}|只读文件系统|设备或资源忙",
     re.IGNORECASE,
 )
 
@@ -51,7 +51,7 @@ def denial(output: str, rules: Rules, cwd: Path, code: int) -> tuple[str, Path |
                 return line.strip(), path
         if not named and (rust := _RUST_ERROR.search(line)) and int(rust[1]) in (code, errno.EROFS):
             return line.strip(), None
-    if (said := next(filter(_SQLITE.search, lines), "")) and (database := _denied_database("\n".join(lines), rules)):
+    if (said := next(filter(cannot_write, lines), "")) and (database := _denied_database("\n".join(lines), rules)):
         return said.strip(), database
     return None
 
