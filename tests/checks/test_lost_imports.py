@@ -7,6 +7,7 @@ from dwch.builtin_plugins.checks.imports.check import check_imports
 from dwch.builtin_plugins.checks.imports.suspects import suspects
 from dwch.hookspecs import Change, CheckContext, FileChange, FileState, Origin
 from dwch.testing import Project
+from support import file
 
 A, B = "def a(): ...\n", "def b(): ...\n"
 USER = "from util import b\n"
@@ -21,6 +22,7 @@ BROKEN = {
     "renamed": {"util.py": (A + B, A), "user.py": USER},
     "now a method": {"util.py": (B, f"class C:\n    {B}"), "user.py": f"def f():\n    {USER}"},
     "constant": {"util.py": ("a, b = 1, 2\n", "a = 1\n"), "user.py": "import util as u\nprint(u.b)\n"},
+    "condition": {"util.py": (A + B, A), "user.py": "import util\nif command == 'x':\n    util.b()\n"},
     "deleted": {"util.py": ("", None), "user.py": "import util\n"},
     "new importer": {"util.py": (A + B, A), "user.py": (None, USER)},
     "relative": PACKAGE | {"src/p/user.py": "from . import util\nutil.b()\n"},
@@ -138,3 +140,15 @@ def test_the_model_gets_the_line_but_not_that_of_a_withheld_file(dwch_project):
     assert "hidden" not in project.clipboard
     project.write({"main.py": ""})
     project.run("verify").expect(0, "a file that the model may not read imports something that is gone")
+
+
+@pytest.mark.parametrize(("later", "code"), [("user.py", 0), ("other.py", 1)])
+def test_an_importer_that_a_later_task_lists_makes_the_pass_partial(dwch_project, later, code):
+    project = dwch_project({"util.py": B, "user.py": USER})
+    project.run("init")
+    tasks = (f'[[tasks]]\nid="{path[:-3]}"\ntitle="Rename"\nfiles=["{path}"]\n' for path in ("util.py", later))
+    project.write({".harness/plan.toml": "[meta]\nversion=1\n" + "".join(tasks)})
+    project.run("start", "Rename", "--kind", "development").expect(0)
+    project.apply(file("util.py", A), "--force").expect(0)
+    result = project.run("verify").expect(code)
+    assert ("a later task must mend the imports of user.py" in result.stdout) == (code == 0)

@@ -18,7 +18,7 @@ _COMPUTES_NAMES = re.compile(
 _FROM = re.compile(r"from ([\w.]++) import (\((?>#.*|[^()])*+\)|(?>\\\r?\n|.)++)")
 _EXPECTS_FAILURE = re.compile(r"(?i)raises|suppress|patch")
 _CATCHES = re.compile(r"^$|\b(?:(?:Import|ModuleNotFound|Attribute)Error|(?:Base)?Exception)\b")
-_ALWAYS = re.compile(r"(?:\w+\.)?TYPE_CHECKING|__name__ == '__main__'")
+_ELSEWHERE = re.compile(r"(?i)version|platform|hasattr|getattr|\bos\.name\b|\bPY_?\d|^(?:False|0)$")
 _MANIFEST = re.compile(r"(?:^|/)(?:pyproject\.toml|setup\.(?:py|cfg)|Pipfile|requirements[^.]*\.(?:txt|in))$")
 _BUILT = (".py", ".pyi", ".pyx", ".so", ".pyd", ".c", ".cpp", ".in")
 
@@ -42,7 +42,7 @@ class PythonModules(Modules):
         source = self.survey.text(path).removeprefix("\ufeff")
         try:
             with warnings.catch_warnings(action="ignore"):
-                nodes = list(_unconditional(ast.parse(source)))
+                nodes = list(_meant_to_work(ast.parse(source)))
         except (SyntaxError, ValueError, RecursionError):
             return []
         quoted = _quoted(source)  # as by `hasattr`, or by a test that sets the name
@@ -150,19 +150,19 @@ def _source(node: ast.ImportFrom) -> str:
     return "." * node.level + (node.module or "")
 
 
-def _unconditional(node: ast.AST) -> Iterator[ast.AST]:
-    """Code under a condition may be meant for another version, or may expect the failure."""
+def _meant_to_work(node: ast.AST) -> Iterator[ast.AST]:
+    """It leaves out code that may be meant for another version or system, or that expects the failure."""
     yield node
     children = list(ast.iter_child_nodes(node))
-    if isinstance(node, ast.If):
-        children = [*node.body] if _ALWAYS.fullmatch(ast.unparse(node.test)) else [node.test]
+    if isinstance(node, ast.If) and _ELSEWHERE.search(ast.unparse(node.test)):
+        children = [node.test]
     elif isinstance(node, ast.Try):
         caught = (ast.unparse(handler.type) if handler.type else "" for handler in node.handlers)
         children = [] if any(map(_CATCHES.search, caught)) else children
     elif isinstance(node, ast.With) and any(_EXPECTS_FAILURE.search(ast.unparse(item)) for item in node.items):
         children = []
     for child in children:
-        yield from _unconditional(child)
+        yield from _meant_to_work(child)
 
 
 def _imports(nodes: Sequence[ast.AST]) -> Iterator[Use]:
