@@ -12,6 +12,7 @@ OK, SKIPPED = module(ok="pass"), module(idle="self.skipTest('no numpy')")
 BASE, CHANGE = {"m.py": "X = 1\n", "test_far.py": OK}, {"m.py": "X = 2\n"}
 IDLE = "dwch did not see these tests run: "
 TEST = "def test_a(): pass\n"
+MIXIN = f"class Base:\n    {TEST}"
 
 
 @pytest.mark.parametrize(
@@ -89,6 +90,13 @@ def test_which_old_failures_concern_a_change(tmp_path, changed, files, test, why
         ("t/ATests.cs", {"t/ATests.cs": "class Cases {\n[Fact]"}, "Shop.Cases::Adds", False),
         ("a.py", {"other/test_a.py": TEST}, "test_b.py::t", False),
         ("a.py", {"live/test_a.py": TEST}, "test_b.py::t", True),
+        (
+            "a.py",
+            {"test_a.py": MIXIN, "test_c.py": "import test_a\nclass TestC(test_a.Base): ..."},
+            "test_c.py::t",
+            False,
+        ),
+        ("a.py", {"test_a.py": MIXIN, "test_c.py": "from test_a import Base"}, "test_c.py::t", True),
     ],
 )
 def test_which_files_a_run_should_have_held(tmp_path, changed, files, passed, is_idle):

@@ -8,14 +8,14 @@ from dwch.builtin_plugins.checks.suites.static_tools import steps, without_launc
 from dwch.hookspecs import Survey
 
 PYTHON, JAVASCRIPT, C = "Python", "JavaScript or TypeScript", "C or C++"
-_JVM, _DOTNET = "JVM", ".NET"
+JVM, DOTNET = "JVM", ".NET"
 _SUFFIXES = {
     PYTHON: "py",
     JAVASCRIPT: "js jsx mjs cjs ts tsx mts cts vue svelte",
     C: "c h cc cpp cxx hpp",
     "shell": "sh bash",
-    _JVM: "java kt scala groovy",
-    _DOTNET: "cs fs vb",
+    JVM: "java kt scala groovy",
+    DOTNET: "cs fs vb",
     "Go": "go",
     "Rust": "rs",
     "Ruby": "rb",
@@ -37,8 +37,8 @@ _PROGRAMS = {
     r"jest|vitest|mocha|ava|tap|jasmine|react-scripts|node(?: \S+)* --test": {JAVASCRIPT},
     r"cargo": {"Rust", C},
     r"go": {"Go", C},
-    r"mvnw?|gradlew?": {_JVM},
-    r"dotnet": {_DOTNET},
+    r"mvnw?|gradlew?": {JVM},
+    r"dotnet": {DOTNET},
 }
 
 

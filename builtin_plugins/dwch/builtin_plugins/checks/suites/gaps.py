@@ -7,8 +7,9 @@ from functools import cache
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame.earlier import is_new
 from dwch.builtin_plugins.checks.packages.folders import relative, upwards
+from dwch.builtin_plugins.checks.packages.languages import language_of
 from dwch.builtin_plugins.checks.paths import CODE, is_test
-from dwch.builtin_plugins.checks.suites.related_tests import RelatedTests, language
+from dwch.builtin_plugins.checks.suites.related_tests import RelatedTests
 from dwch.builtin_plugins.checks.suites.running import Finished
 from dwch.hookspecs import CheckContext, Survey, name_some, one_line
 
@@ -51,12 +52,13 @@ def idle_tests(ctx: CheckContext, survey: Survey, runs: Sequence[Finished], fold
     related, skipped = RelatedTests(survey), {test for run in runs for test in run.tests.skipped} - ended
     ran, seen = related.files_with(ended), related.files_with(skipped)
     is_blind = not all(run.counted for run in runs) or not all(map(related.files_of, ended))
-    languages = set(map(language, ran))
+    languages = set(map(language_of, ran))
 
     def is_idle(path: str) -> bool:
         """A command that does not name its files may have run those of a language that no other has run."""
-        is_known = not is_blind or language(path) in languages
-        return path not in ran and (path in seen or (is_known and related.holds_tests(path)))
+        is_known = not is_blind or language_of(path) in languages
+        is_unused = path not in ran and (path in seen or (is_known and related.holds_tests(path)))
+        return is_unused and (path in seen or not related.is_inherited(path, ran))
 
     def of_its_package(source: str, tests: Collection[str]) -> list[str]:
         tops = {path: next((each for each in upwards(path) if each in folders), "") for path in tests}

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.packages.folders import is_ours, upwards
+from dwch.builtin_plugins.checks.packages.languages import DOTNET, JVM, language_of
 from dwch.builtin_plugins.checks.paths import CODE, TEST_PATH, is_test
 from dwch.hookspecs import FileChange, Survey
 
@@ -24,11 +25,6 @@ _IMPORT = lazy_regex(
 _DEFINITION = lazy_regex(r"(?m)^(?>(?:export|default|pub|async) )*+(?:def|class|fn|struct|enum|function|const) (\w+)")
 _IN_AN_ID = lazy_regex(r"(?m)^func ((?:Test|Example|Fuzz)\w*)\(|^[\w ]*\bclass (\w+)")
 _FOLDER_MODULES = ("__init__", "__main__", "index", "mod")
-_SCRIPT, _JVM = r"\.(?:[cm]?[jt]sx?|vue|svelte)$", r"\.(?:java|kts?|scala|groovy)$"
-
-
-def language(path: str) -> str:
-    return next((each for each in (_SCRIPT, _JVM) if re.search(each, path)), posixpath.splitext(path)[1])
 
 
 class RelatedTests:
@@ -41,9 +37,16 @@ class RelatedTests:
         is_named_so = CODE.search(path) and TEST_PATH.search(posixpath.basename(path)) and is_ours(self._survey, path)
         return bool(is_named_so and _DEFINES_A_TEST.search(self._survey.text(path)))
 
+    def is_inherited(self, path: str, tests: Iterable[str]) -> bool:
+        """The tests of a mixin run under the name of each file that has a subclass of it."""
+        names = "|".join(re.findall(r"\bclass (\w+)", self._survey.text(path)))
+        subclass = re.compile(rf"\bclass \w+(?:\([^()]*| extends )\b(?:{names})\b")
+        texts = map(self._survey.text, tests if names else ())
+        return any(_module(path) in text and subclass.search(text) for text in texts)
+
     def named_after(self, source: str) -> list[str]:
         """In Go, the folder must be the same too."""
-        found = self._by_name.get((language(source), _module(source).strip("_")), [])
+        found = self._by_name.get((language_of(source), _module(source).strip("_")), [])
         return [path for path in found if not source.endswith(".go") or _share_a_folder(path, source)]
 
     def users(self, source: FileChange, tests: Iterable[str]) -> list[str]:
@@ -58,7 +61,7 @@ class RelatedTests:
             if source.path.endswith(".go") and path.endswith(".go"):
                 return _share_a_folder(path, source.path)
             text = self._survey.text(path)
-            if language(path) != language(source.path):
+            if language_of(path) != language_of(source.path):
                 return posixpath.basename(source.path) in text
             if not any(name in text for name in (module, *defined)):
                 return False
@@ -70,7 +73,7 @@ class RelatedTests:
         """All that a file of tests may import through other files. Modules of one name are not told apart."""
         shared = (posixpath.join(folder, "conftest.py") for folder in upwards(posixpath.dirname(test)))
         pending = [test, *(path for path in shared if path in self._known and test.endswith(".py"))]
-        found, names, own = set(pending), set[str](), language(test)
+        found, names, own = set(pending), set[str](), language_of(test)
         while pending:
             fresh = self._imports(pending.pop()) - names
             names |= fresh
@@ -100,7 +103,7 @@ class RelatedTests:
         """The words of its imports. In Java and its like, a class of the same package needs no import."""
         if path not in self._imported:
             text = self._survey.text(path)
-            classes = re.findall(r"\b[A-Z]\w*", text) if language(path) in (_JVM, ".cs") else ()
+            classes = re.findall(r"\b[A-Z]\w*", text) if language_of(path) in (JVM, DOTNET) else ()
             self._imported[path] = {*re.findall(r"[\w-]+", "\n".join(_IMPORT.findall(text))), *classes}
         return self._imported[path]
 
@@ -109,7 +112,7 @@ class RelatedTests:
         found = defaultdict(list)
         for path in self._survey.files:
             name = posixpath.basename(posixpath.dirname(path)) if path.endswith(".go") else _module(path)
-            found[language(path), name].append(path)
+            found[language_of(path), name].append(path)
         return found
 
     @cached_property
@@ -120,7 +123,7 @@ class RelatedTests:
     def _by_name(self) -> dict[tuple[str, str], list[str]]:
         found = defaultdict(list)
         for path in self.files:
-            found[language(path), _AFFIX.sub("", _module(path)).strip("_")].append(path)
+            found[language_of(path), _AFFIX.sub("", _module(path)).strip("_")].append(path)
         return found
 
     @cached_property
