@@ -11,7 +11,7 @@ from dwch.hookspecs import Change, FileChange, Origin, Verifier
 PACKAGE = {"package.json": '{"scripts": {"test": "jest"}}'}
 CASE = module(a="pass")
 SITE = {"manage.py": "import django", "shop/__init__.py": "", "shop/test_a.py": CASE}
-MANAGE = "python manage.py test --noinput"
+MANAGE = "python manage.py test"
 
 
 @pytest.fixture
@@ -50,6 +50,11 @@ def make(dwch_project):
         (PACKAGE | {"calc.py": "", "tests/test_a.py": ""}, ["python -m pytest -q", "npm test"]),
         (PACKAGE | {"api/requirements-dev.txt": "", "api/test_a.py": ""}, ["python -m pytest -q", "npm test"]),
         ({"tests.py": "def test_a(): ..."}, ["python -m pytest -q -o python_files=test_*.py *_test.py tests.py"]),
+        ({"test.py": "def test_model():\n    print(1)", "tests.py": "a = p.parse_args()\ndef test_a(): ..."}, []),
+        (
+            {"lib/test.py": "def test_a(): assert 1", "test.py": "def test(): assert 1"},
+            ["python -m pytest -q -o python_files=test_*.py *_test.py test.py --ignore=test.py"],
+        ),
         ({"lib/tests.py": "def test_odd(value): ...", "test.py": "print(1)"}, []),
         ({"Makefile": "test:\n\t./t\n", "a.c": "", "tools/test_a.py": ""}, ["python -m pytest -q", "make test"]),
         ({"Makefile": "test: a\n\tpytest\na: a.c\n\t$(CC) -o $@ $<\n", "a.c": "", "test_a.py": ""}, ["make test"]),

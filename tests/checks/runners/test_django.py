@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 import pytest
 
+from checks.helpers import replied
 from checks.runners.sample_projects import run
 
 MANAGE = """import os
@@ -41,3 +42,20 @@ def test_django_names_each_test_and_selects_some(dwch_project):
     assert "wrong sum" in whole.failed["site/shop/tests.py::T::test_bad"]
     some = run(project.harness(), tests=("site/shop/tests.py::T::test_good",))
     assert (some.ok, len(some.tests.passed)) == (True, 1)
+
+
+@pytest.mark.skipif(not find_spec("django"), reason="needs Django")
+@pytest.mark.parametrize(("option", "code"), [("--keepdb", 0), ("", 2)])
+def test_a_test_database_that_exists_is_kept(dwch_project, tmp_path, option, code):
+    (kept := tmp_path / "kept.db").touch()
+    files = {
+        "settings.py": SETTINGS.replace("}}", f', "TEST": {{"NAME": {str(kept)!r}}}}}}}'),
+        "Makefile": f"test:\n\tpython manage.py test {option}\n",
+        "shop/management/commands/sync.py": "X = 1\n",
+    }
+    project = dwch_project(
+        SITE | files | dict.fromkeys(("shop/tests.py", "tests/test_b.py"), TESTS.split("    def test_bad")[0])
+    )
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+    result = replied(project, {"shop/management/commands/sync.py": "X = 2\n"}).run("verify").expect(code)
+    assert kept.exists() and ("--keepdb` in verify.commands" in result.stderr) == bool(code)

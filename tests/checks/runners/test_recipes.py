@@ -7,7 +7,10 @@ import sys
 import pytest
 
 from checks.helpers import judge, report
+from dwch.builtin_plugins.checks.runners.python_events import launch
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
+from dwch.hookspecs import Selection, Suite, SuiteRun
+from systems import windows_lacks
 
 FILES = {"tests/unit/test_a.py": "", "tests/slow/test_b.py": "", "src/m.py": ""}
 
@@ -17,6 +20,7 @@ def make(dwch_project):
     def make(files):
         project = dwch_project(files)
         project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+        project.env["MINE"] = "2"
         return project
 
     return make
@@ -29,7 +33,17 @@ def make(dwch_project):
         ("export A = 1\nPY ?= python3\ntest: export B = 2\ntest:\n\t$(PY) -m pytest\n", "A=1 B=2", "", True),
         ("test:\n\tPYTHONPATH=$(PWD)/src:$$PYTHONPATH coverage run -m pytest\n", "PYTHONPATH=./src", "", True),
         ("test:\n\tpytest --cov src --lf -m 'not net' tests/unit\n", "", "-m 'not net'", True),
-        ("test:\n\tpytest --doctest-modules -x src tests\n", "", "--doctest-modules -x src tests", True),
+        ("test:\n\tpytest --verbose tests/unit --reuse-db --ds=a -Werror\n", "", "--reuse-db --ds=a -Werror", True),
+        ("test:\n\tpytest --seed 1 tests/unit\n", "", "", False),
+        ("test:\n\tpytest -m $(MARK) tests\n", "", "", False),
+        ("test:\n\tpytest --doctest-modules src/*.py tests\n", "", "", False),
+        ("test:\n\tpytest --doctest-modules src tests/unit\n", "", "", False),
+        ("test:\n\tLD_PRELOAD=a.so DYLD_X=1 PATH=bin A=1 pytest\n", "A=1", "", False),
+        ("export MINE ?= 1\nexport A ?= 1\ntest:\n\tpytest\n", "A=1", "", True),
+        ("test: export MINE ?= 1\ntest:\n\tpytest\n", "", "", True),
+        ("MINE ?= 1\ntest:\n\tMINE=$(MINE) pytest\n", "", "", False),
+        ("export MINE = 1\ntest:\n\tpytest\n", "MINE=1", "", True),
+        ("test:\n\tpytest --doctest-modules -x src tests\n", "", "--doctest-modules src tests", True),
         ("test:\n\tA=1 B=$$(date) pytest\n", "A=1", "", False),
         ("test:\n\t. ./.env && pytest\n", "", "", False),
         ("export\n.DEFAULT_GOAL = test\nA = 1\ntest:\n\tpytest\n", "A=1", "", True),
@@ -53,6 +67,15 @@ TESTS = {"m.py": "X = 1\n", "test_m.py": "import m, os\ndef test_a():\n    asser
 def test_the_tests_get_those_variables(make):
     project = make(TESTS | {"Makefile": "test:\n\tA=1 PYTHONPATH=. pytest\n"})
     assert "test_m.py::test_a" in judge(project, {"m.py": "X = 2\n"}, only="tests").failures[0].excerpt
+
+
+@windows_lacks("a confinement")
+def test_the_wrapper_of_the_confinement_gets_none_of_them(make, tmp_path):
+    suite = Suite(("env", "A=committed", "PYTHONPATH=committed", "PLUGINS=committed", "python", "-m", "pytest"))
+    run = SuiteRun(harness=make(TESTS).harness(), suite=suite, selection=Selection(), scratch=tmp_path, started=0)
+    started = launch(run, suite.command, {"PLUGINS": "own"})
+    assert "committed" not in str(started.env)
+    assert {"A=committed", "PLUGINS=committed,own"} <= set(started.command)
 
 
 def test_old_failures_make_the_pass_partial_if_a_step_was_left_out(make):

@@ -38,7 +38,7 @@ _COMMIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg", "post-commit"
 _HOOK_FOLDER = re.compile(r"(?:^|/)\.(?:husky|githooks)/")
 # A command may name a file of tests. Edits to it are judged as those to any test are.
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*[._-](?:test|spec)|tests?)\.(?:py|[cm]?[jt]s|rb|php)$")
-_NO_SCRIPT = re.compile(rf"{_TEST_FILE.pattern}|/(?:gradlew|mvnw)[.\w]*$")
+_NO_SCRIPT = re.compile(rf"{_TEST_FILE.pattern}|/(?:gradlew|mvnw)[.\w]*$|/manage\.py$")
 _SOURCE_FILE = re.compile(r"[\w/.-]+\.(?:c|cc|cpp|h|o|py|go|rs|java|[jt]s)")
 _MAY_GROW = re.compile(r"(?:^|[.:])(?:select|testpaths|members|default-members|include|files)$")
 _LARGEST_SCRIPT = 2**18

@@ -25,7 +25,8 @@ REQUIREMENTS = re.compile(r"(?:[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\
 NEEDS_PYTEST = re.compile(r"^(?:from pytest|import pytest|(?:async )?def test|class Test\w*:)", re.MULTILINE)
 PLAIN_NAMES = ("tests.py", "test.py")
 """pytest does not look for these, and they may also be modules of the product or scripts."""
-_HOLDS_TESTS = re.compile(r"^def test\w*\(\)|^ +(?:async )?def test\w*\(self", re.MULTILINE)
+_HOLDS_TESTS = re.compile(r"^def test\w+\(\)|^ +(?:async )?def test\w+\(self", re.MULTILINE)
+_READS_ARGUMENTS = re.compile(r"^[\w(].*(?:\bparse_\w*args\(|\bsys\.argv\b|\binput\()", re.MULTILINE)
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "environment.yml")
 _OTHER_LANGUAGES = ("package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$|^(?:tests?/)?conftest\.py$")
@@ -85,7 +86,15 @@ def _holds_tests(survey: Survey, folder: str, path: str) -> bool:
     if posixpath.basename(path) not in PLAIN_NAMES:
         return True
     is_an_example = is_aside(re.sub(r"\btests?/", "", path))
-    return not is_an_example and bool(_HOLDS_TESTS.search(survey.text(posixpath.join(folder, path))))
+    path = posixpath.join(folder, path)
+    return not is_an_example and bool(_HOLDS_TESTS.search(survey.text(path))) and not is_a_script(survey, path)
+
+
+def is_a_script(survey: Survey, path: str) -> bool:
+    """To import such a file would run it. A `test.py` is often one, so it needs a named test and an assertion."""
+    text = survey.text(path)
+    is_doubtful = posixpath.basename(path) == "test.py" and not (_HOLDS_TESTS.search(text) and "assert" in text)
+    return is_doubtful or bool(_READS_ARGUMENTS.search(text))
 
 
 @lru_cache(maxsize=2)

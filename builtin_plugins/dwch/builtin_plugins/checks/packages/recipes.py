@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from dwch.builtin_plugins.checks.definitions import makefiles
 from dwch.builtin_plugins.checks.definitions.makefiles import Makefile
 from dwch.builtin_plugins.checks.packages.folders import resolve, upwards
 from dwch.builtin_plugins.checks.packages.languages import PYTHON, known_program, tested_by
+from dwch.builtin_plugins.checks.packages.pytest_options import WITH_A_VALUE, sort_arguments
 from dwch.builtin_plugins.checks.suites.static_tools import runs_no_test, shell_commands
 from dwch.hookspecs import Suite, Survey
 
@@ -20,7 +21,10 @@ _REFERENCE = re.compile(r"\$[({]([\w.-]+)[)}]")
 _HERE = re.compile(r"\$\((?:CURDIR|shell pwd)\)|\$?\$[({]?(?:PWD|pwd)\b[)}]?|`pwd`")
 _INHERITED_PATH = re.compile(r":\$?\$[({]?PYTHONPATH\b[)}]?|\$?\$[({]?PYTHONPATH\b[)}]?:")
 _EXPORT = re.compile(r"^export\b([\w \t]*)", re.MULTILINE)
-_FOR_ONE_TARGET = re.compile(r"^export +(\w+) *[:?]?= *(.*)")
+_FOR_ONE_TARGET = re.compile(r"^export +(\w+) *([:?]?)= *(.*)")
+_DEFAULT = re.compile(r"\b(\w++)[ \t]*+\?=")
+# These choose which programs and libraries run, and the others need make or a shell.
+_NOT_TAKEN = re.compile(r"^(?:(?:DY)?LD_\w*|PATH)=|[$`]")
 _COMPILER = re.compile(r"(?<![^\s@])(?:cc|cxx|gcc|clang|cmake|build_ext|[gc]\+\+)\s")
 _PREPARES = re.compile(r"(?:cp|mkdir|rm) |.*--env-file")
 _MOST_ROUNDS = 5
@@ -44,7 +48,8 @@ class Recipe:
 
 def read(survey: Survey, folder: str) -> Recipe:
     text = next(filter(None, (survey.text(posixpath.join(folder, name)) for name in makefiles.NAMES)), "")
-    return _read(text, folder) if text else Recipe()
+    overridden = frozenset(name for name in _DEFAULT.findall(text) if name in survey.harness.env)
+    return _read(text, folder, overridden) if text else Recipe()
 
 
 def python_step(survey: Survey, folder: str) -> Step:
@@ -59,7 +64,7 @@ def with_variables(step: Step, *command: str) -> tuple[str, ...]:
 
 
 def split_variables(command: Sequence[str]) -> tuple[dict[str, str], Sequence[str]]:
-    """dwch sets them by itself, because Windows has no `env`."""
+    """The variables that `env` sets, and the rest."""
     pairs = list(takewhile(_ASSIGNMENT.fullmatch, command[1:])) if command[0] == "env" else []
     if not pairs or not (rest := command[1 + len(pairs) :]):
         return {}, command
@@ -77,7 +82,9 @@ def left_out(survey: Survey, suite: Suite) -> str:
 
     def is_missed(step: Step) -> bool:
         if step == taken and set(step.variables) <= set(suite.command):
-            return False
+            return not set(sort_arguments(Suite(step.words).arguments_after("pytest") or ()).unknown) <= {
+                *suite.command
+            }
         if known := known_program(step.words):
             return bool(known & languages) and not {*step.variables, *step.words} <= {*suite.command, "-v"}
         is_same = not step.variables and step.words == suite.command
@@ -97,26 +104,29 @@ def _runs_python_tests(step: Step, folder: str) -> bool:
 
 
 @lru_cache(maxsize=16)
-def _read(text: str, folder: str) -> Recipe:
-    """Each runner asks, for each prompt and each verification."""
+def _read(text: str, folder: str, overridden: frozenset[str]) -> Recipe:
+    """Each runner asks, for each prompt and each verification. For the `overridden`, the person's values hold."""
     makefile = Makefile(text)
+    for name in overridden:
+        makefile.variables.pop(name, None)
     if not (goal := next((goal for goal in _GOALS if goal in makefile.prerequisites), "")):
         return Recipe()
     exports = _EXPORT.findall(text)
     # A bare `export` passes on all variables, also those of an included `.env`.
     names = makefile.variables if any(not line.strip() for line in exports) else " ".join(exports).split()
-    exported = [f"{name}={_expanded(makefile, f'$({name})')}" for name in names if name.isidentifier()]
+    names = [name for name in names if name.isidentifier() and name not in overridden]
+    exported = [f"{name}={_expanded(makefile, f'$({name})')}" for name in names]
     needed = [goal]
     for target in needed:
         needed += [name for name in makefile.needs(target) if name in makefile.recipes and name not in needed]
     recipe = Recipe(goal, is_read=not makefile.includes, compiles=bool(_COMPILER.search(makefile.commands(needed))))
     for line in (line for target in makefile.steps([goal]) for line in makefile.recipes[target]):
         if (own := _FOR_ONE_TARGET.match(line)) and not re.search(r"=\S+ *[;&]", line):
-            exported.append(f"{own[1]}={_expanded(makefile, own[2])}")
+            exported += [] if own[2] == "?" and own[1] in overridden else [f"{own[1]}={_expanded(makefile, own[3])}"]
             continue
         try:
             for step in _steps(_expanded(makefile, line.lstrip("@+-")), folder, exported):
-                variables = tuple(each for each in step.variables if not re.search(r"[$`]", each))
+                variables = tuple(each for each in step.variables if not _NOT_TAKEN.search(each))
                 words = tuple(takewhile(lambda word: not re.match(r"\d?[<>]|.*[$`]", word), step.words))
                 recipe.is_read &= (variables, words) == (step.variables, step.words)
                 recipe.steps += [Step(step.folder, variables, words)] if words else []
@@ -130,8 +140,11 @@ def _steps(line: str, folder: str, exported: Sequence[str]) -> Iterator[Step]:
     for words in shell_commands(line):
         rest = words[1:] if words[0] in ("env", "export") else words
         own = list(takewhile(_ASSIGNMENT.fullmatch, rest))
+        rest = rest[len(own) :]
         # A variable such as `$(ARGS)` is there for the person to fill.
-        rest = [word for n, word in enumerate(rest[len(own) :]) if not (n and _REFERENCE.fullmatch(word))]
+        rest[1:] = [
+            word for last, word in pairwise(rest) if not _REFERENCE.fullmatch(word) or WITH_A_VALUE.fullmatch(last)
+        ]
         if words[0] == "export":
             exported = [*exported, *own]
         elif rest[:1] == ["cd"]:

@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from dwch.builtin_plugins.checks.packages.additions import CHECK_THE_NAME, committed_text, is_newly_written
 from dwch.builtin_plugins.checks.packages.folders import relative, upwards
 from dwch.builtin_plugins.checks.packages.python import REQUIREMENTS, normal
 from dwch.builtin_plugins.checks.packages.python_managers import in_environment, manager_of
 from dwch.builtin_plugins.checks.suites import detection
-from dwch.hookspecs import DwchError, Git, Processes, SuiteRun
+from dwch.hookspecs import DwchError, Processes, SuiteRun
 
 _MANIFESTS = ("pyproject.toml", "Pipfile", "setup.py", "setup.cfg", "environment.yml", "environment.yaml")
 _MISSING = re.compile(r"No module named '([\w.]+)'")
 _NAME = re.compile(r"""\s*(?:- )?([A-Za-z][\w.-]*)(?:\[.*\])? *(?:[<>=!~;@(#].*)?""")
-_FOR_ONE_SYSTEM = re.compile(r";.*(?:platform|os_name)\w* *==")  # here, pip may refuse to install it
+_CONDITIONS = {"markers", "python", "platform", "sys_platform"}  # as Poetry and Pipenv write a marker
 # How the name of a distribution differs from that of its module.
 _AFFIXES = re.compile(r"^(?:python|py|django)-?|-(?:py|python|binary)\b.*")
 _OTHER_NAMES = {
@@ -35,32 +36,31 @@ _LIST_INSTALLED = "import importlib.metadata as m; print(*(each.metadata['Name']
 _SECONDS = 60
 
 
-def refuse_missing_requirement(run: SuiteRun, output: str) -> None:
-    """If the committed code already imports an optional module, its absence is an old failure like any other."""
+def refuse_missing_requirement(run: SuiteRun, output: str, *, none_passes: bool = False) -> None:
+    """While some test passes, only a module that the task has declared, or has begun to import, stops the check."""
     if not (modules := set(_MISSING.findall(output))):
         return
-    survey, git = detection.survey(run.harness), run.harness.get(Git)
+    harness, survey = run.harness, detection.survey(run.harness)
     own = {part.removesuffix(".py") for path in survey.files if path.endswith(".py") for part in path.split("/")}
     if not (modules := {module for module in modules if "." not in module or module.partition(".")[0] not in own}):
         return
-
-    def committed(*command: str) -> str:
-        return git.run(*command, ok=(0, 1, 128)).decode(errors="replace") if run.harness.in_repository else ""
-
+    texts = {path: survey.text(path) for path in survey.files if _is_manifest(path, run.suite.cwd)}
+    before = {name for path, text in texts.items() for name in _declared(path, committed_text(harness, path, text))}
+    fresh = {
+        each for each in modules if is_newly_written(harness, f"^[[:space:]]*(import|from) {each}([^[:alnum:]_]|$)")
+    }
     suspects = []
-    for path in (path for path in survey.files if _is_manifest(path, run.suite.cwd)):
-        before = dict(_declared(path, committed("show", f"HEAD:./{path}")))
-        for name, is_required in _declared(path, survey.text(path)):
-            named = [module for module in modules if _provides(name, module)]
-            imports = (f"^[[:space:]]*(import|from) {module}([[:space:].,]|$)" for module in named)
-            is_newly_used = (not committed("grep", "-lE", each, "HEAD") for each in imports)
-            # The name of a distribution need not tell its modules, so a new one is suspect for any of them.
-            if name not in before or (named and (is_required or any(is_newly_used))):
-                suspects.append((not named, not is_required, name, path))
+    for path, text in texts.items():
+        for name in _declared(path, text):
+            is_new, named = name not in before, {module for module in modules if _provides(name, module)}
+            # The name of a distribution need not tell its modules, so a new one is suspect for any new import.
+            if (named and (is_new or none_passes or named & fresh)) or (is_new and fresh):
+                suspects.append((not named, name, path))
     installed = _installed(run) if suspects else set()
-    for *_, name, path in sorted(suspects):
+    for _, name, path in sorted(suspects):
         if name not in installed:
-            hint = f"run `{_install(run, name, path)}` in {run.harness.project / posixpath.dirname(path)}"
+            hint = f"run `{_install(run, name, path)}` in {harness.project / posixpath.dirname(path)}"
+            hint = hint if name in before else CHECK_THE_NAME + hint
             raise DwchError(f"{path} declares {name}, which is not installed", hint=hint)
 
 
@@ -69,39 +69,45 @@ def _is_manifest(path: str, folder: str) -> bool:
     return any(name in _MANIFESTS or REQUIREMENTS.fullmatch(name.removeprefix("tests/")) for name in names)
 
 
-def _declared(path: str, text: str) -> Iterator[tuple[str, bool]]:
-    """Each name, and whether every installation needs it."""
-    file, lines = posixpath.basename(path), [(line, False) for line in text.splitlines()]
+def _declared(path: str, text: str) -> Iterator[str]:
+    """A name with a marker is left out, as pip may never install it here."""
+    file, lines = posixpath.basename(path), text.splitlines()
     if file in ("pyproject.toml", "Pipfile"):
         lines = []
         with suppress(ValueError, RecursionError):
             lines = list(_in_toml(tomllib.loads(text), ""))
     elif file == "setup.py":
         lists = " ".join(re.findall(r"(?is)(?:requires?|requirements)\w* *= *[\[{].*?[\]}]\s*(?:[,)]|$)", text))
-        lines = [(line, False) for line in re.findall(r"""["']([^"']+)["'](?! *:)""", lists)]
+        lines = re.findall(r"""["']([^"']+)["'](?! *:)""", lists)
     elif file == "setup.cfg":
         lists = "".join(re.findall(r"(?m)^(?:install_requires *=|\[options\.extras_require\])((?:.|\n(?!\[))*)", text))
-        lines = [(line, False) for line in lists.splitlines() if line[:1].isspace()]
-    elif file == "requirements.txt":
-        lines = [(line, True) for line, _ in lines]
-    for line, is_required in lines:
-        if (found := _NAME.fullmatch(line.rstrip(" \\"))) and found[1] != "python" and not _FOR_ONE_SYSTEM.search(line):
-            yield normal(found[1]), is_required and ";" not in line
+        lines = [line for line in lists.splitlines() if line[:1].isspace()]
+    for line in lines:
+        if (
+            (found := _NAME.fullmatch(line.rstrip(" \\")))
+            and found[1] != "python"
+            and ";" not in line.partition("#")[0]
+        ):
+            yield normal(found[1])
 
 
-def _in_toml(value: object, key: str) -> Iterator[tuple[str, bool]]:
+def _in_toml(value: object, key: str) -> Iterator[str]:
     """Poetry and Pipenv have tables by name, and the standard has lists."""
     if (
         isinstance(value, dict)
         and key.endswith(("dependencies", "packages"))
         and re.match(r"\.tool\.poetry|.[\w-]+$", key)
     ):
-        yield from ((name, False) for name in value)
+        yield from (name for name, spec in value.items() if isinstance(spec, str) or _is_plain(spec))
     elif isinstance(value, dict):
         for name, inner in value.items():
             yield from _in_toml(inner, f"{key}.{name}")
     elif isinstance(value, list) and "dependenc" in key:
-        yield from ((line, key == ".project.dependencies") for line in value if isinstance(line, str))
+        yield from (line for line in value if isinstance(line, str))
+
+
+def _is_plain(spec: object) -> bool:
+    return isinstance(spec, dict) and _CONDITIONS.isdisjoint(spec)
 
 
 def _provides(name: str, module: str) -> bool:

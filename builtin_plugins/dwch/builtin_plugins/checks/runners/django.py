@@ -11,9 +11,11 @@ from dwch.builtin_plugins.checks.packages.folders import upwards
 from dwch.builtin_plugins.checks.packages.python import import_root, python_packages
 from dwch.builtin_plugins.checks.runners import python_events
 from dwch.builtin_plugins.checks.runners.python_related import related
-from dwch.hookspecs import Launch, Suite, SuiteRun, Survey, TestRunner
+from dwch.hookspecs import CONFIG_FILE, DwchError, Launch, Ran, Suite, SuiteResult, SuiteRun, Survey, TestRunner
 
-_SETS_UP = re.compile(r"--(?:settings|configuration|pythonpath|exclude-tag|testrunner)[= ]\S+")
+_SETS_UP = re.compile(r"--(?:settings|configuration|pythonpath|exclude-tag|testrunner)[= ]\S+|--keepdb\b")
+# Without `--noinput`, Django asks before it deletes a test database that exists, and finds nothing to read.
+_ASKS_TO_DELETE = re.compile(r"Type 'yes' (?:if you would like to try deleting|to delete)(?s:.*)\bEOFError\b")
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
@@ -22,7 +24,7 @@ def _detect(survey: Survey) -> Iterator[Suite]:
         step = next((each for at in upwards(folder) if (each := recipes.python_step(survey, at)).words), None)
         step = step or recipes.Step(folder, (), ())
         options = shlex.split(" ".join(_SETS_UP.findall(shlex.join(step.words))))
-        command = recipes.with_variables(step, "python", "manage.py", "test", "--noinput", *options, *labels)
+        command = recipes.with_variables(step, "python", "manage.py", "test", *options, *labels)
         packages = {package.folder: package for package in python_packages(survey)}
         outer = next((packages[above] for above in upwards(folder) if above in packages), None)
         needs = (outer.folder, *outer.depends_on) if outer else ()
@@ -69,13 +71,23 @@ def _is_gone(run: SuiteRun, label: str) -> bool:
     return bool(is_tests) and not path.is_dir() and not path.with_suffix(".py").exists()
 
 
+def _parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
+    if ran.code and _ASKS_TO_DELETE.search(ran.output):
+        raise DwchError(
+            "Django's test database exists already, and the tests would delete it",
+            hint=f"to keep it, list `python manage.py test --keepdb` in verify.commands in {CONFIG_FILE}; "
+            "if you do not need it, delete it yourself",
+        )
+    return python_events.parse(run, ran)
+
+
 RUNNER = TestRunner(
     "django",
     _detect,
     order=5,
     recognises=_recognises,
     prepare=_prepare,
-    parse=python_events.parse,
+    parse=_parse,
     related=related,
     neighbours=python_events.neighbours,
     progress=python_events.progress,

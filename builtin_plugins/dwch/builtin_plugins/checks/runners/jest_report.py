@@ -44,7 +44,12 @@ def progress(line: str) -> Progress | None:
 
 
 def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
-    refuse_missing_modules(run, ran)
+    tests = _read(run, ran)
+    refuse_missing_modules(run, ran, none_passes=not tests or not (run.selection or tests.passed))
+    return tests
+
+
+def _read(run: SuiteRun, ran: Ran) -> SuiteResult | None:
     content = run.harness.load(run.scratch / REPORT, limit=_MOST_BYTES) or b""
     try:
         report = msgspec.json.decode(content, type=_Report)

@@ -59,7 +59,12 @@ def _progress(line: str) -> Progress | None:
 
 
 def _parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
-    refuse_missing_modules(run, ran)
+    tests = _read(run, ran)
+    refuse_missing_modules(run, ran, none_passes=not tests or not (run.selection or tests.passed))
+    return tests
+
+
+def _read(run: SuiteRun, ran: Ran) -> SuiteResult | None:
     if (content := run.harness.load(run.scratch / _EVENTS)) is None:
         return None
     outcomes, printed = Outcomes(incomplete=ran.timed_out), defaultdict[str, list[str]](list)

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,11 +9,13 @@ from pathlib import Path
 
 from dwch.builtin_plugins.checks.packages import recipes
 from dwch.builtin_plugins.checks.packages.django import beside_django
-from dwch.builtin_plugins.checks.packages.folders import resolve, upwards
+from dwch.builtin_plugins.checks.packages.folders import inside, resolve, upwards
+from dwch.builtin_plugins.checks.packages.pytest_options import DOCTESTS, sort_arguments
 from dwch.builtin_plugins.checks.packages.python import (
     PLAIN_NAMES,
     PYTEST_TABLES,
     PythonPackage,
+    is_a_script,
     is_configured,
     pytest_settings,
 )
@@ -22,14 +23,6 @@ from dwch.builtin_plugins.checks.packages.python_managers import manager_of
 from dwch.builtin_plugins.checks.runners import python_events
 from dwch.builtin_plugins.checks.runners.python_related import related
 from dwch.hookspecs import Harness, Launch, Processes, Suite, SuiteRun, Survey, TestRunner
-
-# These wait for a person, leave tests out, accept new results, or only write a report and need a plugin for that.
-_NOT_FOR_A_CHECK = re.compile(
-    r"""(?<!\S)(?: (?: -[fqv]+ | --(?:pdb|lf|last-failed|sw|stepwise|looponfail|testmon|[\w-]*update[\w-]*) )(?!\S)
-                 | --(?:cov|junit-?xml|html)[\w-]*(?:=\S*|\ [^-\s]\S*)? )""",
-    re.VERBOSE,
-)
-_TAKES_A_VALUE = re.compile(r"-[ckmpo]|--[\w-]+")
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
@@ -49,22 +42,20 @@ def _names(survey: Survey, package: PythonPackage) -> tuple[str, ...]:
     names = sorted(set(map(posixpath.basename, package.tests)).intersection(PLAIN_NAMES))
     if not names or "python_files" in pytest_settings(survey, package.folder):
         return ()
-    return "-o", f"python_files=test_*.py *_test.py {' '.join(names)}"
+    namesakes = inside((path for path in survey.files if posixpath.basename(path) in names), package.folder)
+    scripts = (path for path in namesakes if is_a_script(survey, posixpath.join(package.folder, path)))
+    return "-o", f"python_files=test_*.py *_test.py {' '.join(names)}", *(f"--ignore={path}" for path in scripts)
 
 
 def _options(survey: Survey, package: PythonPackage, step: recipes.Step) -> list[str]:
-    """Those of the Makefile. If it only names some of the tests, the others must run too."""
-    given = Suite(step.words).arguments_after("pytest") or ()
-    # As one word, a value with spaces keeps together.
-    words = _NOT_FOR_A_CHECK.sub("", " ".join(word.replace(" ", "\0") for word in given)).split()
-    words = [word.replace("\0", " ") for word in words]
-    places = {above for path in package.tests for above in upwards(path)}
-    free = [n for n, word in enumerate(words) if word[:1] != "-" and not (n and _TAKES_A_VALUE.fullmatch(words[n - 1]))]
-    tests = [n for n in free if resolve("", re.sub(r"[^/]*\*.*|::.*", "", words[n])) in places]
-    known = {above for path in survey.files for above in upwards(path)} if len(tests) < len(free) else set()
-    if any(resolve(package.folder, words[n]) in known for n in free if n not in tests):
-        return words
-    return [word for n, word in enumerate(words) if n not in tests]
+    """Those of the Makefile. Its paths could leave tests out, so they serve only to say where the doctests are."""
+    given = sort_arguments(Suite(step.words).arguments_after("pytest") or ())
+    if given.unknown != [DOCTESTS]:
+        return given.taken
+    known = {above for path in inside(survey.files, package.folder) for above in upwards(path)}
+    places = {resolve("", word) for word in given.free} or {""}
+    is_plain = places <= known and not any(places.isdisjoint(upwards(path)) for path in package.tests)
+    return [*given.taken, DOCTESTS, *given.free] if is_plain else given.taken
 
 
 def _command(harness: Harness, package: PythonPackage) -> tuple[str, ...]:

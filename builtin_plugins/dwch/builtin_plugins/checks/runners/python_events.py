@@ -3,6 +3,8 @@
 import json
 import os
 import re
+import shutil
+import sys
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -18,7 +20,7 @@ from dwch.builtin_plugins.checks.packages.recipes import split_variables
 from dwch.builtin_plugins.checks.paths import CODE, COLLECTED
 from dwch.builtin_plugins.checks.runners.injected.dwch_injected.reporting import VARIABLE
 from dwch.builtin_plugins.checks.runners.python_origins import refuse_installed_copies, refuse_strays
-from dwch.hookspecs import Launch, Progress, Ran, Suite, SuiteResult, SuiteRun, Survey, digest
+from dwch.hookspecs import Launch, Processes, Progress, Ran, Suite, SuiteResult, SuiteRun, Survey, digest
 
 _INJECTED = Path(__file__).with_name("injected")
 _EVENTS = "events.jsonl"
@@ -47,11 +49,25 @@ def launch(run: SuiteRun, command: Sequence[str], lists: Mapping[str, str] = {})
     request.write_text(json.dumps(fields), encoding="utf-8")
     variables, command = split_variables(command)
     command, present = in_environment(run, command)
-    paths = (variables.get("PYTHONPATH"), present.get("PYTHONPATH"), str(_INJECTED))
-    present |= variables
+    paths = os.pathsep.join(filter(None, [present.get("PYTHONPATH"), str(_INJECTED)]))
     env = {name: ",".join(filter(None, [present.get(name), item])) for name, item in lists.items()}
-    env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
-    return Launch(command, env={**present, **env, VARIABLE: str(request)}, events=events)
+    env = {**present, **env, "PYTHONPATH": paths, VARIABLE: str(request)}
+    variables |= {name: f"{variables[name]},{item}".lstrip(",") for name, item in lists.items() if name in variables}
+    if "PYTHONPATH" in variables:
+        variables["PYTHONPATH"] = os.pathsep.join(filter(None, [variables["PYTHONPATH"], paths]))
+    if sys.platform == "win32":  # it has no `env`, and no confinement
+        return Launch(command, env=env | variables, events=events)
+    return Launch(_through_env(run, variables, command, env["PATH"]), env=env, events=events)
+
+
+def _through_env(run: SuiteRun, variables: Mapping[str, str], command: Sequence[str], path: str) -> Sequence[str]:
+    """A committed variable must not reach the confinement's wrapper, which starts with the rights of the person."""
+    if not variables:
+        return command
+    is_on_path = "/" not in command[0] and shutil.which(command[0], path=path)
+    if not (program := command[0] if is_on_path else run.harness.get(Processes).which(command[0], run.suite.cwd)):
+        return command  # it cannot start, and the person is told so
+    return ("env", *(f"{name}={value}" for name, value in variables.items()), program, *command[1:])
 
 
 def is_isolated(command: Sequence[str]) -> bool:
@@ -85,7 +101,9 @@ def parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
     if ran.code:
         from dwch.builtin_plugins.checks.packages.requirements import refuse_missing_requirement
 
-        refuse_missing_requirement(run, "\n".join([ran.output, *(event.why for event in events.get("failed", ()))]))
+        output = "\n".join([ran.output, *(event.why for event in events.get("failed", ()))])
+        none_passes = not events or not (run.selection or "passed" in events)
+        refuse_missing_requirement(run, output, none_passes=none_passes)
     if not events:
         return None
     refuse_strays(run, [event.test for event in events["stray"]])
