@@ -394,6 +394,7 @@ def test_yes_in_a_loop_approves_no_possible_placeholder(resolve, looping, kind):
 
 
 STEPS = "".join(f"Step {n}: turn the knob number {n}.\n" for n in range(8))
+PORT = "You must set it.\nNothing starts without it.\nAsk an admin for a free one.\n"
 GUIDE = f"# Tool\n\n{NEW * 3}\n## Use\n\n{{}}".format
 NAV = f"<body>\n{NEW}<nav>\n{{}}</nav>\n".format
 PACKAGE = '{{\n "name": "x",\n "scripts": {}\n}}\n'.format
@@ -420,8 +421,17 @@ def test_a_placeholder_that_is_plain_text_is_refused(resolve, path, old, new):
     [
         ("a.md", GUIDE(STEPS), GUIDE(STEPS + "The default is unchanged.\n")),
         ("a.md", GUIDE("The port is omitted.\n"), GUIDE("The host is omitted.\n")),
+        ("a.md", GUIDE(PORT), GUIDE("If `PORT` is omitted, the server uses 8000.\n")),
+        ("a.md", GUIDE(PORT), GUIDE("省略 `PORT` 时默认使用 8000。\n")),
         ("a.py", f"def f():\n{IMAGE}", "def f():\n    return unchanged\n"),
     ],
 )
 def test_the_same_words_pass_if_they_stand_for_nothing(resolve, path, old, new):
     assert not placeholders(resolve(file(path, new), {path: old}))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(PORT, "Der Rest der Datei bleibt unverändert.\n"), (STEPS, "Chapters 3 to 9 are unchanged.\n")]
+)
+def test_plain_text_with_words_of_its_own_is_at_most_a_question(resolve, old, new):
+    assert list(map(type, placeholders(resolve(file("a.md", GUIDE(new)), {"a.md": GUIDE(old)})))) == [Question]

@@ -224,9 +224,18 @@ def test_the_first_text_beyond_ascii_follows_the_files_of_its_kind(asked, path, 
 
 @pytest.mark.parametrize(
     ("files", "path"),
-    [({}, "n.md"), ({"C.java": "// 价格\n"}, "N.java"), ({".gitattributes": "N.java encoding=utf-8\n"}, "N.java")],
+    [({}, "n.md"), ({"C.java": "// 价格\n"}, "N.java"), ({}, "other/N.java")],
 )
 def test_one_old_file_does_not_decide_for_all(asked, files, path):
     project = asked(JAVA | files)
     project.apply(file(path, "你好\n")).expect(0)
     assert (project.root / path).read_bytes() == "你好\n".encode()
+
+
+def test_the_question_about_an_old_encoding_names_the_way_to_utf8(asked):
+    project = asked({"a/A.java": JAVA["A.java"], "c/C.java": JAVA["A.java"], "B.java": "b\n"})
+    reply, line = edit("B.java", "b\n", "你好\n"), "/B.java encoding=utf-8"
+    project.apply(reply).expect(1, f"add `{line}` to .gitattributes")
+    project.write({".gitattributes": f"{line}\n"})
+    project.apply(reply).expect(0)
+    assert (project.root / "B.java").read_bytes() == "你好\n".encode()

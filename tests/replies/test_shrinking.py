@@ -69,6 +69,8 @@ def test_an_ordinary_removal_passes(resolve, reply):
         ("a.py", SEVEN, jobs(*range(6)), "The remaining functions are unchanged, so I left them out."),
         ("a.py", SEVEN, jobs(3), "只显示修改的函数。"),
         (".gitignore", "a\nb\n", "c\nd\n", "Append this to .gitignore."),
+        (".gitignore", "a\nb\n", "c\nd\n", "Add these lines to `.gitignore`."),
+        ("a.py", SEVEN, jobs(*range(6)), "其余函数已省略。"),
     ],
 )
 def test_a_file_that_the_reply_calls_a_part_is_refused(resolve, path, old, new, prose):
@@ -80,6 +82,56 @@ def test_the_goal_may_ask_for_a_removal(dwch_project, goal, code):
     project = dwch_project({"a.py": jobs(1, 2, 3)})
     project.run("-p", "no:relevant-files", "ask", goal, "a.py").expect(0)
     project.apply(file("a.py", jobs(1))).expect(code)
+
+
+@pytest.mark.parametrize(
+    "prose",
+    [
+        "I removed the unused helper. Everything else is unchanged.",
+        "已删除未使用的旧函数，其余代码保持不变。",
+        "I left out the unused helper, and kept only the relevant ones. If `data` is omitted, the call fails.",
+        "Add this to your notes: 省略参数时只显示总数，日志追加到文件。",
+    ],
+)
+def test_ordinary_words_do_not_say_that_a_part_is_shown(resolve, prose):
+    assert not verdicts(resolve(file("a.py", jobs(*range(6))) + prose, {"a.py": SEVEN}))
+
+
+SETTINGS = "".join(f"SETTING_{n} = {n}\n" for n in range(20))
+DOCUMENTED = "".join(f"// F{n} works.\n// It is old.\nfunc F{n}() {{\n\tstep{n}()\n}}\n\n" for n in range(3))
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "code"),
+    [
+        ("a.py", SETTINGS + jobs(1), "SETTING_3 = 5\n", 1),
+        ("a.py", "def job1():\n" + "    step()\n" * 50 + SETTINGS, "SETTING_3 = 5\n", 1),
+        ("a.py", SETTINGS + jobs(1), SETTINGS, 0),
+        ("a.go", "package m\n\n" + DOCUMENTED, "package m\n", 0),
+        ("a.md", "# Tool\n" + sections("job1", "job2"), "# Tool\n", 0),
+    ],
+)
+def test_the_goal_excuses_only_the_lines_of_what_it_names(dwch_project, path, old, new, code):
+    project = dwch_project({path: old})
+    project.run("-p", "no:relevant-files", "ask", "请删除job1、job2、F0、F1和F2", path).expect(0)
+    project.apply(file(path, new)).expect(code)
+
+
+@pytest.mark.parametrize(("kept", "asked"), [(SETTINGS, False), ("", True)])
+def test_only_a_conflict_may_go_when_it_is_resolved(resolve, kept, asked):
+    old = f"{SETTINGS}<<<<<<< HEAD\n{SEVEN}=======\n{jobs(8)}>>>>>>> other\n"
+    assert bool(verdicts(resolve(file("a.py", kept + jobs(8)), {"a.py": old}))) == asked
+
+
+def test_a_model_that_is_told_can_confirm_what_it_called_a_part(dwch_project):
+    reply = file("a.py", jobs(*range(6))) + "Only the relevant functions are included"
+    chat = ScriptedChat(f"{reply}.\n", f"{reply}, as the last one is dead.\n")
+    project = dwch_project({"a.py": SEVEN}, plugins=[chat])
+    project.run("-p", "no:relevant-files", "ask", "Change it", "a.py").expect(0)
+    project.run("model", "authorize", "scripted/chat").expect(0)
+    project.run("run", "--provider", "scripted", "--model", "chat", "--yes").expect(0)
+    assert "shows a part of a.py" in chat.prompts[1]
+    assert project.read("a.py") == jobs(*range(6))
 
 
 def test_yes_in_a_loop_leaves_the_doubt_to_the_model(dwch_project):

@@ -80,6 +80,7 @@ def fence(label, body="y = 1\n"):
         fence("sh", "echo numpy >> requirements.txt\n"),
         fence("sh", "touch pkg/__init__.py\n"),
         fence("python") + "Put that in old.py.\n",
+        fence("python") + "把上面的代码放到 `old.py` 里。\n",
         "In old.py, change `return 1` to `return not 2`.\n",
         "- Replace `return 1` in `old.py` with `return 2`\n",
         "Add `import os` to `old.py`.\n",
@@ -125,6 +126,9 @@ def test_a_change_in_the_prose_refuses_the_reply(resolve, change):
         "To move the server, change `port: 1` to `port: 2` in `conf/app.yaml`.\n",
         "In a.py, change `x = 1` to `x = 2`.\n",
         fence("python", "print(x)\n") + "Then run old.py.\n",
+        fence("python", "print(x)\n") + "结果会保存到 `out.csv`。\n",
+        fence("python", "print(x)\n") + "The program will save it to `out.csv`.\n",
+        fence("yaml", "port: 2\n") + "程序会把它写入 `conf/app.yaml`。\n",
         "This removes the crash in `old.py`.\n",
         "I removed the value that `old.py` relied on by accident.\n",
         "已删除多余的判断，`old.py` 可以正常运行。\n",
@@ -303,7 +307,7 @@ def test_a_definition_in_a_less_usual_form_is_a_change(resolve, path, head):
 
 def test_a_fence_with_no_file_name_is_known_by_what_it_defines(asked):
     project, new = asked(FILES), fence("python", "def helper():\n    return 2\n")
-    for lead in ("And update it to match:", "Y helper() queda así:"):
-        project.apply(f"{SOUND}{lead}\n{new}", "--dry-run").expect(1, "code fence for old.py")
-    quoted = "The caller is helper():\n" + fence("python", FILES["old.py"])
-    project.apply(f"{SOUND}For example, a helper of your own:\n{new}{quoted}").expect(0)
+    project.apply(f"{SOUND}And update it to match:\n{new}", "--dry-run").expect(1, "code fence for old.py")
+    leads = ("For example, a helper of your own:", "The bug showed up because `helper()` effectively does this:")
+    use = "Then create a value and print it:\n" + fence("python", "x = helper()\n")
+    project.apply(SOUND + "".join(f"{lead}\n{new}" for lead in leads) + use).expect(0)

@@ -32,8 +32,8 @@ def judge_placeholders(harness: Harness, change: Change) -> Iterator[Refusal | Q
             rewrite = Rewrite(path, old[path], lines, added)
             found, doubtful = placeholder(rewrite), ""
             if not found and (worded := worded_placeholder(rewrite)):
-                doubtful, loss = worded
-                found = (doubtful, len(loss.lost)) if loss.net_loss > 0 else None
+                doubtful, lost = worded
+                found = worded if lost else None
             if not found and (doubtful := doubtful or possible_placeholder(rewrite)):
                 quoted = one_line(doubtful[:_LONGEST_QUOTE])
                 doubt = f"{path} loses lines at the new comment `{quoted}`, which may be a placeholder"

@@ -1,5 +1,6 @@
 """The review of text that is written in a guessed encoding."""
 
+import re
 from collections.abc import Iterator
 
 from dwch._support.conventions import ProjectConventions
@@ -44,8 +45,12 @@ def _about_siblings(harness: Harness, path: str, content: bytes) -> str:
     usual = sibling_encoding(harness, path, content.decode("latin-1").split("\n"))
     if not usual or ProjectConventions(harness, [path]).encoding_to_read(path):
         return ""
-    written = "utf-8" if is_utf8(content) else usual
-    return f"{path} would be written in {written}, and the other files of its kind seem to be in {usual}"
+    others = f"the other files of its kind seem to be in {usual}"
+    if is_utf8(content):
+        return f"{path} would be written in utf-8, and {others}"
+    pattern = re.sub(r"[\s\[\]]", "?", path)
+    way = f"for UTF-8, add `/{pattern} encoding=utf-8` to .gitattributes"
+    return f"{path} would be written in {usual}, as {others} ({way})"
 
 
 def _is_utf8_by_chance(harness: Harness, path: str, content: bytes) -> bool:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cache, cached_property, partial
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch._support.mentions import is_named
 from dwch.builtin_plugins.replies.guards.content_loss import added_lines, versions
 from dwch.builtin_plugins.replies.guards.placeholders.layout import Layout
 from dwch.builtin_plugins.replies.guards.placeholders.plain_text import has_line_for_a_run
@@ -29,6 +30,9 @@ _STUB = lazy_regex(
     r"|(?:raise|throw|panic)\b.*(?i:implemented|todo).*|(?:todo|unimplemented)!.*)?\W*"
 )
 _HEADING = lazy_regex(r"#{2,6} +(.+)")
+_UNINDENTED_PART = lazy_regex(r"[{})\]].*|end")  # of a definition
+_ABOVE_A_HEAD = ("@", "#", "/", "*")  # a decorator or a comment
+_CONFLICT = lazy_regex(r"^<{7,} .*?^>{7,} [^\n]*", re.MULTILINE | re.DOTALL)
 _REMEDY = (
     "a FILE block replaces the whole file, so send all of it, or use EDIT. "
     "If the removal is meant, send the block again with no other text"
@@ -44,15 +48,20 @@ def judge(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
     goal = cache(partial(_words_of_removal, harness))
     for path in (path for path in paths if path in new):
         loss = _Loss(path, old[path], new[path], added, goal)
+        if meant := loss.meant_lines():
+            loss = _Loss(path, _without(old[path], meant), new[path], added, goal)
         if not loss.gone:
             continue
-        if wording.shows_only_a_part(prose) and loss.is_more_than_told(prose):
-            yield Refusal(f"{path} would lose lines, and the reply says that it shows a part; {_REMEDY}", path=path)
-        elif what := loss.describe():
-            doubt = f"{path} would lose {what}: {len(old[path])} lines become {len(new[path])}"
-            verdict = question_or_refusal(harness, path, doubt, _REMEDY)
-            if isinstance(verdict, Question) or not SeenFiles(harness, change.reply).was_told(verdict.reason):
+        sizes, verdicts = f"{len(old[path])} lines become {len(new[path])}", list[Refusal | Question]()
+        if wording.shows_only_a_part(prose, path) and loss.is_more_than_told(prose):
+            verdicts.append(Refusal(f"the reply says that it shows a part of {path}: {sizes}; {_REMEDY}", path=path))
+        if what := loss.describe():
+            verdicts.append(question_or_refusal(harness, path, f"{path} would lose {what}: {sizes}", _REMEDY))
+        for verdict in verdicts:
+            may_confirm = isinstance(verdict, Refusal) and harness.in_repository  # elsewhere dwch keeps no journal
+            if not (may_confirm and SeenFiles(harness, change.reply).was_told(verdict.reason)):
                 yield verdict
+                break
 
 
 class _Loss:
@@ -69,10 +78,37 @@ class _Loss:
         self._come = list((now - was).elements())
         self._net_lines = len(self.gone) - len(self._come)
 
+    def meant_lines(self) -> list[int]:
+        """The old lines that go and are meant to: those of a conflict, and of a definition that the goal names."""
+        old, asked = self._old, self._lost_names - self._unasked(self._lost_names)
+        free = set(self._lines_of(asked)) if asked else set()
+        for conflict in _CONFLICT.finditer(text := "\n".join(old.texts)):
+            first = text.count("\n", 0, conflict.start())
+            free.update(range(first, first + conflict[0].count("\n") + 1))
+        gone, found = Counter(self.gone), []
+        for index in sorted(free):
+            if gone[old.texts[index]]:
+                gone[old.texts[index]] -= 1
+                found.append(old.places[index])
+        return found
+
+    def _lines_of(self, names: set[str]) -> Iterator[int]:
+        """Each ends at the next definition, since a class that the goal names may be only the place of the work."""
+        old, is_code = self._old, is_program(self._path)
+        for head in (index for index, text in enumerate(old.texts) if names & self._names([text])):
+            start, stop = head, head + 1
+            while is_code and old.text(start - 1).startswith(_ABOVE_A_HEAD):
+                start -= 1
+            while (text := old.text(stop)) and not self._names([text]):
+                if is_code and old.depth(stop) <= old.depth(head) and not _UNINDENTED_PART.fullmatch(text):
+                    break
+                stop += 1
+            yield from range(start, stop)
+
     def describe(self) -> str:
         """It names nothing that is lost, which the chat may not be allowed to read."""
         lost = self._unasked(self._lost_names)
-        if self._is_most() and (lost or not self._lost_names):
+        if self._is_most():
             return "most of its content"
         if lost and self._are_too_many(lost):
             return f"{len(lost)} of its {'sections' if is_markdown(self._path) else 'definitions'}"
@@ -154,7 +190,12 @@ def _bodies(file: Layout) -> Counter[tuple[str, bool]]:
 
 
 def _not_in(text: str, names: set[str]) -> set[str]:
-    return {name for name in names if not re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.ASCII | re.IGNORECASE)}
+    return {name for name in names if not is_named(name, text)}
+
+
+def _without(lines: list[str], indexes: list[int]) -> list[str]:
+    left_out = set(indexes)
+    return [line for index, line in enumerate(lines) if index not in left_out]
 
 
 def _words_of_removal(harness: Harness) -> str:

@@ -3,20 +3,35 @@
 import re
 from collections.abc import Iterator
 
-from dwch.builtin_plugins.replies.guards.placeholders.rewrite import NetChange, Rewrite
-from dwch.builtin_plugins.replies.guards.placeholders.wording import is_stock_phrase, says_left_out, speaks_of_old_code
+from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Rewrite
+from dwch.builtin_plugins.replies.guards.placeholders.wording import (
+    count_own_words,
+    is_stock_phrase,
+    says_left_out,
+    speaks_of_old_code,
+)
 from dwch.builtin_plugins.replies.text.file_types import is_program
 
 _LONGEST = 100
 _LONG_RUN = 6
+_MARKUP = lazy_regex(r'<[^<>]*>|^"[^"]*":|["*`#]|\b_|_\b')  # the second is a key in JSON
 
 
-def worded_placeholder(rewrite: Rewrite) -> tuple[str, NetChange] | None:
-    """The first short new line which says that old text stays, at a place where text is lost."""
+def worded_placeholder(rewrite: Rewrite) -> tuple[str, int] | None:
+    """The first short new line which says that old text stays, at a place where text is lost.
+
+    The number is that of the lost lines, or 0 if it may be real text, such as "If PORT is omitted, it is 8000".
+    """
     for place, line, text in _short_texts(rewrite):
         is_worded = says_left_out(text) or speaks_of_old_code(text) or is_stock_phrase(text)
-        if is_worded and (here := rewrite.changes[place]).lost and (len(here.lost) > 1 or here.gained == 1):
-            return line, here
+        if not is_worded or not (here := rewrite.changes[place]).lost:
+            continue
+        own = count_own_words(text)
+        if not own and (len(here.lost) > 1 or here.gained == 1):
+            return line, len(here.lost) if here.net_loss > 0 else 0
+        if here.net_loss > 0 and (own == 1 or len(here.lost) >= _LONG_RUN):
+            return line, 0
     return None
 
 
@@ -35,4 +50,4 @@ def _short_texts(rewrite: Rewrite) -> Iterator[tuple[int, str, str]]:
             if line.comment is not None or len(line.code) > _LONGEST:
                 continue
             if is_text or line.code.startswith("<") or re.search(r"[\w\"'}]>$", rewrite.new.text(index - 1)):
-                yield number, line.code, re.sub(r"<[^<>]*>|[\"*`#]|\b_|_\b", " ", line.code).strip()
+                yield number, line.code, _MARKUP.sub(" ", line.code).strip()

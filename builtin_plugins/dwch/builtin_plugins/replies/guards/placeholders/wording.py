@@ -42,6 +42,10 @@ _STAYS = (
 _STAYS_UNSPACED = (
     "保[持留]|相同|一[样樣致]|代[码碼]|程式|[逻邏][辑輯]|方法|此[处處]|同[じ様]|コード|処理|동일|유지|코드|로직"
 )
+_PARTS = "document|file|section|content|text|lines? |items? |entries |links |everything |else |above |below |this "
+_PARTS_UNSPACED = "[内內]容|文[档檔件]|部分|章[节節]|以上"
+# Short words, such as "the" and "is", tell nothing. A Chinese word has about two characters.
+_CONTENT_WORD = lazy_regex(r"[\u3040-\u9fff]{2}|\d+|[^\W\d\u3040-\u9fff]{4,}")
 
 
 def _table(spaced: tuple[str, ...], unspaced: str) -> str:
@@ -50,6 +54,11 @@ def _table(spaced: tuple[str, ...], unspaced: str) -> str:
 
 _IS_LEFT_OUT = lazy_regex(_table(_LEFT_OUT, "|".join(_LEFT_OUT_UNSPACED)))
 _IS_OLD, _DOES_STAY = lazy_regex(_table(_OLD, _OLD_UNSPACED)), lazy_regex(_table(_STAYS, _STAYS_UNSPACED))
+_ANY_OF_THEM = _table(
+    (*_LEFT_OUT, *_OLD, *_STAYS, _PARTS),
+    "|".join([*_LEFT_OUT_UNSPACED, _OLD_UNSPACED, _STAYS_UNSPACED, _PARTS_UNSPACED]),
+)
+_PLACEHOLDER_WORD = lazy_regex(rf"(?:{_ANY_OF_THEM})(?:(?<! )[^\W\u3040-\u9fff]+)?")
 
 
 def is_stock_phrase(comment: str) -> bool:
@@ -67,7 +76,15 @@ def speaks_of_old_code(comment: str) -> bool:
     return bool(_IS_OLD.search(text := _plain(comment)) and _DOES_STAY.search(text))
 
 
+def count_own_words(text: str) -> int:
+    """Those that no placeholder needs."""
+    return len(_CONTENT_WORD.findall(_PLACEHOLDER_WORD.sub(" ", _spaced(text))))
+
+
 def _plain(comment: str) -> str:
     """Nothing of a long one, which is a description."""
-    text = re.sub(r"[\s.,;:!]+", " ", unicodedata.normalize("NFC", comment).lower()) + " "
-    return text if len(text) <= _LONGEST else ""
+    return text if len(text := _spaced(comment)) <= _LONGEST else ""
+
+
+def _spaced(text: str) -> str:
+    return re.sub(r"[\s.,;:!]+", " ", unicodedata.normalize("NFC", text).lower()) + " "

@@ -8,7 +8,6 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dwch._support.lazy_regex import lazy_regex
-from dwch.builtin_plugins.replies.guards.placeholders.words import assigned, words
 from dwch.builtin_plugins.replies.guards.whole_reply import wording
 from dwch.builtin_plugins.replies.guards.whole_reply.prose import Prose
 from dwch.builtin_plugins.replies.text.fences import PLAIN_LABELS, CodeBlock
@@ -119,20 +118,17 @@ def _names_below(prose: Prose, code: CodeBlock) -> list[Mention]:
 
 
 def _owners(prose: Prose, snippet: Snippet) -> list[Mention]:
-    """The files with a name that it defines anew, if the line above orders a change or speaks of that definition."""
-    opener = snippet.code.opener
+    """The files with a function or class that it defines anew, if the line above orders a change."""
+    opener, texts = snippet.code.opener, [line.strip() for line in snippet.lines]
     lead = prose.lines[opener.index - 1][:LONGEST_LINE] if opener.index and prose.touched else ""
-    if wording.is_hedged(lead) or wording.is_about_use(lead):
+    if not wording.orders_a_change(lead) or wording.is_about_use(lead) or prose.sent_lines.issuperset(texts):
         return []
-    texts, ordered = [line.strip() for line in snippet.lines], wording.orders_a_change(lead)
-    names = {*defined(texts), *assigned(snippet.lines)} if ordered else set(defined(texts)) & words([lead])
-    paths = (path for path in prose.seen_files if ordered or path not in prose.touched) if names else ()
+    names = set(defined(texts))
     return [
         Mention(path, True, lead, "")
-        for path in paths
+        for path in (prose.seen_files if names else ())
         if (opener.label in PLAIN_LABELS or is_labelled_as(path, opener.label))
-        and names & {*defined(held := prose.lines_of_file(path)), *assigned(held)}
-        and not prose.sent_lines.issuperset(texts)
+        and not names.isdisjoint(defined(prose.lines_of_file(path)))
     ]
 
 

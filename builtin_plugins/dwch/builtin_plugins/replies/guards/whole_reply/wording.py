@@ -44,9 +44,12 @@ _REPLACES_CODE = lazy_regex(r"(?i)\b(?:change|replace|update) [^`]{0,30}``[^`]{0
 _REPLACES_CODE_IN_CHINESE = lazy_regex(r"(?<![已我])[把将][^`]{0,60}``[^`]{0,4}(?:改|换)[为成] ?``")
 _ADDS_CODE = lazy_regex(r"(?i)(?:in \S+, )?(?:add|append|insert) [^`]{0,30}``")
 _IS_ADVICE = lazy_regex(r"(?i)^\W*to \w|\b(?:your|you can|e\.g|examples?|usage)\b|如需|可以|例如|示例")
+# Only an order counts. "The program will save it to out.csv" is none.
 PLACES_CODE = lazy_regex(
-    r"\b(?:put|add|append|paste|place|insert|save|copy) (?:this|that|it|these|them|the (?:code )?above)\b"
-    r"|\b(?:this|that|it) (?:goes|belongs) in|(?:放|添?加|写|保存|粘贴)[到入进在]",
+    r"(?:^\W*|[.:] |。)(?:(?:and|also|then|now|please|just),? |然后|再|请)*"
+    r"(?:(?:put|add|append|paste|place|insert|save|copy) (?:this|that|it|these|them|the (?:code )?above)\b"
+    r"|(?:this|that|it) (?:goes|belongs) in"
+    r"|(?:[把将](?:[它这此其该]|上[面述]|以上)[^，。]{0,10})?(?:放|[添追]?加|写|保存|粘贴)[到入进在])",
     re.IGNORECASE,
 )
 _REMINDER = lazy_regex(r"\b(?:also|finally|need to|forget to)\b|另外|最后|还需要|记得|别忘了", re.IGNORECASE)
@@ -67,13 +70,19 @@ NEEDS_NOTHING = lazy_regex(
 EXAMPLE = lazy_regex(r"\W*(?:for (?:example|instance)\b|例如|比如)", re.IGNORECASE)
 # These introduce a file that a program reads or writes.
 SAMPLE = lazy_regex(r"\b(?:writes|produces|generates|outputs?|such as|given)\b|会生成|会写入|输出|假设", re.IGNORECASE)
+# A reply with a whole file also says "the rest is unchanged", "only the new items" or "if the port is omitted".
+_CHANGED_PART = r"(?:only|just) the (?:\w+ )?(?:changed|modified|updated|relevant|new|affected)\b"
+_THE_REST = r"\b(?:unchanged|the rest|remaining|everything else)\b"
+_NOT_SHOWN = r"\b(?:omitted|not shown|left (?:\w+ )?out)\b"
 _ONLY_A_PART = lazy_regex(
-    r"\b(?:only|just) the (?:\w+ )?(?:changed|modified|updated|relevant|new|affected)\b|\bleft (?:\w+ )?out\b"
-    r"|\b(?:append|add) (?:this|these|it|the following)\b|\b(?:omitted|not shown|for brevity)\b"
-    r"|\b(?:rest|remaining|other|everything else)\b[^\n]{0,60}\b(?:unchanged|the same|as (?:before|is|it was))\b"
-    r"|[只仅](?:显示|展示|列出|给出)|省略|追加到|(?:其[余他它]|剩[余下])[^\n。]{0,20}不变",
+    rf"\b(?:showing|I(?:['’]ve| have)? (?:show|includ)\w*|here(?: is| are|['’]s)) {_CHANGED_PART}"
+    rf"|\b{_CHANGED_PART}[\w ]{{0,30}} (?:shown|included)\b|\bfor brevity\b"
+    rf"|{_THE_REST}(?:[\w ]{{0,30}}|, so I ){_NOT_SHOWN}|{_NOT_SHOWN} (?:the )?{_THE_REST}"
+    r"|\bappend (?:this|these|the following)\b|[只仅](?:显示|展示|列出|给出)了?(?:需要|有)?(?:修改|改动|变更|新增)"
+    r"|(?:其[余他它]|未[修改]|不变)[^，。\n]{0,8}省略|省略了?(?:其[余他它]|未[修改]|不变)",
     re.IGNORECASE,
 )
+_ADDS_TO = r"(?i)(?:\badd (?:this|these|the following)\b|(?<![已我])[把将](?:[它这]|以[上下]).{0,10}[追添]加到).{0,30}"
 _MOST_WORDS = 5
 _MOST_ADJECTIVES = 3
 
@@ -159,8 +168,8 @@ def promises_a_change(sentence: str) -> bool:
     return bool(_PROMISE.search(sentence)) and not is_hedged(sentence)
 
 
-def shows_only_a_part(prose: str) -> bool:
-    return bool(_ONLY_A_PART.search(prose))
+def shows_only_a_part(prose: str, path: str) -> bool:
+    return bool(_ONLY_A_PART.search(prose) or re.search(_ADDS_TO + re.escape(path), prose))
 
 
 def _without_names(text: str, names: list[Mention]) -> str:
