@@ -2,7 +2,9 @@
 
 import pytest
 
+from dwch.builtin_plugins.processes.confinement.git_hooks import need_the_shell
 from support import block, file
+from systems import wine_lacks
 from workflow.helpers import committed, hook, subjects
 
 TWO = file("a.py", "x = 2\n")
@@ -31,6 +33,62 @@ def test_a_hook_adds_what_it_generates_but_not_the_persons_work(dwch_project, fi
     assert (len(subjects(project)), project.git("log", "--format=%B").count("Seen: once")) == (2, 1)
     project.run("rollback", "--yes").expect(0)
     assert (project.read("b.txt"), project.git("status", "--porcelain")) == ("mine\n", before)
+
+
+@wine_lacks("the shell of Git for Windows")
+def test_no_hook_sees_a_commit_with_the_persons_work_even_without_confinement(dwch_project):
+    project = changed(dwch_project)
+    (project.home / "config.toml").write_text("processes.confine = false")
+    for name, line in {"pre-commit": "git add .", "post-commit": "git branch pushed"}.items():
+        project.write({f".git/hooks/{name}": f"#!/bin/sh\n{line}\n"})
+        (project.root / ".git/hooks" / name).chmod(0o755)
+    project.write({"private.txt": "mine\n"})
+    project.run("verify").expect(0)
+    project.run("done").expect(0, "left out: private.txt")
+    assert project.git("rev-parse", "pushed") == project.git("rev-parse", "HEAD")
+    assert committed(project) == ["a.py"]
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "needs"),
+    [
+        ("post-commit", "#!/usr/bin/env bash", True),
+        ("post-commit", "#!/python", False),
+        ("commit-msg.exe", "MZ", False),
+    ],
+)
+def test_windows_has_stand_ins_only_for_hooks_that_need_its_shell(tmp_path, name, start, needs):
+    for each, text in {"pre-commit": "#!/bin/sh", "update.sample": "#!/perl", name: start}.items():
+        (tmp_path / each).write_text(text)
+        (tmp_path / each).chmod(0o755)
+    assert need_the_shell(tmp_path) == needs
+
+
+BUILD = """import glob, os, shutil
+shutil.copy("a.py", "lock.txt")
+for old in glob.glob("dist/*"):
+    os.remove(old)
+shutil.copy("a.py", f"dist/{open('a.py').read()[4]}.txt")
+shutil.copy("a.py", "report.txt")
+for name in ("b.txt", "c.txt"):
+    text = open(name).read()
+    open(name, "w").write(text.upper())
+"""
+
+
+def test_a_hook_may_add_what_only_the_checks_have_changed(dwch_project):
+    config = '[[verify.commands]]\nname = "build"\ncommand = ["python", "build.py"]\n'
+    built = dict.fromkeys(["lock.txt", "dist/1.txt", "c.txt"], "x = 1\n")
+    project = changed(dwch_project, files={"build.py": BUILD, ".harness/config.toml": config, **built})
+    hook(project, "os.system('git add .')")
+    project.write({"b.txt": "mine\n", "dist/.mine": "mine\n"})
+    project.run("verify", "--yes").expect(0)
+    project.apply(file("a.py", "x = 3\n")).expect(0)
+    project.write({"c.txt": "mine\n"})
+    project.run("verify", "--yes").expect(0)
+    project.run("done").expect(0, "left out: b.txt, c.txt, dist/.mine, report.txt")
+    assert project.git("ls-tree", "--name-only", "HEAD", "dist/") == "dist/3.txt\n"
+    assert project.git("show", "HEAD:lock.txt") == "x = 3\n"
 
 
 def test_what_a_hook_generated_for_a_failed_commit_is_not_the_persons(dwch_project):
@@ -112,7 +170,11 @@ def test_a_new_file_that_git_ignores_needs_approval(dwch_project, reply):
     assert "lib/b.txt" in committed(project)
 
 
-def test_an_ignored_file_that_the_goal_names_needs_no_approval(dwch_project):
-    project = changed(dwch_project, TWO + file("lib/n.py", ""), {".gitignore": "lib/\n"}, "Also write lib/n.py.")
+@pytest.mark.parametrize(
+    ("goal", "code"),
+    [("Also write ./lib/n.py.", 0), ("请创建lib/n.py文件", 0), ("See old/lib/n.py and lib/n.py.bak", 1)],
+)
+def test_an_ignored_file_that_the_goal_names_needs_no_approval(dwch_project, goal, code):
+    project = changed(dwch_project, TWO + file("lib/n.py", ""), {".gitignore": "lib/\n"}, goal)
     project.run("verify").expect(0)
-    project.run("done").expect(0, "git ignores them: lib/n.py")
+    project.run("done").expect(code, "git ignores the new lib/n.py" if code else "git ignores them: lib/n.py")

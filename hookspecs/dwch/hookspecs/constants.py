@@ -21,7 +21,7 @@ MASK_PATTERN = r"\[dwch-masked:[a-z-]+\]"
 """What stands in a prompt in place of a secret."""
 
 AFTER_HOOK = "after-pre-commit"
-"""`Processes.git_commit` runs a shell script of this name, beside the index, after a confined hook has passed."""
+"""`Processes.git_commit` runs a shell script of this name, beside the index, after the pre-commit hook passes."""
 SCRIPT_LABEL = "run"
 """The label of a change that a model's script made. The journal stores it."""
 FORMAT_LABEL = "format"

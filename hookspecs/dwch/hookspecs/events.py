@@ -226,6 +226,15 @@ class ChangedByChecks(Event, frozen=True):
     files: tuple[ChangedFile, ...]
 
 
+class WrittenByChecks(Event, frozen=True):
+    """Files that a model may read were made or changed while checks ran."""
+
+    kind = "secrets.written"
+
+    checkpoint: str
+    files: tuple[ChangedFile, ...]
+
+
 class Undone(Event, frozen=True):
     """`undo` undid the changes with these ids."""
 

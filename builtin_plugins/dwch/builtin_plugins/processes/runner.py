@@ -74,8 +74,10 @@ class Runner(Processes):
             line, variables = [command[0], *options, *command[1:]], {"GIT_INDEX_FILE": str(index)}
             return self.run(line, label="git commit", env=variables, terminal=True)
 
-        if not git_hooks.is_hook(hooks / git_hooks.HOOK) or not self._harness.setting(CONFINE):
+        if not git_hooks.is_hook(hooks / git_hooks.HOOK):
             return commit()
+        if not self._harness.setting(CONFINE):
+            return commit(*git_hooks.stand_ins(hooks, index.parent, [], self.environment()))
         from dwch.builtin_plugins.processes.confinement.runner import ConfinedRunner
 
         return ConfinedRunner(self._harness).with_confined_hook(commit, hooks, index.parent)

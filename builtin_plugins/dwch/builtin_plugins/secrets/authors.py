@@ -2,11 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from dwch.builtin_plugins.secrets.events import WrittenByChecks
 from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.hookspecs import MAX_FILE_BYTES, Harness, Origin, digest
 from dwch.hookspecs.constants import SCRIPT_LABEL
-from dwch.hookspecs.events import Changed, ChangedFile, CheckpointTaken
+from dwch.hookspecs.events import Changed, ChangedFile, CheckpointTaken, WrittenByChecks
 
 _LONGEST_RUN = timedelta(hours=1)
 

@@ -1,10 +1,9 @@
 """A committed line is public, so the person is asked before a copy of a withheld file becomes one."""
 
-from dwch.builtin_plugins.secrets.events import WrittenByChecks
 from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, content_of, part_of, text_of
 from dwch.hookspecs import MAX_FILE_BYTES, CheckContext, CheckResult, Masks, Question, Workflow, one_line
 from dwch.hookspecs.constants import SCRIPT_LABEL
-from dwch.hookspecs.events import Changed
+from dwch.hookspecs.events import Changed, WrittenByChecks
 
 _START_OF_LARGE = 2**18
 

@@ -10,13 +10,12 @@ from dwch._support.sensitive_names import is_picture
 from dwch._support.stamps import CLOCK_TICK_SECONDS
 from dwch.builtin_plugins.secrets.authors import latest_program, seconds
 from dwch.builtin_plugins.secrets.candidates import find_candidates, is_log
-from dwch.builtin_plugins.secrets.events import WrittenByChecks
 from dwch.builtin_plugins.secrets.lines import distinctive_lines
 from dwch.builtin_plugins.secrets.masks import content_of, readings_of
 from dwch.builtin_plugins.secrets.memory import noting
 from dwch.builtin_plugins.secrets.withheld import SAVED, ignored_files
 from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Git, Harness, digest
-from dwch.hookspecs.events import Changed, ChangedFile
+from dwch.hookspecs.events import Changed, ChangedFile, WrittenByChecks
 
 _OWN = f"{OWN_FOLDER}/"
 _SURELY_WATCHED = 5000  # by the checkpoint before a program

@@ -88,7 +88,7 @@ class Processes(Protocol):
     def git_commit(self, command: Sequence[str], index: Path, hooks: Path) -> Ran:
         """Run a `git commit` on an index that has a folder of its own. The pre-commit one of `hooks` is confined.
 
-        If that hook is confined and passes, the script `AFTER_HOOK` in the index's folder runs next, if there is one.
+        If that hook passes, any script `AFTER_HOOK` in the index's folder runs next, where git has a shell for it.
         """
 
     def sparing(self, unsaved: Mapping[str, Sequence[str]]) -> AbstractContextManager[object]:

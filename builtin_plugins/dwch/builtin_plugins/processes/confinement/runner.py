@@ -54,16 +54,15 @@ class ConfinedRunner(Runner):
         with git_hooks.saving_data(self._harness) as unsaved, self.sparing(unsaved, neighbours=False):
             while True:
                 with suppress(TryAgainError):
-                    return self._try_commit(commit, hooks.resolve(), index_folder)
+                    return self._try_commit(commit, hooks, index_folder)
 
     def _try_commit(self, commit: Callable[..., Ran], hooks: Path, index_folder: Path) -> Ran:
         if not (chosen := means.choose(self._harness)):
-            return commit()
-        rules, folder = self._places.rules_of_a_hook(index_folder), index_folder / "hooks"
-        if not git_hooks.stand_ins(hooks, folder, chosen.wrapper(rules), self.environment()):
-            return commit()  # git would skip the hooks on a disk that runs no programs
-        ran = commit("-c", f"core.hooksPath={folder}")
-        if ran.code == 1:  # a signer's fault gives 128
+            return commit(*git_hooks.stand_ins(hooks, index_folder, [], self.environment()))
+        rules = self._places.rules_of_a_hook(index_folder)
+        options = git_hooks.stand_ins(hooks, index_folder, chosen.wrapper(rules), self.environment())
+        ran = commit(*options)
+        if options and ran.code == 1:  # a signer's fault gives 128
             self._blame_the_confinement(chosen, rules, ran, self._harness.root)
         return ran
 

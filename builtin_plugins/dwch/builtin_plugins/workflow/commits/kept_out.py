@@ -1,20 +1,23 @@
 """Keeping the person's uncommitted work out of a commit, although a pre-commit hook runs `git add -u` or `git add .`.
 
-A hook may add a file that was clean before it ran, such as a lock file. Paths are those of the index.
+A hook may add a file that was clean before it or the checks ran, such as a lock file.
+Paths are those of the index.
 """
 
 import os
+import posixpath
 import shlex
 from contextlib import suppress
 
-from dwch._support.git_paths import joined
+from dwch._support.git_paths import folders_above, joined
 from dwch._support.paths import read_state
 from dwch.builtin_plugins.workflow.commits.attempt import Attempt
 from dwch.builtin_plugins.workflow.commits.history import LoggedCommit
 from dwch.builtin_plugins.workflow.commits.index import Index
 from dwch.builtin_plugins.workflow.events import HookStaged
-from dwch.hookspecs import DwchError, Harness, digest, name_some
+from dwch.hookspecs import DwchError, Git, Harness, digest, name_some
 from dwch.hookspecs.constants import AFTER_HOOK
+from dwch.hookspecs.events import ChangedByChecks, WrittenByChecks
 
 _STAGING_HOOKS = ("pre-commit", "pre-commit.exe", "post-commit")  # the last one may amend the commit
 
@@ -35,12 +38,12 @@ class KeptOut:
         dirty = attempt.index.dirty() - record.staged.keys()
         events = harness.journal.read(HookStaged) if dirty else []
         generated = {path for each in events[-1:] for path, old in each.files.items() if self._digest(path) == old}
-        record.theirs = sorted(dirty - generated)
+        record.theirs = sorted(dirty - generated - self._left_by_checks(dirty))
         if record.theirs:
             entries, listing = private.read(record.theirs), attempt.folder / "kept-out"
             lines = [f"0 {'0' * len(record.tree)}\t{path}" for path in entries]
             harness.save(listing, joined([*lines, *(f"{entry}\t{path}" for path, entry in entries.items() if entry)]))
-            tree, source = shlex.quote(str(self._tree_file)), shlex.quote(str(listing))
+            tree, source = shlex.quote(self._tree_file.as_posix()), shlex.quote(listing.as_posix())
             script = f"git write-tree > {tree} && git update-index -z --index-info < {source}\n"
             harness.save(attempt.folder / AFTER_HOOK, os.fsencode(script))
 
@@ -72,6 +75,24 @@ class KeptOut:
             tree = private.tree()
             if paths := attempt.restaged(tree).keys() - attempt.swept_in(tree).keys() - attempt.record.staged.keys():
                 self._harness.journal.record(HookStaged({path: self._digest(path) for path in sorted(paths)}))
+
+    def _left_by_checks(self, dirty: set[str]) -> set[str]:
+        """Those in which only the checks have made a difference. A new file must lie with such files, as in `dist/`."""
+        harness, prefix = self._harness, self._attempt.index.prefix
+        events: list[ChangedByChecks | WrittenByChecks] = harness.journal.read(ChangedByChecks, WrittenByChecks)
+        origins: dict[str, set[str]] = {}
+        for file in (file for event in reversed(events) for file in event.files):
+            if (path := prefix + file.path) in dirty:
+                versions = origins[path] = origins.get(path) or {self._digest(path)}
+                versions.update([file.before or ""] if (file.after or "") in versions else [])
+        git, tracked, new = harness.get(Git), set[str](), set[str]()
+        for path, versions in origins.items():
+            with suppress(DwchError):
+                content = git.content(path.removeprefix(prefix))
+                if len(versions) > 1 and ("" if content is None else digest(content)) in versions:
+                    (new if content is None else tracked).add(path)
+        folders = {f"{posixpath.dirname(path)}/" for path in tracked} - {prefix}
+        return tracked | {path for path in new if not folders.isdisjoint(folders_above(path))}
 
     def _digest(self, path: str) -> str:
         file = read_state(self._attempt.index.top, path)

@@ -1,13 +1,13 @@
 """New files that git ignores. The checks saw them, but the commit would lack them."""
 
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
 from itertools import islice
 
 from dwch._support.ignored_files import files_under, is_built_folder
+from dwch._support.mentions import is_named
 from dwch.builtin_plugins.workflow.commits import owned
 from dwch.builtin_plugins.workflow.tasks.changes import TaskChanges
 from dwch.hookspecs import PhaseKind, Question, name_some, one_line
@@ -27,9 +27,8 @@ def questions(work: TaskChanges) -> list[Question]:
     if not (paths := [*paths, *_from_scripts(work, _ignored_files(work))]):
         return []
     said = [*([phase.goal] if work.task.kind is PhaseKind.ASK else []), *(each.text for each in work.events(Said))]
-    named = {word.removeprefix("./").rstrip(".") for word in re.findall(r"[\w./@+-]+", " ".join(said))}
-    named.update(phase.paths)
-    paths = [path for path in paths if path not in named and not owned.is_own(workspace, path)]
+    words, paths = " ".join(said), [path for path in paths if path not in phase.paths]
+    paths = [path for path in paths if not is_named(path, words, joiners="./@+-") and not owned.is_own(workspace, path)]
     reason = f"git ignores the new {name_some(paths, 10)}, which the commit lacks unless you `git add -f` and verify"
     return [Question(one_line(reason), path=path) for path in paths]
 

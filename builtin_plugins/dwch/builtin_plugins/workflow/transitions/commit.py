@@ -182,7 +182,7 @@ class TaskCommitter:
             harness.ui.note(listing)
         elif harness.approve("Include them in the commit?", detail=listing):
             return files | forced
-        harness.ui.note("They are left out of the commit.")
+        harness.ui.note("dwch does not add them to the commit.")  # a git hook may add what the checks wrote
         return forced
 
     def _after_hook(self, error: HookError, work: TaskChanges, others: Files) -> CommitResult | Verification:
