@@ -48,7 +48,7 @@ def test_done_leaves_staged_and_untracked_work_alone(asked):
     asked.write({"other.txt": "staged\n", "draft.txt": "mine\n"})
     asked.git("add", "other.txt")
     asked.run("verify").expect(0)
-    asked.run("done").expect(0, "draft.txt", "left out")
+    asked.run("done").expect(0, "draft.txt", "does not add them")
     assert committed(asked) == ["a.py"]
     assert asked.git("status", "--porcelain") == "M  other.txt\n?? draft.txt\n"
 
