@@ -12,7 +12,7 @@ _PYTHON = lazy_regex(
 )
 _SCRIPT = lazy_regex(
     r"""(?x)\b(?: export\s++( (?:type\ )?\{[^{}]*+\} | \*.* | default
-          | (?:(?:declare|async|abstract|const|let|var|function|class|interface|type|enum|namespace)\b[ *]*+)++
+          | (?>(?:declare|async|abstract|const|let|var|function|class|interface|type|enum|namespace)\b[ *]*+)++
             (?:[\w$]++|[{\[][^=]*+) )
       | exports\.([\w$]++)\ ?= | exports\ ?=\ ?(\{(?s:.*)) )"""
 )

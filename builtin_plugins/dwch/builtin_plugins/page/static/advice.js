@@ -43,6 +43,7 @@ const SENTENCES = [
   [/^Take it as the reply\?/, () => "把这段文字当作回复吗？"],
   [/^Run this line\?/, () => "运行这行命令吗？"],
   [/^Run these (\d+) lines\?/, (it) => `运行这 ${it} 行命令吗？`],
+  [/^Run it again, with all of your rights\?/, () => "用你的全部权限再运行一次吗？"],
   [/^Run (.+) for the model\?/, (it) => `为模型运行 ${it} 吗？`],
   [/^Include them in the commit\?/, () => "把它们也包含在这次提交中吗？"],
   [/^End the contract (.+), and/, (it) => `结束契约 ${it} 及其限制吗？`],

@@ -4,13 +4,13 @@ import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime
-from itertools import islice
+from itertools import filterfalse, islice
 
 from dwch._support.ignored_files import files_under, is_built_folder
 from dwch._support.mentions import is_named
 from dwch.builtin_plugins.workflow.commits import owned
 from dwch.builtin_plugins.workflow.tasks.changes import TaskChanges
-from dwch.hookspecs import PhaseKind, Question, name_some, one_line
+from dwch.hookspecs import Checkpoints, PhaseKind, Question, name_some, one_line
 from dwch.hookspecs.constants import SCRIPT_LABEL
 from dwch.hookspecs.events import Changed, CheckpointTaken, Said
 
@@ -57,11 +57,13 @@ def _from_scripts(work: TaskChanges, candidates: Iterable[str]) -> Iterator[str]
     deleted = (file for file in work.change.files if not file.after)
     gone = {(posixpath.basename(file.path), file.before.content) for file in deleted if file.before}
     names = {name for name, _ in gone}
-    for path in candidates:
+    checkpoints = harness.find(Checkpoints)
+    older = set(checkpoints.ignored_data(scripts[0].checkpoint)) if checkpoints else set()
+    for path in filterfalse(older.__contains__, candidates):
         name = posixpath.basename(path)
         with suppress(OSError):
             is_moved = name in names and (name, (harness.root / path).read_bytes()) in gone
-            made = (harness.root / path).lstat().st_ctime if posixpath.splitext(name)[1] in suffixes else 0
+            made = (harness.root / path).lstat().st_mtime if posixpath.splitext(name)[1] in suffixes else 0
             if (is_moved or any(start <= made <= end for start, end in runs)) and path not in work.paths:
                 yield path
 
