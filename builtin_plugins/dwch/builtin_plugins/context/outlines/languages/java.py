@@ -17,8 +17,8 @@ class Java(Respelling):
     opening_keywords = words("class")
     checks_syntax = True
     respellings = (
-        (rb"(\bcase |\binstanceof |[(,] ?)(?:\w++\.)++(?=[A-Z]\w*+\()", rb"\1"),  # a nested record as a pattern
-        (rb"\bcase (?:[\w.]++ _, )++", rb"case "),
+        (rb"(\bcase |\binstanceof |[(,] ?)(?>\w++\.)++(?=[A-Z]\w*+\()", rb"\1"),  # a nested record as a pattern
+        (rb"\bcase (?>[\w.]++ _, )++", rb"case "),
         (rb"\b(instanceof|case) final ", rb"\1 "),
         (rb"@\w++ ?\.\.\.", rb"..."),
         (rb"\bimport module ", rb"import "),
