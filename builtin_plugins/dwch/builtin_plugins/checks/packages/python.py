@@ -25,6 +25,7 @@ REQUIREMENTS = re.compile(r"(?:[\w.-]*requirements[\w.-]*|requirements/[\w.-]+)\
 NEEDS_PYTEST = re.compile(r"^(?:from pytest|import pytest|(?:async )?def test|class Test\w*:)", re.MULTILINE)
 PLAIN_NAMES = ("tests.py", "test.py")
 """pytest does not look for these, and they may also be modules of the product or scripts."""
+_AMONG_TESTS = re.compile(r"(?:^|/)tests?/.+/tests\.py$")  # a project may have hundreds, so these are not read
 _HOLDS_TESTS = re.compile(r"^def test\w+\(\)|^ +(?:async )?def test\w+\(self", re.MULTILINE)
 _READS_ARGUMENTS = re.compile(r"^[\w(].*(?:\bparse_\w*args\(|\bsys\.argv\b|\binput\()", re.MULTILINE)
 _LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "environment.yml")
@@ -87,11 +88,15 @@ def _holds_tests(survey: Survey, folder: str, path: str) -> bool:
         return True
     is_an_example = is_aside(re.sub(r"\btests?/", "", path))
     path = posixpath.join(folder, path)
-    return not is_an_example and bool(_HOLDS_TESTS.search(survey.text(path))) and not is_a_script(survey, path)
+    if is_an_example or _AMONG_TESTS.search(path):
+        return not is_an_example
+    return bool(_HOLDS_TESTS.search(survey.text(path))) and not is_a_script(survey, path)
 
 
 def is_a_script(survey: Survey, path: str) -> bool:
     """To import such a file would run it. A `test.py` is often one, so it needs a named test and an assertion."""
+    if _AMONG_TESTS.search(path):
+        return False
     text = survey.text(path)
     is_doubtful = posixpath.basename(path) == "test.py" and not (_HOLDS_TESTS.search(text) and "assert" in text)
     return is_doubtful or bool(_READS_ARGUMENTS.search(text))

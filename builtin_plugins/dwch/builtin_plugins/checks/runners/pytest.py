@@ -9,7 +9,7 @@ from pathlib import Path
 
 from dwch.builtin_plugins.checks.packages import recipes
 from dwch.builtin_plugins.checks.packages.django import beside_django
-from dwch.builtin_plugins.checks.packages.folders import inside, resolve, upwards
+from dwch.builtin_plugins.checks.packages.folders import folders_with, inside, resolve, upwards
 from dwch.builtin_plugins.checks.packages.pytest_options import DOCTESTS, sort_arguments
 from dwch.builtin_plugins.checks.packages.python import (
     PLAIN_NAMES,
@@ -42,7 +42,8 @@ def _names(survey: Survey, package: PythonPackage) -> tuple[str, ...]:
     names = sorted(set(map(posixpath.basename, package.tests)).intersection(PLAIN_NAMES))
     if not names or "python_files" in pytest_settings(survey, package.folder):
         return ()
-    namesakes = inside((path for path in survey.files if posixpath.basename(path) in names), package.folder)
+    paths = (posixpath.join(each, name) for name in names for each in folders_with(survey, name, anywhere=True))
+    namesakes = inside(sorted(paths), package.folder)
     scripts = (path for path in namesakes if is_a_script(survey, posixpath.join(package.folder, path)))
     return "-o", f"python_files=test_*.py *_test.py {' '.join(names)}", *(f"--ignore={path}" for path in scripts)
 
