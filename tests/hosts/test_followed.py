@@ -47,3 +47,23 @@ def test_a_formatter_may_be_faster_than_the_hook_after_an_edit(project, agent, l
     project.write({"src/c.py": TEXT})
     edit.end({})
     assert bool(request(agent)) == stops
+
+
+@pytest.mark.parametrize("how", ["read", "attached"])
+def test_a_file_that_held_no_secret_is_followed_too(project, agent, how):
+    project.write({"src/c.py": FILLER})
+    agent.before("Read", file_path="src/c.py").end(FILLER) if how == "read" else agent.prompt("Look at @src/c.py")
+    project.write({"src/c.py": f"{FILLER}y = 1\n"})
+    assert not request(agent)
+    project.write({"src/c.py": TEXT})
+    assert "src/c.py" in request(agent)
+
+
+def test_a_compaction_waits_while_a_recent_file_holds_a_secret(project, agent):
+    project.write({"src/c.py": TEXT} | {f"src/{number}.py": FILLER for number in range(10)})
+    agent.before("Read", file_path="src/c.py").end(TEXT)
+    assert "src/c.py" in (reason := agent.send("PreCompact", trigger="auto").reason) and SECRET not in reason
+    assert not request(agent)
+    for number in range(10):
+        agent.before("Read", file_path=f"src/{number}.py").end(FILLER)
+    assert not agent.send("PreCompact", trigger="auto").reason

@@ -34,7 +34,7 @@ class Host(Record):
     own_folders: Sequence[Path] = ()
     """Outside the project, where the host has its model keep plans and notes. The host alone judges a write there."""
     sends_changes: bool = False
-    """When a file that its model has used changes, it sends the changed lines, and no hook sees them."""
+    """With no hook, it sends the changed lines of a file that its model has used, and such files after a summary."""
     last_session: Callable[[float], str] | None = None
     """From the host's own logs, the id of its latest session in the project that began after a `time.time()`."""
 

@@ -68,8 +68,8 @@ def _examine(session: Session) -> Verdict:
         verdict.notices.append(f"a result is withheld: {error}")  # only for the person, as it may quote the result
     if shown != response:
         verdict.output = shown
-        if session.tool.kind is ToolKind.READ and not failed:
-            _follow(session)
+    if session.tool.kind is ToolKind.READ and not failed:
+        _follow(session)
     return verdict
 
 

@@ -83,7 +83,8 @@ def _verdict(session: Session) -> Verdict:
     if moment in (Moment.BEFORE_REQUEST, Moment.BEFORE_SUMMARY):
         from dwch.builtin_plugins.hosts.gates.unmasked import Unmasked
 
-        return Unmasked(session.harness, session.event).before_request()
+        unmasked = Unmasked(session.harness, session.event)
+        return unmasked.before_summary() if moment is Moment.BEFORE_SUMMARY else unmasked.before_request()
     from dwch.builtin_plugins.hosts.gates import turns
 
     return turns.end(session) if moment in STOPS else turns.begin(session)

@@ -1,4 +1,4 @@
-"""When a file that the model has used changes, Claude Code sends the changed lines, and no hook sees them."""
+"""Claude Code sends a used file's changed lines, and after a compaction the latest files. No hook sees either."""
 
 import os
 import re
@@ -20,6 +20,7 @@ from dwch.hookspecs import MAX_FILE_BYTES, DwchError, Harness, Masks
 from dwch.hookspecs.events import ToolCalled
 
 _CONTEXT = 8  # the lines that it sends on each side of a change
+_LATEST = 10  # it sends five files, but passes over some that dwch cannot know
 _KEPT_SECONDS = 30 * 24 * 3600  # as long as Claude Code keeps a conversation by default
 _WORD = re.compile(r"\w+")
 
@@ -34,10 +35,11 @@ class _File(Struct):
     lines: str = ""
     own_words: str = ""
     """Those that the model has written."""
+    used: float = 0
 
 
 class Followed:
-    """The files of one agent's conversation that the model has written, or has read with a mask in them."""
+    """The files of one agent's conversation that the model has read or written."""
 
     def __init__(self, harness: Harness, event: HostEvent) -> None:
         self._harness, self._event = harness, event
@@ -54,18 +56,22 @@ class Followed:
         now, lines = (
             ("", expected) if expected and expected != outline(content) else (now, " ".join(_sums(_lines(content))))
         )
-        self._shelf.write(name, replace(file, stamp=now, lines=lines, own_words=own))
+        self._shelf.write(name, replace(file, stamp=now, lines=lines, own_words=own, used=time.time()))
 
     def leaks(self) -> Iterator[tuple[str, str]]:
         """The call and the name of each file whose change would bring a secret. Each change is told once."""
         for name, file in self._shelf.all(self._group, _File).items():
             if (now := _stamp(file.place)) and now != file.stamp:
-                lines, path = _lines(_content(Path(file.place))), ""
-                with suppress(DwchError):  # outside the project
-                    path = self._harness.relative(file.place)
-                if self._would_leak(file, lines, path):
-                    yield file.call, path or file.place
-                self._shelf.write(name, replace(file, stamp=now, lines=" ".join(_sums(lines))))
+                if self._would_leak(file, lines := _lines(_content(Path(file.place)))):
+                    yield file.call, self._path(file) or file.place
+                self._shelf.write(name, replace(file, stamp=now, lines=" ".join(_sums(lines)), used=time.time()))
+
+    def latest_with_secrets(self) -> list[str]:
+        """The names of those that a compaction may send whole."""
+        latest = sorted(self._shelf.all(self._group, _File).values(), key=lambda file: file.used)[-_LATEST:]
+        unseen = (replace(file, lines="") for file in latest)
+        leaking = (file for file in unseen if self._would_leak(file, _lines(_content(Path(file.place)))))
+        return [self._path(file) or file.place for file in leaking]
 
     def inherit(self) -> None:
         """A fork has a new id, and no event names its origin. It also forgets the files of old conversations."""
@@ -81,10 +87,15 @@ class Followed:
                 if file.call and file.call.encode() in transcript:
                     self._shelf.write(f"{self._group}/{name.partition('/')[2]}", file)
 
-    def _would_leak(self, file: _File, lines: list[str], path: str) -> bool:
+    def _path(self, file: _File) -> str:
+        with suppress(DwchError):  # outside the project
+            return self._harness.relative(file.place)
+        return ""
+
+    def _would_leak(self, file: _File, lines: list[str]) -> bool:
         from difflib import SequenceMatcher
 
-        masks, before, now = self._harness.find(Masks), file.lines.split(), _sums(lines)
+        masks, before, now, path = self._harness.find(Masks), file.lines.split(), _sums(lines), self._path(file)
         if not masks or before == now or (shown := masks.text("\n".join(lines), path).split("\n")) == lines:
             return False
         hunks = SequenceMatcher(None, before, now).get_grouped_opcodes(_CONTEXT)

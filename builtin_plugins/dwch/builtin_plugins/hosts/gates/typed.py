@@ -2,8 +2,10 @@
 
 import os
 import re
+from pathlib import Path
 
 from dwch._support.paths import is_remote
+from dwch.builtin_plugins.hosts.gates.followed import Followed
 from dwch.builtin_plugins.hosts.gates.paths import admit_read, locate
 from dwch.builtin_plugins.hosts.gates.protocol import Verdict
 from dwch.builtin_plugins.hosts.gates.session import Session
@@ -26,6 +28,9 @@ def screen(session: Session, verdict: Verdict) -> None:
     elif name := next((name for name in _mentions(event.prompt) if _would_leak(session, name, masks)), ""):
         advice = "Name it without the @, so that the model reads it through the guards"
         verdict.objection = f"{_NOT_SENT} @{one_line(name)} is private or holds a secret. {advice}."
+    elif session.host and session.host.sends_changes:
+        for file in filter(None, (_attached(session, name) for name in _mentions(event.prompt))):
+            Followed(session.harness, event).remember(file.resolve(), "", written=False)
 
 
 def _mentions(prompt: str) -> list[str]:
@@ -34,10 +39,14 @@ def _mentions(prompt: str) -> list[str]:
     return list(dict.fromkeys(each for name in names for each in (name, name.rstrip(".,;:!?)。，"))))
 
 
+def _attached(session: Session, name: str) -> Path | None:
+    file = session.cwd / os.path.expanduser(name)
+    return file if not is_remote(session.cwd, str(file)) and os.path.isfile(file) else None
+
+
 def _would_leak(session: Session, name: str, masks: Masks | None) -> bool:
     """A withheld file may go, as the person has named it."""
-    file = session.cwd / os.path.expanduser(name)
-    if is_remote(session.cwd, str(file)) or not os.path.isfile(file):
+    if not _attached(session, name):
         return False
     try:
         real, path = locate(session, name)

@@ -61,6 +61,12 @@ class Unmasked:
         advice = f"{_CLEAR}, or /rewind to go back to before {point}"
         return Verdict(objection=f"the model gets nothing more, because {cause}. {advice}.")
 
+    def before_summary(self) -> Verdict:
+        if (verdict := self.before_request()).objection or not (files := self._followed.latest_with_secrets()):
+            return verdict
+        cause = f"this host would then send {one_line(name_some(files))} again, and dwch cannot mask a secret there"
+        return Verdict(objection=f"the conversation was not compacted, because {cause}. Use /clear to start a new one.")
+
     def before_prompt(self) -> str:
         """Why it must wait. No event tells of a rewind, so the person does, with a word that no model has seen."""
         held = self._look()
