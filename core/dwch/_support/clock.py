@@ -19,3 +19,8 @@ def precise_now() -> datetime:
 def timestamp() -> str:
     """The present, as a text that can be compared with an entry's `at`."""
     return precise_now().isoformat(timespec="microseconds")
+
+
+def seconds(moment: str) -> float:
+    """A `timestamp`, as the times of files are given."""
+    return datetime.fromisoformat(moment).timestamp()

@@ -4,6 +4,8 @@ import os
 import stat
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
 
 from dwch._support.notebooks import shown
 from dwch._support.stamps import full_status, is_settled, stamp
@@ -38,6 +40,24 @@ def load_bytes(root: os.PathLike[str] | str, path: str) -> bytes:
             return file.read()
     except OSError as error:
         raise NotTextError(path, (error.strerror or "unreadable").lower()) from None
+
+
+def content_of(file: Path, largest: int) -> bytes:
+    """Nothing, if it is larger or unreadable. A symlink is followed, but never to a device or a pipe."""
+    try:
+        return file.read_bytes() if file.is_file() and file.stat().st_size <= largest else b""
+    except OSError:
+        return b""
+
+
+def part_of(file: Path, size: int, offset: int = 0) -> bytes:
+    """So many bytes from there on. Nothing, if it is unreadable, a device or a pipe."""
+    with suppress(OSError):
+        if os.path.isfile(file):
+            with file.open("rb") as source:
+                source.seek(offset)
+                return source.read(size)
+    return b""
 
 
 def statuses(root: os.PathLike[str] | str, paths: Iterable[str]) -> dict[str, os.stat_result]:

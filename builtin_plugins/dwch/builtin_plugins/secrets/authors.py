@@ -2,7 +2,8 @@
 
 from datetime import UTC, datetime, timedelta
 
-from dwch.builtin_plugins.secrets.masks import content_of
+from dwch._support.clock import seconds
+from dwch._support.project_files import content_of
 from dwch.hookspecs import MAX_FILE_BYTES, Harness, Origin, digest
 from dwch.hookspecs.constants import SCRIPT_LABEL
 from dwch.hookspecs.events import Changed, ChangedFile, CheckpointTaken, WrittenByChecks
@@ -30,10 +31,6 @@ def latest_program(harness: Harness) -> CheckpointTaken | None:
     taken = harness.journal.read(CheckpointTaken, since=since) if harness.in_repository else []
     starts = [each for each in taken if each.thorough and each.label.startswith("before-") and not each.root]
     return max(starts, key=lambda each: each.at, default=None)
-
-
-def seconds(moment: str) -> float:
-    return datetime.fromisoformat(moment).timestamp()
 
 
 class Scripted:

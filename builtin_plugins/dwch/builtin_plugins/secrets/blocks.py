@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from dwch._support.project_files import part_of
 from dwch.builtin_plugins.secrets.candidates import DOCUMENTS, unpacked_name
-from dwch.builtin_plugins.secrets.masks import part_of, readings_of, text_of
+from dwch.builtin_plugins.secrets.masks import readings_of, text_of
 from dwch.hookspecs import Harness
 
 _BLOCK, _SNIFFED = 2**17, 2**12

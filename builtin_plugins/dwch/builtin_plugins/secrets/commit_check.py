@@ -1,6 +1,7 @@
 """A committed line is public, so the person is asked before a copy of a withheld file becomes one."""
 
-from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, content_of, part_of, text_of
+from dwch._support.project_files import content_of, part_of
+from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, text_of
 from dwch.hookspecs import MAX_FILE_BYTES, CheckContext, CheckResult, Masks, Question, Workflow, one_line
 from dwch.hookspecs.constants import SCRIPT_LABEL
 from dwch.hookspecs.events import Changed, WrittenByChecks

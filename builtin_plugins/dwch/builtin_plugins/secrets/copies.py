@@ -6,8 +6,9 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
+from dwch._support.project_files import content_of
 from dwch.builtin_plugins.secrets.lines import Place, distinctive_lines, every_line, lines_around
-from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Found, content_of, text_of
+from dwch.builtin_plugins.secrets.masks import WITHHELD_LINE, Found, text_of
 from dwch.builtin_plugins.secrets.memory import spread_of
 from dwch.builtin_plugins.secrets.originals import Original, Originals, remnant_of
 from dwch.builtin_plugins.secrets.own_values import Values, own_values

@@ -9,8 +9,9 @@ from pathlib import Path
 from urllib.parse import quote
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch._support.project_files import content_of
 from dwch.builtin_plugins.secrets.detection import detect
-from dwch.builtin_plugins.secrets.masks import Findings, content_of
+from dwch.builtin_plugins.secrets.masks import Findings
 from dwch.builtin_plugins.secrets.memory import Memory
 from dwch.builtin_plugins.secrets.values import PASSWORD_WORDS, is_placeholder, is_random
 from dwch.hookspecs import Credentials, DwchError, Git, Harness

@@ -10,11 +10,12 @@ from pathlib import Path
 from dwch._support.conventions import ProjectConventions
 from dwch._support.listings import programs_ended, shared_listings
 from dwch._support.patterns import Allowance, Pattern
+from dwch._support.project_files import content_of
 from dwch.builtin_plugins.secrets.copies import Copies, Search, search_in
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import EnvironmentValues
-from dwch.builtin_plugins.secrets.masks import MASK, Found, content_of, masked
+from dwch.builtin_plugins.secrets.masks import MASK, Found, masked
 from dwch.builtin_plugins.secrets.memory import LARGEST, Memory, spread_of
 from dwch.builtin_plugins.secrets.occurrences import places
 from dwch.builtin_plugins.secrets.own_values import checks_end, running_checks

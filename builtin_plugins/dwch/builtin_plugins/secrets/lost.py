@@ -4,10 +4,10 @@ import os
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 
+from dwch._support.clock import seconds
 from dwch._support.git_paths import joined, split
 from dwch._support.ignored_files import is_built_file
 from dwch._support.listings import program_ended
-from dwch.builtin_plugins.secrets.authors import seconds
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built
 from dwch.builtin_plugins.secrets.lines import distinctive_lines, every_line
 from dwch.builtin_plugins.secrets.logs import data_in_log

@@ -1,10 +1,7 @@
 """The mask that stands in for a secret, and the text of the files in which secrets are looked for."""
 
-import os
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
 
 from msgspec import Struct
 
@@ -69,21 +66,3 @@ def readings_of(harness: Harness, path: str, content: bytes) -> set[str]:
 def _read(content: bytes) -> Text | None:
     """ASCII is the same text in any encoding, so a host's hook need not import the reader's library (15 ms) for it."""
     return Text(content.decode(), "utf-8") if content.isascii() and b"\0" not in content else read_text(content)
-
-
-def content_of(file: Path, largest: int) -> bytes:
-    """Nothing, if it is larger or unreadable. A symlink is followed, but never to a device or a pipe."""
-    try:
-        return file.read_bytes() if file.is_file() and file.stat().st_size <= largest else b""
-    except OSError:
-        return b""
-
-
-def part_of(file: Path, size: int, offset: int = 0) -> bytes:
-    """So many bytes from there on. Nothing, if it is unreadable, a device or a pipe."""
-    with suppress(OSError):
-        if os.path.isfile(file):
-            with file.open("rb") as source:
-                source.seek(offset)
-                return source.read(size)
-    return b""

@@ -11,10 +11,10 @@ from pathlib import Path
 from msgspec import Struct
 
 from dwch._support.ignored_files import is_built_file
+from dwch._support.project_files import content_of
 from dwch._support.sensitive_names import holds_credentials
 from dwch.builtin_plugins.secrets.authors import latest_program
 from dwch.builtin_plugins.secrets.candidates import is_log
-from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.builtin_plugins.secrets.memory import noting, spread_of
 from dwch.builtin_plugins.secrets.withheld import Kind, ignored_files
 from dwch.hookspecs import Checkpoints, DwchError, Harness

@@ -5,13 +5,15 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
+from dwch._support.clock import seconds
 from dwch._support.ignored_files import is_built_file
+from dwch._support.project_files import content_of
 from dwch._support.sensitive_names import is_picture
 from dwch._support.stamps import CLOCK_TICK_SECONDS
-from dwch.builtin_plugins.secrets.authors import latest_program, seconds
+from dwch.builtin_plugins.secrets.authors import latest_program
 from dwch.builtin_plugins.secrets.candidates import find_candidates, is_log
 from dwch.builtin_plugins.secrets.lines import distinctive_lines
-from dwch.builtin_plugins.secrets.masks import content_of, readings_of
+from dwch.builtin_plugins.secrets.masks import readings_of
 from dwch.builtin_plugins.secrets.memory import noting
 from dwch.builtin_plugins.secrets.withheld import SAVED, ignored_files
 from dwch.hookspecs import MAX_FILE_BYTES, OWN_FOLDER, Change, Checkpoints, FileChange, FileState, Git, Harness, digest

@@ -10,11 +10,11 @@ from dwch._support.encodings import is_utf8
 from dwch._support.folders import is_link
 from dwch._support.git_paths import folders_above
 from dwch._support.git_rules import ignored_among
-from dwch._support.project_files import NotTextError, load_bytes
+from dwch._support.project_files import NotTextError, content_of, load_bytes
 from dwch._support.stamps import full_status, is_settled
 from dwch.builtin_plugins.secrets.authors import Scripted, is_models_work
 from dwch.builtin_plugins.secrets.lines import stripped_lines
-from dwch.builtin_plugins.secrets.masks import content_of, text_of
+from dwch.builtin_plugins.secrets.masks import text_of
 from dwch.builtin_plugins.secrets.memory import spread_of
 from dwch.hookspecs import DwchError, Git, Harness, Vault
 

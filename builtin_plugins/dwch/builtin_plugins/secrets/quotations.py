@@ -11,10 +11,11 @@ from functools import cached_property
 from dwch._support.git_paths import split
 from dwch._support.lazy_regex import lazy_regex
 from dwch._support.paths import is_remote
+from dwch._support.project_files import content_of
 from dwch.builtin_plugins.secrets.copies import Copies, search_in
 from dwch.builtin_plugins.secrets.detection import detect
 from dwch.builtin_plugins.secrets.finder import Finder
-from dwch.builtin_plugins.secrets.masks import content_of, readings_of, text_of
+from dwch.builtin_plugins.secrets.masks import readings_of, text_of
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.values import is_random
 from dwch.builtin_plugins.secrets.withheld import withheld_among_cited

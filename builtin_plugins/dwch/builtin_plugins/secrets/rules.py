@@ -5,10 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from dwch._support.git_rules import rule_settings
+from dwch._support.project_files import content_of
 from dwch._support.sensitive_names import ENCRYPTING
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.secrets.candidates import RULE_NAMES
-from dwch.builtin_plugins.secrets.masks import content_of
 from dwch.hookspecs import CONFIG_FILE, DwchError, Git, Harness, PathPolicy, digest
 from dwch.hookspecs.constants import CONTRACT_SEAL, WITHHELD_COPIES, is_folder_conftest
 

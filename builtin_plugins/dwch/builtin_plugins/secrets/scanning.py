@@ -9,7 +9,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dwch.builtin_plugins.secrets.authors import latest_program, seconds
+from dwch._support.clock import seconds
+from dwch._support.project_files import part_of
+from dwch.builtin_plugins.secrets.authors import latest_program
 from dwch.builtin_plugins.secrets.blocks import blocks_of, has_text, is_database
 from dwch.builtin_plugins.secrets.candidates import DOCUMENTS
 from dwch.builtin_plugins.secrets.cells import header_and_cells, may_be_skimmed
@@ -17,7 +19,6 @@ from dwch.builtin_plugins.secrets.copies import Search
 from dwch.builtin_plugins.secrets.encoded import decoded_runs
 from dwch.builtin_plugins.secrets.lines import is_distinctive, line_list, stripped_lines
 from dwch.builtin_plugins.secrets.logs import data_in_log
-from dwch.builtin_plugins.secrets.masks import part_of
 from dwch.builtin_plugins.secrets.originals import Original, Originals
 from dwch.builtin_plugins.secrets.settings import MAX_SEARCH, SKIP_PATHS
 from dwch.builtin_plugins.secrets.sieve import Sieve

@@ -3,11 +3,12 @@
 from itertools import chain
 
 from dwch._support.ignored_files import is_built_file
+from dwch._support.project_files import part_of
 from dwch._support.sensitive_names import holds_credentials
 from dwch.builtin_plugins.secrets.copies import Search
 from dwch.builtin_plugins.secrets.detection import detect_distinct
 from dwch.builtin_plugins.secrets.lines import LineIndex, distinctive_lines
-from dwch.builtin_plugins.secrets.masks import Findings, Found, part_of
+from dwch.builtin_plugins.secrets.masks import Findings, Found
 from dwch.builtin_plugins.secrets.memory import Memory
 from dwch.builtin_plugins.secrets.originals import Original
 from dwch.builtin_plugins.secrets.withheld import withheld_among

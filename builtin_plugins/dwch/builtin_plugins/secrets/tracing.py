@@ -8,13 +8,14 @@ import posixpath
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import filterfalse
 
+from dwch._support.project_files import content_of
 from dwch.builtin_plugins.secrets.candidates import Candidates, is_built, is_env_file
 from dwch.builtin_plugins.secrets.copies import Copies, Search
 from dwch.builtin_plugins.secrets.encoded import in_encoded
 from dwch.builtin_plugins.secrets.environment import values_in
 from dwch.builtin_plugins.secrets.lines import stripped_lines
 from dwch.builtin_plugins.secrets.lost import LOSS, withhold
-from dwch.builtin_plugins.secrets.masks import Found, content_of, readings_of, text_of
+from dwch.builtin_plugins.secrets.masks import Found, readings_of, text_of
 from dwch.builtin_plugins.secrets.memory import noting, spread_of
 from dwch.builtin_plugins.secrets.public import PublicText
 from dwch.builtin_plugins.secrets.scanning import FileSearch

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from dwch._support.project_files import part_of
 from dwch.builtin_plugins.checkpoints.ignored.choice import is_often_rewritten
 from dwch.builtin_plugins.checkpoints.snapshots import large_data
 from dwch.builtin_plugins.checkpoints.snapshots.listing import Statuses
@@ -23,7 +24,7 @@ def checksums(root: Path, files: Statuses, known: Mapping[str, int]) -> dict[str
     for path, status in sorted(files.items(), key=lambda item: item[1].st_size):
         if known.get(path, _UNREAD) != _UNREAD:
             found[path] = known[path]
-        elif not stat.S_ISREG(status.st_mode) or is_often_rewritten(path) or not _is_text(_start(root / path)):
+        elif not stat.S_ISREG(status.st_mode) or is_often_rewritten(path) or not _is_text(part_of(root / path, _START)):
             found[path] = _BINARY
         else:
             found[path] = _checksum(root / path, status.st_size) if status.st_size <= room else _UNREAD
@@ -37,18 +38,12 @@ def has_lost_data(file: Path, now: os.stat_result, stamp: str, checksum: int | N
     if large_data.stamp(now) == stamp or not stat.S_ISREG(now.st_mode):
         return size < former
     if checksum in (None, _BINARY):
-        return size < former and (2 * size < former or not _start(file).startswith(_SQLITE))
+        return size < former and (2 * size < former or not part_of(file, len(_SQLITE)).startswith(_SQLITE))
     return size < former or checksum == _UNREAD or _checksum(file, former) != checksum
 
 
 def _is_text(start: bytes) -> bool:
     return b"\0" not in start or start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-
-
-def _start(file: Path) -> bytes:
-    with suppress(OSError), file.open("rb") as source:
-        return source.read(_START)
-    return b""
 
 
 def _checksum(file: Path, size: int) -> int:

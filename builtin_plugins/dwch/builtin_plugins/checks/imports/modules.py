@@ -45,7 +45,7 @@ class Modules(ABC):
 
     @abstractmethod
     def _uses(self, path: str) -> list[Use]:
-        """Without those that stand under a condition."""
+        """Without those that may be meant to fail."""
 
     @abstractmethod
     def mentions(self, path: str, modules: Collection[str]) -> set[str]:

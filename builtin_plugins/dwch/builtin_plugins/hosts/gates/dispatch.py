@@ -34,12 +34,8 @@ def answer(harness: Harness, host: Host | None, event: HostEvent) -> dict[str, A
 
         put_back_history(harness)
     # Before a person's prompt, it may be they who changed the settings.
-    if (
-        not event.from_person
-        and moment is not Moment.PROBE
-        and shelf.has(WATCH)
-        and _put_back_settings(harness, moment)
-    ):
+    after_shell = not event.from_person and moment is not Moment.PROBE and shelf.has(WATCH) and harness.in_repository
+    if after_shell and _put_back_settings(harness, moment):
         from dwch.builtin_plugins.hosts.gates.settings_files import answer_afresh
 
         return answer_afresh(harness, event)
@@ -60,8 +56,6 @@ def _put_back_settings(harness: Harness, moment: Moment) -> bool:
     """What a shell has done to the settings. True if this process has loaded altered ones."""
     from dwch.builtin_plugins.hosts.gates import settings_files, unfinished
 
-    if not harness.in_repository:
-        return False
     if not settings_files.have_arrived(harness):
         return settings_files.put_back(harness)
     if moment not in AFTER:  # the end of a shell does this itself, once it has dealt with the other files

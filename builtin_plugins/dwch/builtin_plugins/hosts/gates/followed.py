@@ -12,6 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dwch._support.project_files import content_of
 from dwch._support.removal import delete
 from dwch._support.stamps import stamp
 from dwch.builtin_plugins.hosts.gates.protocol import HostEvent, texts_in
@@ -52,7 +53,7 @@ class Followed:
         file = self._shelf.read(name, _File) or _File(str(place), event.tool_use_id)
         words = _WORD.findall(" ".join(texts_in(event.arguments))) if written else []
         own = " ".join(sorted({*file.own_words.split(), *_sums(set(words))}))
-        now, content = _stamp(file.place), _content(place)
+        now, content = _stamp(file.place), content_of(place, MAX_FILE_BYTES)
         now, lines = (
             ("", expected) if expected and expected != outline(content) else (now, " ".join(_sums(_lines(content))))
         )
@@ -62,7 +63,7 @@ class Followed:
         """The call and the name of each file whose change would bring a secret. Each change is told once."""
         for name, file in self._shelf.all(self._group, _File).items():
             if (now := _stamp(file.place)) and now != file.stamp:
-                if self._would_leak(file, lines := _lines(_content(Path(file.place)))):
+                if self._would_leak(file, lines := _present_lines(file)):
                     yield file.call, self._path(file) or file.place
                 self._shelf.write(name, replace(file, stamp=now, lines=" ".join(_sums(lines)), used=time.time()))
 
@@ -70,7 +71,7 @@ class Followed:
         """The names of those that a compaction may send whole."""
         latest = sorted(self._shelf.all(self._group, _File).values(), key=lambda file: file.used)[-_LATEST:]
         unseen = (replace(file, lines="") for file in latest)
-        leaking = (file for file in unseen if self._would_leak(file, _lines(_content(Path(file.place)))))
+        leaking = (file for file in unseen if self._would_leak(file, _present_lines(file)))
         return [self._path(file) or file.place for file in leaking]
 
     def inherit(self) -> None:
@@ -131,11 +132,8 @@ def _stamp(place: str) -> str:
         return ""
 
 
-def _content(place: Path) -> bytes:
-    with suppress(OSError):
-        if place.is_file() and place.stat().st_size <= MAX_FILE_BYTES:
-            return place.read_bytes()
-    return b""
+def _present_lines(file: _File) -> list[str]:
+    return _lines(content_of(Path(file.place), MAX_FILE_BYTES))
 
 
 def _lines(content: bytes) -> list[str]:

@@ -1,12 +1,13 @@
 """The older encoding, if any, that a project uses for files of one kind without naming it."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from posixpath import commonprefix, dirname, splitext
 
 from dwch._support.encodings import declared_encoding, is_utf8
+from dwch._support.project_files import content_of
 from dwch.hookspecs import Git, Harness, read_text
 
 _MOST_READ, _MOST_COMPARED = 200, 5
@@ -28,10 +29,8 @@ def _samples(harness: Harness, path: str) -> Iterator[tuple[str, bytes]]:
     git, ending = harness.find(Git), splitext(path)[1]
     siblings = [each for each in git.files() if each.endswith(ending) and each != path] if git and ending else []
     for sibling in sorted(siblings, key=lambda each: -len(commonprefix([each, path])))[:_MOST_READ]:
-        place, content = harness.root / sibling, b""
-        with suppress(OSError):
-            if place.is_file() and not place.is_symlink() and place.stat().st_size <= _LARGEST:
-                content = place.read_bytes()
+        place = harness.root / sibling
+        content = b"" if os.path.islink(place) else content_of(place, _LARGEST)
         # A file that declares its encoding says nothing about one that does not.
         head = content[:500].decode("latin-1").split("\n")
         if not (content.isascii() or b"\0" in content or declared_encoding(head)):

@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from datetime import datetime
 from itertools import filterfalse, islice
 
+from dwch._support.clock import seconds
 from dwch._support.ignored_files import files_under, is_built_folder
 from dwch._support.mentions import is_named
 from dwch.builtin_plugins.workflow.commits import owned
@@ -51,7 +51,7 @@ def _from_scripts(work: TaskChanges, candidates: Iterable[str]) -> Iterator[str]
         return
     points = harness.journal.read(CheckpointTaken, since=work.workspace.state.phase.opened_at)
     starts = {point.id: point.at for point in points}
-    runs = [(_seconds(starts.get(each.checkpoint, each.at)), _seconds(each.at)) for each in scripts]
+    runs = [(seconds(starts.get(each.checkpoint, each.at)), seconds(each.at)) for each in scripts]
     suffixes = {posixpath.splitext(path)[1] for path in git.tracked(harness.root)} - {""}
     # The files of a moved folder keep their times.
     deleted = (file for file in work.change.files if not file.after)
@@ -66,7 +66,3 @@ def _from_scripts(work: TaskChanges, candidates: Iterable[str]) -> Iterator[str]
             made = (harness.root / path).lstat().st_mtime if posixpath.splitext(name)[1] in suffixes else 0
             if (is_moved or any(start <= made <= end for start, end in runs)) and path not in work.paths:
                 yield path
-
-
-def _seconds(timestamp: str) -> float:
-    return datetime.fromisoformat(timestamp).timestamp()
