@@ -1,8 +1,8 @@
 """A real X server of the test's own, with a real clipboard."""
 
-import os
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -21,6 +21,8 @@ class Display:
         command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "64x64x8"]
         self._server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
         self.name = f":{self._server.stdout.readline().decode().strip()}"
+        self._xclip = ["xclip", "-display", self.name, "-selection", "clipboard"]
+        self._owners = []
 
     def __enter__(self):
         return self
@@ -29,17 +31,26 @@ class Display:
         self.close()
 
     def close(self):
-        with self._server:
-            self._server.terminate()
+        for process in (*self._owners, self._server):
+            with process:
+                process.terminate()
 
     def copy(self, content, *options):
+        """Returns when the clipboard holds the content, or has held it."""
         raw = content if isinstance(content, bytes) else content.encode()
-        self._xclip("-in", *options, input=raw, stdout=subprocess.DEVNULL, check=True)
+        # Without -quiet, xclip returns before it owns the clipboard. With it, xclip runs until the next copy.
+        command = [*self._xclip, "-in", "-quiet", *options]
+        owner = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self._owners.append(owner)
+        with owner.stdin:
+            owner.stdin.write(raw)
+        limit = time.monotonic() + 60  # it only ends a test that hangs
+        while owner.poll() is None and self._read(*options) != raw:
+            assert time.monotonic() < limit
+        assert not owner.returncode
 
     def paste(self):
-        return self._xclip("-out", stdout=subprocess.PIPE).stdout.decode(errors="replace")
+        return self._read().decode(errors="replace")
 
-    def _xclip(self, *args, **options):
-        env = os.environ | {"DISPLAY": self.name}
-        command = ["xclip", "-selection", "clipboard", *args]
-        return subprocess.run(command, env=env, stderr=subprocess.DEVNULL, timeout=60, **options)
+    def _read(self, *options):
+        return subprocess.run([*self._xclip, "-out", *options], capture_output=True, timeout=60).stdout
