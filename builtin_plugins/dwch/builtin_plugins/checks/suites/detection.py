@@ -7,7 +7,7 @@ from functools import cache
 from dwch.builtin_plugins.checks.packages.folders import is_aside, relative
 from dwch.hookspecs import Change, DwchError, Git, Harness, Suite, Survey, TestRunner, decode, read_text
 
-_PROSE = (".md", ".rst", ".adoc")
+PROSE = (".md", ".rst", ".adoc")
 
 
 def survey(harness: Harness) -> Survey:
@@ -60,11 +60,11 @@ def touches(change: Change, suite: Suite, suites: Sequence[Suite]) -> bool:
     """A file that no suite claims may matter to any of them, unless it is prose. So may an empty change."""
     paths = [file.path for file in change.files]
     unclaimed = (path for path in paths if not any(claims(each, path) for each in suites))
-    return not paths or any(claims(suite, path) for path in paths) or any(not p.endswith(_PROSE) for p in unclaimed)
+    return not paths or any(claims(suite, path) for path in paths) or any(not p.endswith(PROSE) for p in unclaimed)
 
 
 def changes_code(change: Change, folder: str) -> bool:
-    return any(relative(file.path, folder) and not file.path.endswith(_PROSE) for file in change.files)
+    return any(relative(file.path, folder) and not file.path.endswith(PROSE) for file in change.files)
 
 
 def claims(suite: Suite, path: str) -> bool:

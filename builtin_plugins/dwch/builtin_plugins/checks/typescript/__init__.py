@@ -1,0 +1,1 @@
+"""The `typescript` check: a task added no error of types."""
