@@ -139,7 +139,7 @@ def test_the_model_gets_the_line_but_not_that_of_a_withheld_file(dwch_project):
     assert f"main.py:2: 'util' no longer has 'b'\n    {USER}" in project.clipboard
     assert "hidden" not in project.clipboard
     project.write({"main.py": ""})
-    project.run("verify").expect(0, "a file that the model may not read imports something that is gone")
+    project.run("verify").expect(0, "a file that the model may not read has broken imports")
 
 
 @pytest.mark.parametrize(("later", "code"), [("user.py", 0), ("other.py", 1)])
@@ -152,3 +152,28 @@ def test_an_importer_that_a_later_task_lists_makes_the_pass_partial(dwch_project
     project.apply(file("util.py", A), "--force").expect(0)
     result = project.run("verify").expect(code)
     assert ("a later task must mend the imports of user.py" in result.stdout) == (code == 0)
+    if code == 0:
+        project.run("done").expect(0)
+        project.apply(file("user.py", f"{USER}b()\n"), "--force").expect(0)
+        project.run("verify").expect(1, "user.py:1: 'util' no longer has 'b'")
+
+
+@pytest.mark.parametrize(
+    ("theirs", "path", "text", "needed"),
+    [
+        ({"helper.py": A}, "main.py", "import helper\nhelper.a()\n", "helper, a from helper"),
+        ({"util.py": A + B}, "main.py", f"{USER}b()\n", "b from util"),
+        (
+            {"helper.ts": "export const a = 1;\n"},
+            "main.ts",
+            "export { a } from './helper';\n",
+            "./helper, a from ./helper",
+        ),
+        ({"util.py": A + B, "helper.py": A}, "main.py", "from util import a\na()\n", ""),
+    ],
+)
+def test_a_pass_is_partial_if_the_commit_lacks_what_the_task_imports(dwch_project, theirs, path, text, needed):
+    project = dwch_project({"util.py": A})
+    project.write(theirs)
+    output = replied(project, {path: text}).run("verify").expect(0).stdout
+    assert (f"imports {needed}, which only your uncommitted files" in output) if needed else "uncommitted" not in output

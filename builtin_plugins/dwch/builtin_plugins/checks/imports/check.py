@@ -4,9 +4,9 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
+from dwch.builtin_plugins.checks.blame.mendable import mendable
 from dwch.builtin_plugins.checks.imports.javascript import ScriptModules
 from dwch.builtin_plugins.checks.imports.modules import Modules, Use
 from dwch.builtin_plugins.checks.imports.python import PythonModules
@@ -14,7 +14,7 @@ from dwch.builtin_plugins.checks.imports.suspects import SCRIPTS, suspects
 from dwch.builtin_plugins.checks.packages.folders import is_ours
 from dwch.builtin_plugins.checks.suites.detection import survey, survey_before
 from dwch.builtin_plugins.checks.syntax import markup
-from dwch.hookspecs import CheckContext, CheckResult, DwchError, Git, PhaseKind, Workflow, name_some, one_line
+from dwch.hookspecs import CheckContext, CheckResult, Git
 
 _STAR = re.compile(r"port (?:type )?\*(?! as\b)")  # `import *` or `export *`
 _PACKAGE = re.compile(r"__init__\.py$|index\.[cm]?[jt]sx?$")
@@ -30,28 +30,11 @@ _ADVICE = (
 
 def check_imports(ctx: CheckContext) -> CheckResult:
     broken = list(_broken(ctx))
-    later = _left_to_later_tasks(ctx) if broken else set()
-    waiting = list(dict.fromkeys(path for path, _ in broken if path in later))
-    broken = [(path, text) for path, text in broken if path not in later]
-    readable = set(ctx.harness.readable(list(dict.fromkeys(path for path, _ in broken))))
-    lines = list(dict.fromkeys(text for path, text in broken if path in readable))
+    files, caveats = mendable(ctx, (path for path, _ in broken), "imports")
+    lines = list(dict.fromkeys(text for path, text in broken if path in files))
     more = [f"and {len(lines) - _SHOWN} more"] if len(lines) > _SHOWN else []
-    unseen = any(path not in readable for path, _ in broken)
-    caveats = ["a file that the model may not read imports something that is gone"] if unseen else []
-    caveats += [one_line(f"a later task must mend the imports of {name_some(waiting)}")] if waiting else []
     output = "\n".join([*lines[:_SHOWN], *more, _ADVICE]) if lines else ""
-    return CheckResult(not lines, output, caveats=tuple(caveats))
-
-
-def _left_to_later_tasks(ctx: CheckContext) -> set[str]:
-    """The plan gives these files to another open task, so this one may not write them."""
-    if ctx.task and ctx.task.kind is PhaseKind.DEVELOPMENT and (workflow := ctx.harness.find(Workflow)):
-        with suppress(DwchError):
-            closed = workflow.outcomes()
-            return {path for task in workflow.plan() if task.id not in closed for path in task.paths} - {
-                *ctx.task.paths
-            }
-    return set()
+    return CheckResult(not lines, output, caveats=caveats)
 
 
 def _broken(ctx: CheckContext) -> Iterator[tuple[str, str]]:
