@@ -8,6 +8,7 @@ import pytest
 
 from checks.helpers import replied
 from checks.runners.sample_projects import run
+from dwch.hookspecs import DwchError
 
 MANAGE = """import os
 os.environ["DJANGO_SETTINGS_MODULE"] = "settings"
@@ -59,3 +60,20 @@ def test_a_test_database_that_exists_is_kept(dwch_project, tmp_path, option, cod
     project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
     result = replied(project, {"shop/management/commands/sync.py": "X = 2\n"}).run("verify").expect(code)
     assert kept.exists() and ("--keepdb` in verify.commands" in result.stderr) == bool(code)
+
+
+@pytest.mark.skipif(not find_spec("django"), reason="needs Django")
+def test_a_test_database_that_a_crash_has_left_stops_nothing(dwch_project, tmp_path):
+    files = {
+        "settings.py": SETTINGS.replace("}}", f', "TEST": {{"NAME": {str(tmp_path / "left.db")!r}}}}}}}'),
+        "shop/tests.py": TESTS.split("    def test_bad")[0] + "    def test_crash(self):\n        import crash\n",
+        "crash.py": "import os\nos._exit(9)\n",
+    }
+    project = dwch_project(SITE | files)
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
+    assert not run(project.harness()).ok and (tmp_path / "left.db").exists()
+    project.write({"crash.py": ""})
+    assert "shop/tests.py::T::test_crash" in run(project.harness()).tests.passed
+    (tmp_path / "left.db").touch()
+    with pytest.raises(DwchError, match="exists already"):
+        run(project.harness())

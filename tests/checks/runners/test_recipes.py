@@ -58,7 +58,7 @@ def test_a_recipe_gives_its_variables_and_options(make, makefile, variables, opt
     (command,) = project.all()
     expected = f"{'env' * bool(variables)} {variables} python -m pytest -q {options}"
     assert list(command.suite.command) == shlex.split(expected)
-    assert project.left_out(command) == ("" if is_whole else "make test")
+    assert (not project.left_out(command) and not project.options_left_out(command)) == is_whole
 
 
 TESTS = {"m.py": "X = 1\n", "test_m.py": "import m, os\ndef test_a():\n    assert os.environ['A'] and m.X == 1\n"}
@@ -81,3 +81,8 @@ def test_the_wrapper_of_the_confinement_gets_none_of_them(make, tmp_path):
 def test_old_failures_make_the_pass_partial_if_a_step_was_left_out(make):
     project = make(TESTS | {"test_b.py": "def test_b(): ...\n", "Makefile": "test:\n\t. ./.env && pytest\n"})
     assert "`make test` prepares" in report(judge(project, {"a.txt": ""}, only="tests"), "tests").caveats[-1]
+
+
+def test_an_option_that_was_left_out_makes_any_pass_partial(make):
+    project = make(TESTS | {"Makefile": "test:\n\tA=1 pytest --runslow\n"})
+    assert "without the Makefile's --runslow" in report(judge(project, {"a.txt": ""}, only="tests"), "tests").caveats[0]

@@ -3,7 +3,7 @@
 import os
 
 from dwch.builtin_plugins.checks.packages.imports import SOURCE
-from dwch.hookspecs import Git, Harness
+from dwch.hookspecs import Git, Harness, decode
 
 CHECK_THE_NAME = "the task added it, and a model can invent a name, so check that name first; then "
 
@@ -12,7 +12,8 @@ def committed_text(harness: Harness, path: str, present: str) -> str:
     """Outside a repository, nothing counts as new."""
     if not harness.in_repository:
         return present
-    return harness.get(Git).run("show", f"HEAD:./{path}", ok=(0, 128)).decode(errors="replace")
+    git = harness.get(Git)
+    return decode((git.head() and git.content(path)) or b"", path)
 
 
 def is_newly_written(harness: Harness, pattern: str) -> bool:

@@ -71,6 +71,13 @@ def split_variables(command: Sequence[str]) -> tuple[dict[str, str], Sequence[st
     return {name: value for name, _, value in (pair.partition("=") for pair in pairs)}, rest
 
 
+def options_left_out(survey: Survey, suite: Suite) -> list[str]:
+    """Those that the Makefile gives to pytest and the suite does not. With them, more tests may run."""
+    given = Suite(python_step(survey, suite.cwd).words).arguments_after("pytest") or ()
+    is_pytest = Suite(tuple(split_variables(suite.command)[1])).arguments_after("pytest") is not None
+    return [word for word in sort_arguments(given).unknown if is_pytest and word not in suite.command]
+
+
 def left_out(survey: Survey, suite: Suite) -> str:
     """The project's own way to run these tests, if that prepares something which the suite's command does not."""
     if any(each.command[0] == "make" and each.cwd in upwards(suite.cwd) for each in survey.found):
@@ -82,9 +89,7 @@ def left_out(survey: Survey, suite: Suite) -> str:
 
     def is_missed(step: Step) -> bool:
         if step == taken and set(step.variables) <= set(suite.command):
-            return not set(sort_arguments(Suite(step.words).arguments_after("pytest") or ()).unknown) <= {
-                *suite.command
-            }
+            return False
         if known := known_program(step.words):
             return bool(known & languages) and not {*step.variables, *step.words} <= {*suite.command, "-v"}
         is_same = not step.variables and step.words == suite.command

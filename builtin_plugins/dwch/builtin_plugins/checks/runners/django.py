@@ -11,11 +11,14 @@ from dwch.builtin_plugins.checks.packages.folders import upwards
 from dwch.builtin_plugins.checks.packages.python import import_root, python_packages
 from dwch.builtin_plugins.checks.runners import python_events
 from dwch.builtin_plugins.checks.runners.python_related import related
-from dwch.hookspecs import CONFIG_FILE, DwchError, Launch, Ran, Suite, SuiteResult, SuiteRun, Survey, TestRunner
+from dwch.hookspecs import CONFIG_FILE, Cache, DwchError, Launch, Ran, Suite, SuiteResult, SuiteRun, Survey, TestRunner
 
 _SETS_UP = re.compile(r"--(?:settings|configuration|pythonpath|exclude-tag|testrunner)[= ]\S+|--keepdb\b")
 # Without `--noinput`, Django asks before it deletes a test database that exists, and finds nothing to read.
 _ASKS_TO_DELETE = re.compile(r"Type 'yes' (?:if you would like to try deleting|to delete)(?s:.*)\bEOFError\b")
+_DATABASE_STEP = re.compile(r"(Creating|Destroying|Preserving) test database for alias")
+# By folder, whether dwch's own run has left a test database, as a crash or a faulty migration does.
+_LEFT_BEHIND = "django-left-behind-1"
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
@@ -61,7 +64,9 @@ def _prepare(run: SuiteRun) -> Launch:
     if "." in command:  # before the task, some of the `_labels` may not have existed
         start = command.index(".") + 1
         command[start:] = [word for word in command[start:] if not _is_gone(run, word)]
-    index = _script(run.suite)
+    index, cache = _script(run.suite), run.harness.find(Cache)
+    if cache and any(cache.get(_LEFT_BEHIND, [run.suite.cwd]).values()):
+        command.append("--noinput")
     return python_events.launch(run, (*command[:index], "-m", "dwch_injected.django_main", *command[index:]))
 
 
@@ -78,6 +83,10 @@ def _parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
             hint=f"to keep it, list `python manage.py test --keepdb` in verify.commands in {CONFIG_FILE}; "
             "if you do not need it, delete it yourself",
         )
+    if (cache := run.harness.find(Cache)) and (steps := _DATABASE_STEP.findall(ran.output)):
+        is_left = steps[-1] == "Creating"
+        if is_left or not run.harness.in_worktree:  # a copy of the project may have a database of its own
+            cache.put(_LEFT_BEHIND, {run.suite.cwd: b"yes" if is_left else b""})
     return python_events.parse(run, ran)
 
 

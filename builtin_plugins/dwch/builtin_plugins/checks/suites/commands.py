@@ -135,6 +135,9 @@ class ProjectCommands:
         survey = replace(self.survey, found=tuple(self._found))
         return recipes.left_out(survey, command.suite) if command.suite in self._found else ""
 
+    def options_left_out(self, command: ProjectCommand) -> list[str]:
+        return recipes.options_left_out(self.survey, command.suite) if command.suite in self._found else []
+
     def _is_used(self, folder: str, change: Change) -> bool:
         """Code in a third language, such as a crate beside a `package.json`, belongs to an outer build."""
         own = tuple(file for file in change.files if relative(file.path, folder) and SOURCE.search(file.path))

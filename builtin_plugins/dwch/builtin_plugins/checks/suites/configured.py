@@ -19,6 +19,8 @@ from dwch.hookspecs import (
     Position,
     Section,
     Suite,
+    name_some,
+    one_line,
 )
 
 _FIRST_ORDER = 200
@@ -77,7 +79,10 @@ def _run(project: ProjectCommands, command: ProjectCommand, ctx: CheckContext) -
     result = check_command(project, command, ctx)
     if not result.ok or command.planning or not project.may_test(command):
         return result
-    if result.excused and (way := project.left_out(command)):
+    if options := project.options_left_out(command):
+        caveat = one_line(f"they ran without the Makefile's {name_some(options)}; to use that, {_ADVICE}")
+        result = replace(result, caveats=(*result.caveats, caveat))
+    elif result.excused and (way := project.left_out(command)):
         caveat = f"the old failures may only lack what `{way}` prepares; to run that instead, {_ADVICE}"
         result = replace(result, caveats=(*result.caveats, caveat))
     if ran_a_test(command.suite, result, lambda path: project.survey.text(path)):
