@@ -431,7 +431,12 @@ def test_the_same_words_pass_if_they_stand_for_nothing(resolve, path, old, new):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [(PORT, "Der Rest der Datei bleibt unverändert.\n"), (STEPS, "Chapters 3 to 9 are unchanged.\n")]
+    ("old", "new"),
+    [
+        (PORT, "Der Rest der Datei bleibt unverändert.\n"),
+        (STEPS, "Chapters 3 to 9 are unchanged.\n"),
+        ("Get Python.\nRun pip.\nStart it.\n", "Installation steps omitted for brevity\n"),
+    ],
 )
 def test_plain_text_with_words_of_its_own_is_at_most_a_question(resolve, old, new):
     assert list(map(type, placeholders(resolve(file("a.md", GUIDE(new)), {"a.md": GUIDE(old)})))) == [Question]

@@ -77,6 +77,11 @@ def test_a_file_that_the_reply_calls_a_part_is_refused(resolve, path, old, new, 
     assert list(map(type, verdicts(resolve(file(path, new) + prose, {path: old})))) == [Refusal]
 
 
+@pytest.mark.parametrize("prose", ["The rest of the file is unchanged.", "其余代码保持不变。"])
+def test_a_lost_definition_is_doubted_if_the_reply_says_that_the_rest_stays(resolve, prose):
+    assert list(map(type, verdicts(resolve(file("a.py", jobs(*range(6))) + prose, {"a.py": SEVEN})))) == [Question]
+
+
 @pytest.mark.parametrize(("goal", "code"), [("Remove job2 and job3", 0), ("Call job2 and job3", 1), ("Remove job1", 1)])
 def test_the_goal_may_ask_for_a_removal(dwch_project, goal, code):
     project = dwch_project({"a.py": jobs(1, 2, 3)})

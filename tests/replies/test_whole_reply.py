@@ -305,6 +305,11 @@ def test_a_definition_in_a_less_usual_form_is_a_change(resolve, path, head):
     assert f"opens a code fence for {path}" in resolve(reply, {path: "start()\n"}).objections
 
 
+def test_a_fence_with_no_file_name_is_known_by_its_constant(asked):
+    reply = f"{SOUND}And update the timeout to match:\n" + fence("python", "TIMEOUT = 30\n")
+    asked(FILES | {"cfg.py": "TIMEOUT = 5\n"}).apply(reply).expect(1, "code fence for cfg.py")
+
+
 def test_a_fence_with_no_file_name_is_known_by_what_it_defines(asked):
     project, new = asked(FILES), fence("python", "def helper():\n    return 2\n")
     project.apply(f"{SOUND}And update it to match:\n{new}", "--dry-run").expect(1, "code fence for old.py")

@@ -55,7 +55,7 @@ def judge(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
         sizes, verdicts = f"{len(old[path])} lines become {len(new[path])}", list[Refusal | Question]()
         if wording.shows_only_a_part(prose, path) and loss.is_more_than_told(prose):
             verdicts.append(Refusal(f"the reply says that it shows a part of {path}: {sizes}; {_REMEDY}", path=path))
-        if what := loss.describe():
+        if what := loss.describe(prose):
             verdicts.append(question_or_refusal(harness, path, f"{path} would lose {what}: {sizes}", _REMEDY))
         for verdict in verdicts:
             may_confirm = isinstance(verdict, Refusal) and harness.in_repository  # elsewhere dwch keeps no journal
@@ -105,12 +105,12 @@ class _Loss:
                 stop += 1
             yield from range(start, stop)
 
-    def describe(self) -> str:
+    def describe(self, prose: str) -> str:
         """It names nothing that is lost, which the chat may not be allowed to read."""
         lost = self._unasked(self._lost_names)
         if self._is_most():
             return "most of its content"
-        if lost and self._are_too_many(lost):
+        if lost and (self._are_too_many(lost) or (wording.denies_a_removal(prose) and self.is_more_than_told(prose))):
             return f"{len(lost)} of its {'sections' if is_markdown(self._path) else 'definitions'}"
         if emptied := self._unasked(self._emptied()):
             return f"the body of {len(emptied)} of its definitions"

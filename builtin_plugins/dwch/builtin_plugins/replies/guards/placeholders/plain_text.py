@@ -14,8 +14,11 @@ from dwch.builtin_plugins.replies.guards.placeholders.wording import (
 from dwch.builtin_plugins.replies.text.file_types import is_program
 
 _LONGEST = 100
-_LONG_RUN = 6
-_MARKUP = lazy_regex(r'<[^<>]*>|^"[^"]*":|["*`#]|\b_|_\b')  # the second is a key in JSON
+_SHORT_RUN, _LONG_RUN = 3, 6
+_LONGEST_NAME = 3  # words, as in "The installation steps are unchanged"
+_MARKUP = lazy_regex(
+    r'<[^<>]*>|^"[^"_][^"]*":|["*`#]|\b_|_\b'
+)  # the second is a key in JSON, unless `_` marks a remark
 
 
 def worded_placeholder(rewrite: Rewrite) -> tuple[str, int] | None:
@@ -30,7 +33,8 @@ def worded_placeholder(rewrite: Rewrite) -> tuple[str, int] | None:
         own = count_own_words(text)
         if not own and (len(here.lost) > 1 or here.gained == 1):
             return line, len(here.lost) if here.net_loss > 0 else 0
-        if here.net_loss > 0 and (own == 1 or len(here.lost) >= _LONG_RUN):
+        names_a_run = own <= _LONGEST_NAME and here.gained == 1 and len(here.lost) >= _SHORT_RUN
+        if here.net_loss > 0 and (own == 1 or names_a_run or len(here.lost) >= _LONG_RUN):
             return line, 0
     return None
 

@@ -1,13 +1,14 @@
 """Telling the code blocks in a reply's prose that change a file from those that only illustrate."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import PurePosixPath
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from dwch._support.lazy_regex import lazy_regex
+from dwch.builtin_plugins.replies.guards.placeholders.words import assigned
 from dwch.builtin_plugins.replies.guards.whole_reply import wording
 from dwch.builtin_plugins.replies.guards.whole_reply.prose import Prose
 from dwch.builtin_plugins.replies.text.fences import PLAIN_LABELS, CodeBlock
@@ -118,18 +119,22 @@ def _names_below(prose: Prose, code: CodeBlock) -> list[Mention]:
 
 
 def _owners(prose: Prose, snippet: Snippet) -> list[Mention]:
-    """The files with a function or class that it defines anew, if the line above orders a change."""
+    """The files with a function, class or constant that it defines anew, if the line above orders a change."""
     opener, texts = snippet.code.opener, [line.strip() for line in snippet.lines]
     lead = prose.lines[opener.index - 1][:LONGEST_LINE] if opener.index and prose.touched else ""
     if not wording.orders_a_change(lead) or wording.is_about_use(lead) or prose.sent_lines.issuperset(texts):
         return []
-    names = set(defined(texts))
+    names = _definitions(texts)
     return [
         Mention(path, True, lead, "")
         for path in (prose.seen_files if names else ())
         if (opener.label in PLAIN_LABELS or is_labelled_as(path, opener.label))
-        and not names.isdisjoint(defined(prose.lines_of_file(path)))
+        and not names.isdisjoint(_definitions(prose.lines_of_file(path)))
     ]
+
+
+def _definitions(lines: Collection[str]) -> set[str]:
+    return {*defined(lines), *filter(str.isupper, assigned(lines))}
 
 
 def altered_by_commands(prose: Prose, lines: list[str]) -> Iterator[str]:

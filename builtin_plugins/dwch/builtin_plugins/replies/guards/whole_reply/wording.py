@@ -82,6 +82,11 @@ _ONLY_A_PART = lazy_regex(
     r"|(?:其[余他它]|未[修改]|不变)[^，。\n]{0,8}省略|省略了?(?:其[余他它]|未[修改]|不变)",
     re.IGNORECASE,
 )
+_REST_STAYS = lazy_regex(
+    r"\b(?:rest|remaining|other|everything else)\b[^\n]{0,60}\b(?:unchanged|the same|as (?:before|is|it was))\b"
+    r"|(?:其[余他它]|剩[余下])[^\n。]{0,20}不变",
+    re.IGNORECASE,
+)
 _ADDS_TO = r"(?i)(?:\badd (?:this|these|the following)\b|(?<![已我])[把将](?:[它这]|以[上下]).{0,10}[追添]加到).{0,30}"
 _MOST_WORDS = 5
 _MOST_ADJECTIVES = 3
@@ -170,6 +175,11 @@ def promises_a_change(sentence: str) -> bool:
 
 def shows_only_a_part(prose: str, path: str) -> bool:
     return bool(_ONLY_A_PART.search(prose) or re.search(_ADDS_TO + re.escape(path), prose))
+
+
+def denies_a_removal(prose: str) -> bool:
+    """Whether it says that the rest stays, and speaks of no removal."""
+    return bool(_REST_STAYS.search(prose)) and not REMOVES.search(prose)
 
 
 def _without_names(text: str, names: list[Mention]) -> str:
