@@ -65,20 +65,21 @@ def test_windows_has_stand_ins_only_for_hooks_that_need_its_shell(tmp_path, name
 
 
 BUILD = """import glob, os, shutil
-shutil.copy("a.py", "lock.txt")
+shutil.copy("a.py", "a.lock")
 for old in glob.glob("dist/*"):
     os.remove(old)
 shutil.copy("a.py", f"dist/{open('a.py').read()[4]}.txt")
 shutil.copy("a.py", "report.txt")
+shutil.copy("a.py", "saved-meanwhile.txt")
 for name in ("b.txt", "c.txt"):
     text = open(name).read()
     open(name, "w").write(text.upper())
 """
 
 
-def test_a_hook_may_add_what_only_the_checks_have_changed(dwch_project):
+def test_a_hook_may_add_a_build_that_only_the_checks_have_changed(dwch_project):
     config = '[[verify.commands]]\nname = "build"\ncommand = ["python", "build.py"]\n'
-    built = dict.fromkeys(["lock.txt", "dist/1.txt", "c.txt"], "x = 1\n")
+    built = dict.fromkeys(["a.lock", "dist/1.txt", "c.txt", "saved-meanwhile.txt"], "x = 1\n")
     project = changed(dwch_project, files={"build.py": BUILD, ".harness/config.toml": config, **built})
     hook(project, "os.system('git add .')")
     project.write({"b.txt": "mine\n", "dist/.mine": "mine\n"})
@@ -86,9 +87,9 @@ def test_a_hook_may_add_what_only_the_checks_have_changed(dwch_project):
     project.apply(file("a.py", "x = 3\n")).expect(0)
     project.write({"c.txt": "mine\n"})
     project.run("verify", "--yes").expect(0)
-    project.run("done").expect(0, "left out: b.txt, c.txt, dist/.mine, report.txt")
+    project.run("done").expect(0, "left out: b.txt, c.txt, dist/.mine, report.txt, saved-meanwhile.txt")
     assert project.git("ls-tree", "--name-only", "HEAD", "dist/") == "dist/3.txt\n"
-    assert project.git("show", "HEAD:lock.txt") == "x = 3\n"
+    assert project.git("show", "HEAD:a.lock") == "x = 3\n"
 
 
 def test_what_a_hook_generated_for_a_failed_commit_is_not_the_persons(dwch_project):
@@ -157,8 +158,9 @@ def test_pause_refuses_a_staged_version_that_exists_nowhere_else(dwch_project):
         block("MOVE:b.txt:lib/b.txt"),
         block("RUN", "mkdir lib\nmv b.txt lib/b.txt\n"),
         block("RUN", "mkdir lib\necho new > lib/b.txt\necho new > b.txt\necho new > lib/a.log\n"),
+        block("RUN", "mkdir lib\ncp -p b.txt lib/b.txt\necho new > b.txt\n"),
     ],
-    ids=["move", "script moves", "script writes"],
+    ids=["move", "script moves", "script writes", "script copies the time too"],
 )
 def test_a_new_file_that_git_ignores_needs_approval(dwch_project, reply):
     project = changed(dwch_project, TWO + reply, {".gitignore": "lib/\n"}, paths=("a.py", "b.txt"))

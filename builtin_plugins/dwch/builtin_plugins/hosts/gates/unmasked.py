@@ -65,7 +65,8 @@ class Unmasked:
         if (verdict := self.before_request()).objection or not (files := self._followed.latest_with_secrets()):
             return verdict
         cause = f"this host would then send {one_line(name_some(files))} again, and dwch cannot mask a secret there"
-        return Verdict(objection=f"the conversation was not compacted, because {cause}. Use /clear to start a new one.")
+        advice = "If that is only a sample, list it in secrets.allow. Otherwise use /clear to start a new conversation"
+        return Verdict(objection=f"the conversation was not compacted, because {cause}. {advice}.")
 
     def before_prompt(self) -> str:
         """Why it must wait. No event tells of a rewind, so the person does, with a word that no model has seen."""

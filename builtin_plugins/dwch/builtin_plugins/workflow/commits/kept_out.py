@@ -10,6 +10,7 @@ import shlex
 from contextlib import suppress
 
 from dwch._support.git_paths import folders_above, joined
+from dwch._support.ignored_files import LOCK_FILES, is_built_folder
 from dwch._support.paths import read_state
 from dwch.builtin_plugins.workflow.commits.attempt import Attempt
 from dwch.builtin_plugins.workflow.commits.history import LoggedCommit
@@ -77,12 +78,12 @@ class KeptOut:
                 self._harness.journal.record(HookStaged({path: self._digest(path) for path in sorted(paths)}))
 
     def _left_by_checks(self, dirty: set[str]) -> set[str]:
-        """Those in which only the checks have made a difference. A new file must lie with such files, as in `dist/`."""
+        """The person may save a file while the checks run, so only a file that tools usually write counts."""
         harness, prefix = self._harness, self._attempt.index.prefix
         events: list[ChangedByChecks | WrittenByChecks] = harness.journal.read(ChangedByChecks, WrittenByChecks)
         origins: dict[str, set[str]] = {}
         for file in (file for event in reversed(events) for file in event.files):
-            if (path := prefix + file.path) in dirty:
+            if (path := prefix + file.path) in dirty and _is_a_product(path):
                 versions = origins[path] = origins.get(path) or {self._digest(path)}
                 versions.update([file.before or ""] if (file.after or "") in versions else [])
         git, tracked, new = harness.get(Git), set[str](), set[str]()
@@ -91,9 +92,16 @@ class KeptOut:
                 content = git.content(path.removeprefix(prefix))
                 if len(versions) > 1 and ("" if content is None else digest(content)) in versions:
                     (new if content is None else tracked).add(path)
+        # A new file must lie beside such files, or it may be a report that the project has forgotten to ignore.
         folders = {f"{posixpath.dirname(path)}/" for path in tracked} - {prefix}
         return tracked | {path for path in new if not folders.isdisjoint(folders_above(path))}
 
     def _digest(self, path: str) -> str:
         file = read_state(self._attempt.index.top, path)
         return digest(file.content) if file else ""
+
+
+def _is_a_product(path: str) -> bool:
+    """In a repository, `bin` usually holds scripts that people write."""
+    folders = (folder for folder in folders_above(path) if not f"/{folder}".endswith("/bin/"))
+    return path.endswith(LOCK_FILES) or any(map(is_built_folder, folders))

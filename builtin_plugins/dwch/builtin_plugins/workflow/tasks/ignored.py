@@ -63,6 +63,6 @@ def _from_scripts(work: TaskChanges, candidates: Iterable[str]) -> Iterator[str]
         name = posixpath.basename(path)
         with suppress(OSError):
             is_moved = name in names and (name, (harness.root / path).read_bytes()) in gone
-            made = (harness.root / path).lstat().st_mtime if posixpath.splitext(name)[1] in suffixes else 0
+            made = (harness.root / path).lstat().st_ctime if posixpath.splitext(name)[1] in suffixes else 0
             if (is_moved or any(start <= made <= end for start, end in runs)) and path not in work.paths:
                 yield path
