@@ -132,3 +132,13 @@ def test_the_service_takes_a_request_or_a_plain_goal(project):
     assert workflow.question("Why?", ["a.txt"]).paste.brief.paths == ("a.txt",)
     brief = workflow.ask(AskRequest("Tidy", ("big.py::f1",), only=True, budget=5000), ["b.txt"]).paste.brief
     assert (brief.paths, brief.parts, brief.only, brief.budget) == (("b.txt",), (("big.py", (5, 6)),), True, 5000)
+
+
+def test_the_person_learns_that_a_file_in_the_goal_is_withheld(dwch_project):
+    project = dwch_project({".gitignore": "local.cfg\n.env\n", "a.py": ""})
+    project.write({"local.cfg": "port = 5000\n", ".env": "A=1\n"})
+    said = project.run("ask", "把local.cfg的端口写进 a.py, not into .env.").expect(0).stderr
+    assert said.count("is withheld") == said.count("dwch context add local.cfg") == 1
+    assert "5000" not in project.clipboard
+    project.run("context", "add", "local.cfg").expect(0)
+    assert "port = 5000" in project.clipboard

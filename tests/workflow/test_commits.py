@@ -70,8 +70,26 @@ def test_done_asks_before_committing_earlier_hand_edits(dwch_project):
     project.run("ask", "Double x", "a.py").expect(0)
     project.apply(file("a.py", "x = 2\nmine = 1\n")).expect(0)
     project.run("verify").expect(0)
-    project.run("done").expect(1, "earlier edits to a.py")
+    project.run("done").expect(1, "earlier edits to a.py", "+mine = 1")
     project.run("done", "--yes").expect(0)
+
+
+@pytest.mark.parametrize("way", ["by hand", "pause"])
+def test_earlier_hand_edits_can_stay_out_of_the_commit(dwch_project, way):
+    middle = "\n" * 5
+    project = dwch_project({"a.py": f"x = 1\n{middle}"})
+    project.write({"a.py": f"x = 1\n{middle}mine = 1\n"})
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(file("a.py", f"x = 2\n{middle}mine = 1\n")).expect(0)
+    if way == "pause":
+        project.run("pause").expect(0)
+        project.git("stash", "--", "a.py")
+        project.run("resume").expect(0)
+    else:
+        project.write({"a.py": f"x = 2\n{middle}"})
+    project.run("verify").expect(0)
+    project.run("done").expect(0)
+    assert project.git("show", "HEAD:a.py") == f"x = 2\n{middle}"
 
 
 def test_a_project_in_a_subfolder_commits_only_itself(dwch_project):

@@ -193,9 +193,12 @@ class CheckpointService(Checkpoints):
                 differences = Differences(Comparison(self._harness, point).of(paths), [])
         return put_back(self._harness, point, differences, ask=ask).change
 
-    def restore_and_report(self, checkpoint: str) -> Outcome:
+    def restore_and_report(self, checkpoint: str, places: Sequence[str] = ()) -> Outcome:
         point = self.index.find(checkpoint)
-        return put_back(self._harness, point, self.differences(point), ask=True).outcome()
+        found, starts = self.differences(point), tuple(f"{place}/" if place else "" for place in places or [""])
+        files = [file for file in found.files if f"{file.path}/".startswith(starts)]
+        left_out = [refusal for refusal in found.out_of_reach if f"{refusal.path}/".startswith(starts)]
+        return put_back(self._harness, point, Differences(files, left_out), ask=True).outcome()
 
     def differences(self, point: Checkpoint, *, position: bool = False) -> Differences:
         """What a restore would take back, with or without the task position."""

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from dwch._support.listings import Listings, shared_listings
+from dwch.builtin_plugins.checks import damage
 from dwch.builtin_plugins.checks.baseline import Baseline
 from dwch.builtin_plugins.checks.jobs import CheckJob, applicable, every_job, excerpt
 from dwch.builtin_plugins.checks.side_effects import FileMonitor, drop_bytecode, monitored, undoable
@@ -38,6 +39,9 @@ class CheckRunner(Verifier):
                 )
         elif verdict.touched:
             self._harness.ui.note(f"the checks changed {name_some(verdict.touched, _NAMED)}")
+        if jobs and task and _may_write(jobs):
+            losses = damage.report(replace(jobs[0].context, change=change))
+            verdict = replace(verdict, reports=(*verdict.reports, *losses))
         for report in verdict.reports if self._harness.looping else ():  # a loop prints no status lines
             if report.ok and report.caveats:
                 self._harness.ui.note(f"{report.name}: {'; '.join(report.caveats)}")

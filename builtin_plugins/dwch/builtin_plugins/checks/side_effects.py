@@ -10,6 +10,7 @@ from pathlib import Path
 
 from dwch._support.clock import timestamp
 from dwch._support.listings import Listings, shared_listings
+from dwch.builtin_plugins.checks.damage import losses, note_created
 from dwch.hookspecs import (
     OWN_FOLDER,
     Checkpoints,
@@ -111,7 +112,7 @@ def _recorded(
     started = timestamp()
     with shared_listings():
         checkpoint = checkpoints.create("before-checks", automatic=True, routine=True)
-        sparing = _sparing(harness, checkpoints)
+        sparing, ignored = _sparing(harness, checkpoints), harness.get(Git).inventory().ignored
     try:
         yield sparing
     finally:
@@ -126,6 +127,7 @@ def _recorded(
         finally:  # the checks may have damaged the contract itself
             if lost := [file for file in files if _is_loss(file) and file.path not in back]:
                 _record(harness, checkpoint, lost)
+            note_created(harness, ignored)
             if masks := harness.find(Masks):
                 kept = tuple(file for file in changed.files if file.path not in back)
                 masks.remember(replace(changed, files=kept), checkpoint=checkpoint)
@@ -154,22 +156,12 @@ def _is_loss(file: FileChange) -> bool:
 
 def _record(harness: Harness, checkpoint: str, lost: list[FileChange]) -> None:
     files = tuple(ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in lost)
-    deleted, overwritten = [file.path for file in files if not file.after], _overwritten_unseen(harness, files)
+    news = losses(harness, files)
     harness.journal.record(ChangedByChecks(id=os.urandom(6).hex(), checkpoint=checkpoint, files=files))
-    way_back = f"`dwch undo` takes that back with the last apply, and the checkpoint {checkpoint} has a copy"
-    for deed, paths in (("deleted", deleted), ("overwrote", overwritten)):
-        if paths:
+    way_back = f"`dwch undo` takes that back with the last apply, as does `dwch checkpoint restore {checkpoint} PATH`"
+    for deed, is_left in (("deleted", False), ("overwrote", True)):
+        if paths := [file.path for file in news if bool(file.after) == is_left]:
             harness.ui.warn(f"the checks {deed} {name_some(paths)}; {way_back}")
-
-
-def _overwritten_unseen(harness: Harness, files: Iterable[ChangedFile]) -> list[str]:
-    """Those of which git shows nothing, so that the verifier does not name them. What the checks wrote is no news."""
-    overwritten = [file for file in files if file.after not in (None, file.before)]
-    dirty = harness.get(Git).dirty() if overwritten else {}
-    if not (unseen := [file for file in overwritten if file.path not in dirty]):
-        return []
-    products = {(file.path, file.after) for event in harness.journal.read(ChangedByChecks) for file in event.files}
-    return [file.path for file in unseen if (file.path, file.before) not in products]
 
 
 def _digest(state: FileState | None) -> str | None:

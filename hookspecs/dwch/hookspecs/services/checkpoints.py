@@ -102,5 +102,5 @@ class Checkpoints(Protocol):
         What a path policy refuses is left out, with a warning. The task position stays unless `paths` names it.
         """
 
-    def restore_and_report(self, checkpoint: str) -> Outcome:
+    def restore_and_report(self, checkpoint: str, places: Sequence[str] = ()) -> Outcome:
         """All that `dwch checkpoint restore` does. The outcome has code 1 if any file was left out."""

@@ -225,5 +225,6 @@ def _error_line(ctx: CheckContext, output: str) -> str:
     """pytest marks the error, and others print it last. Secrets are masked before a line is cut."""
     masks = ctx.harness.find(Masks)
     lines = list(filter(mentions_failure, significant_lines(masks.output(output) if masks else output)))
+    lines = [line for line in lines if line.strip() != "+ expected - actual"]  # the heading of Mocha's diff
     stated = [line for line in lines if line.startswith("E   ")][:1] or lines[-1:]
     return "".join(f" (in the earlier text: {one_line(line.removeprefix('E   ').strip())})" for line in stated)

@@ -11,7 +11,7 @@ from dwch.builtin_plugins.checks.blame import intent, lost_tests, shorter_lists,
 from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.edited_tests import EarlierTests
 from dwch.builtin_plugins.checks.blame.failures import Blame, Blamer
-from dwch.builtin_plugins.checks.blame.lost_cases import Cases
+from dwch.builtin_plugins.checks.blame.lost_cases import Cases, summed_up
 from dwch.builtin_plugins.checks.failure_lines import explain_tests, line_digest, mentions_failure
 from dwch.builtin_plugins.checks.jobs import TRIAL_LABEL
 from dwch.builtin_plugins.checks.python.linting import lint
@@ -107,9 +107,11 @@ class _Judge:
             result = replace(allowed, excused=excused) if allowed.ok else self._by_line(run)
         if not result.ok:
             return result
-        if self._may_test and not run.selection and not self._program.command.planning:
-            self._project.runs[self._name] = run
         questions = self._questions(listing)
+        if self._may_test and not run.selection and not self._program.command.planning:
+            before = self._earlier_tests.whole
+            has_no_new_test = bool(before and not run.counted and 0 < summed_up(run) <= summed_up(before))
+            self._project.runs[self._name] = replace(run, has_no_new_test=has_no_new_test)
         result = replace(result, questions=questions, caveats=(*result.caveats, *self._earlier_tests.caveats))
         return result if run.selection else self._with_lost_cases(result, run)
 

@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import cache
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.blame.earlier import is_new
-from dwch.builtin_plugins.checks.packages.folders import relative, upwards
+from dwch.builtin_plugins.checks.blame.lost_tests import names
+from dwch.builtin_plugins.checks.packages.folders import is_ours, relative, upwards
 from dwch.builtin_plugins.checks.packages.languages import language_of
 from dwch.builtin_plugins.checks.paths import CODE, is_test
+from dwch.builtin_plugins.checks.suites.added_tests import added_tests
 from dwch.builtin_plugins.checks.suites.related_tests import RelatedTests
 from dwch.builtin_plugins.checks.suites.running import Finished
 from dwch.hookspecs import CheckContext, Survey, name_some, one_line
@@ -46,6 +49,16 @@ def old_failures(ctx: CheckContext, survey: Survey, failed: Mapping[str, str], p
 
 def idle_tests(ctx: CheckContext, survey: Survey, runs: Sequence[Finished], folders: Collection[str]) -> list[str]:
     """`runs` are those of all commands, as each may have a part of the tests. `folders` have suites of their own."""
+    idle = _not_run(ctx, survey, runs, folders)
+    if all(run.counted or run.has_no_new_test for run in runs):
+        reported = "\n".join(test for run in runs for test in names(run.tests))
+        survey = replace(survey, everywhere=True)
+        files = [file for file in ctx.change.files if file.path not in idle and is_ours(survey, file.path)]
+        idle += [f"{file.path}::{name}" for file in files for name in added_tests(file) if name not in reported]
+    return _caveat("dwch did not see these tests run", idle)
+
+
+def _not_run(ctx: CheckContext, survey: Survey, runs: Sequence[Finished], folders: Collection[str]) -> list[str]:
     ended = {test for run in runs for test in (*run.tests.passed, *run.tests.failed)}
     if not ended:  # the command's own caveat says so
         return []
@@ -74,7 +87,7 @@ def idle_tests(ctx: CheckContext, survey: Survey, runs: Sequence[Finished], fold
         _CASE.sub("", test) for test in skipped if not ran.isdisjoint(related.files_of(test)) and is_new(ctx, test)
     }
     added -= {_CASE.sub("", test) for test in ended} if added else set()  # another case has run
-    return _caveat("dwch did not see these tests run", [*dict.fromkeys(idle), *sorted(added)])
+    return [*dict.fromkeys(idle), *sorted(added)]
 
 
 def _is_product(path: str) -> bool:

@@ -77,6 +77,8 @@ class Finished:
     counted: bool
     """Whether anything is known of single tests."""
     standing: Standing
+    has_no_new_test: bool = False
+    """It names no tests, but its summary counts no more than that of the earlier tests on the same code."""
 
     @property
     def ok(self) -> bool:

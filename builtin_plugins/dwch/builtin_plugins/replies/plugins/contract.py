@@ -18,8 +18,8 @@ _RULES = """\
 ## Rules
 
 - Write real, complete content. Never let a comment such as "rest unchanged" stand in for code.
-- Paths are relative to the project, with forward slashes. Name each path in one block only; \
-only an edit may follow another block for it.
+- Paths are relative to the project, with forward slashes. Give each file one block; \
+a second block for it must be an edit.
 - If content has a line that looks like a marker, widen that block's own markers: `<<<<FILE:path>>>>` ... `<<<<END>>>>`.
 - Change only files whose text you have seen, as they stand after your earlier replies. \
 dwch tells you if one changes in any other way. Ask for any other file or lines; do not guess.

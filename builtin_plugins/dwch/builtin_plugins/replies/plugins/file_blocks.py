@@ -5,7 +5,7 @@ from functools import partial
 from dwch.hookspecs import BlockKind, Harness, hookimpl
 
 _FILE = """\
-Create a file with FILE. The body is its whole content:
+Create a file with FILE, or rewrite most of one. The body is its whole content:
 <<<FILE:src/new.py>>>
 every line of the file
 <<<END>>>"""

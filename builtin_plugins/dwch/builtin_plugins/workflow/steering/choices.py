@@ -3,15 +3,32 @@
 They are in the journal and not in the state, which may be committed.
 """
 
+import os
+import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
 from dwch.builtin_plugins.workflow.steering.events import ContextChosen
-from dwch.hookspecs import Attachment, Chats, Consent, DwchError, Harness, Place, Places, Task, Tokens
+from dwch.hookspecs import (
+    Access,
+    Attachment,
+    Chats,
+    Consent,
+    DwchError,
+    Harness,
+    Place,
+    Places,
+    Task,
+    Tokens,
+    inside_project,
+)
 from dwch.hookspecs.events import Attached
 
 E = TypeVar("E", ContextChosen, Attached)
+
+_PATH = re.compile(r"(?<![\w./-])[\w/-]*+\.\w[\w./-]*+", re.ASCII)
+_MOST_PATHS = 50
 
 
 def find(harness: Harness, arguments: Iterable[str]) -> list[Place]:
@@ -31,6 +48,14 @@ def require_room(harness: Harness, words: str) -> None:
 def give_consent(harness: Harness, places: Iterable[Place]) -> None:
     if named := [place.path for place in places if place.named]:
         harness.get(Consent).give(named)
+
+
+def name_withheld(harness: Harness, goal: str) -> None:
+    """A path in the goal gives no consent. Without this note, the model must spend a paste on asking for the file."""
+    words = (word.rstrip(".") for word in dict.fromkeys(_PATH.findall(goal)[:_MOST_PATHS]))
+    for path in (word for word in words if not inside_project(word) and os.path.isfile(harness.root / word)):
+        if harness.judge(path, Access.READ) and not harness.get(Consent).refusal(path):
+            harness.ui.note(f"the goal names {path}, which is withheld; to show it: dwch context add {path}")
 
 
 def parts(harness: Harness, places: Iterable[Place]) -> tuple[tuple[str, tuple[int, int]], ...]:

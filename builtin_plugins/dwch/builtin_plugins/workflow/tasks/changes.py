@@ -1,6 +1,6 @@
 """What a task has changed so far, worked out from the journal and the files."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -195,6 +195,17 @@ class TaskChanges:
         files = (file for file in self.change.files if file.path in self.dirty)
         return [file.path for file in files if is_suspect(file) and self._held_edits(file)]
 
+    def earlier_edits(self, paths: Collection[str]) -> tuple[FileChange, ...]:
+        """What the person had changed in those files before the task, unless they have taken it out again."""
+        found = []
+        for file in (file for file in self.change.files if file.path in paths):
+            edits, net = FileChange(file.path, self._committed(file.path), file.before), self._net.get(file.path)
+            is_by_hand = bool(net and file.after and digest(file.after.content) != net.after)
+            head, before, after = map(_lines, (edits.before, file.before, file.after))
+            remain = (before - head) & (after - head) or (head - before) & (head - after)
+            found += [edits] if remain or before == head or not is_by_hand else []
+        return tuple(found)
+
     def rewritten(self) -> list[str]:
         """The task's files that still hold a change, beyond tidying, from the time of a check or a git hook."""
         before: dict[str, str] = {}
@@ -293,6 +304,10 @@ class TaskChanges:
             path: (saved.get(path) or self._committed(path)) if file.before else None
             for path, file in self._net.items()
         }
+
+
+def _lines(state: FileState | None) -> Counter[bytes]:
+    return Counter(state.content.splitlines() if state else ())
 
 
 def _differs(file: FileChange) -> bool:

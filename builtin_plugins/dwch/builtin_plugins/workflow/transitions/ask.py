@@ -46,6 +46,7 @@ def ask(harness: Harness, request: AskRequest) -> Outcome:
 
     task, phase = workspace.current(), workspace.state.phase.name
     choices.give_consent(harness, places)  # it lasts until the next phase opens
+    choices.name_withheld(harness, request.goal)
     chosen = choices.Choices(workspace, task)
     pieces = tuple(place for place in places if not place.whole)
     chosen.record(ContextChosen(phase, pieces, (), request.only, request.budget, folder))

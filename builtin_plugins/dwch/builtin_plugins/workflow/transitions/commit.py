@@ -149,10 +149,12 @@ class TaskCommitter:
 
     def _approve_earlier_edits(self, work: TaskChanges) -> None:
         edited = [path for path in work.predating() if not owned.is_own(self.workspace, path)]
-        detail = f"These files hold edits of yours from before the task: {', '.join(edited)}"
-        if edited and not self.workspace.harness.approve("Commit those edits with the task?", detail=detail):
-            hint = "dwch done --yes commits them too"
-            raise RefusedError(f"not committed: your earlier edits to {', '.join(edited)} would go in", hint=hint)
+        if files := work.earlier_edits(edited):
+            names, change = ", ".join(file.path for file in files), replace(work.change, files=files)
+            detail = f"These files hold edits of yours from before the task: {names}"
+            if not self.workspace.harness.approve("Commit those edits with the task?", detail=detail, change=change):
+                hint = "dwch done --yes commits them too; or dwch pause, commit or stash them, and dwch resume"
+                raise RefusedError(f"not committed: your earlier edits to {names} would go in", hint=hint)
         self._earlier_edits = edited
 
     def _approve_rewrites(self, work: TaskChanges) -> None:

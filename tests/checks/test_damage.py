@@ -1,0 +1,48 @@
+"""A commit ends what `undo` can reach, so the person hears before it of the data that the checks have destroyed."""
+
+import re
+
+import pytest
+
+from checks.helpers import config, python, replied
+from support import file
+
+WIPE = "open('data.db', 'w').write(open('a.txt').read())"
+
+
+@pytest.fixture
+def project(dwch_project):
+    return dwch_project(config(python("tests", WIPE)) | {"a.txt": "1\n", ".gitignore": "*.db\n"})
+
+
+def test_overwritten_data_needs_approval_until_it_is_back(project):
+    project.write({"data.db": "rows"})
+    replied(project, {"a.txt": "2\n"}).run("verify").expect(0)
+    project.apply(file("a.txt", "3\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(1, "the checks overwrote data.db", "dwch undo --all data.db")
+    project.run("undo", "--all", "data.db").expect(0)
+    assert (project.read("data.db"), project.read("a.txt")) == ("rows", "3\n")
+    project.write(config(python("tests", "pass")))
+    result = project.run("verify").expect(0)
+    assert "data.db" not in result.stdout + result.stderr
+
+
+def test_an_approval_lasts_and_a_checkpoint_still_gives_that_file_alone(project):
+    project.write({"data.db": "rows"})
+    warning = replied(project, {"a.txt": "2\n"}).run("verify").expect(0).stderr
+    project.run("done", "--yes").expect(0)
+    project.write({"b.txt": "mine\n"})
+    project.run("checkpoint", "restore", re.search(r"restore (\S+) PATH", warning)[1], "data.db", "--yes").expect(0)
+    assert (project.read("data.db"), project.read("b.txt")) == ("rows", "mine\n")
+    replied(project, {"a.txt": "3\n"}).run("verify").expect(0)
+    project.run("done").expect(0)
+
+
+def test_a_file_of_the_checks_costs_no_question_until_the_person_fills_it(project):
+    for text in ("2\n", "3\n"):
+        replied(project, {"a.txt": text}).run("verify").expect(0)
+        project.run("done").expect(0)
+    project.write({"data.db": "rows"})
+    replied(project, {"a.txt": "4\n"}).run("verify").expect(0)
+    project.run("done").expect(1, "the checks overwrote data.db")
