@@ -228,11 +228,15 @@ def test_a_unittest_suite_needs_no_pytest(without_pytest, files):
     [
         {"test_a.py": UNITTEST + "def test_b(): ...\n"},
         {"test_a.py": UNITTEST, "b_test.py": UNITTEST},
-        {"test_a.py": UNITTEST, "more/test_b.py": UNITTEST},
     ],
 )
 def test_unittest_is_not_chosen_where_it_would_miss_tests(without_pytest, files):
     without_pytest(files).run("check", "tests").expect(2, "has no module pytest")
+
+
+def test_unittest_starts_in_each_folder_that_it_cannot_import(without_pytest):
+    project = without_pytest({"test_a.py": UNITTEST, "more/test_b.py": UNITTEST})
+    project.run("check", "tests-unittest").expect(1, "test_b.T")
 
 
 def test_the_prompt_names_the_commands_that_will_run(make):

@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 
 from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.checks.blame.intent import task_events
@@ -16,11 +16,11 @@ _MOST_NAMED = 20
 _MOST_RECORDED, _LARGEST = 200, 2**22
 
 
-def note_created(harness: Harness, ignored_before: frozenset[str]) -> None:
-    """Record the ignored files that the checks have made. Those in an older ignored folder are not found."""
+def note_created(harness: Harness, untracked: Iterable[str], ignored_before: frozenset[str]) -> None:
+    """Record the files that the checks have made. Those in an older ignored folder are not found."""
     places = [place for place in harness.get(Git).inventory().ignored - ignored_before if not is_built_folder(place)]
     files = {}
-    for path in islice(filterfalse(is_built_file, files_under(harness.root, places)), _MOST_RECORDED):
+    for path in islice(filterfalse(is_built_file, chain(untracked, files_under(harness.root, places))), _MOST_RECORDED):
         with suppress(OSError, DwchError):
             if (harness.root / path).lstat().st_size <= _LARGEST and (present := _present(harness, path)):
                 files[path] = present

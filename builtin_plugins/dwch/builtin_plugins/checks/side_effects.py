@@ -127,7 +127,7 @@ def _recorded(
         finally:  # the checks may have damaged the contract itself
             if lost := [file for file in files if _is_loss(file) and file.path not in back]:
                 _record(harness, checkpoint, lost)
-            note_created(harness, ignored)
+            note_created(harness, [file.path for file in files if not file.before], ignored)
             if masks := harness.find(Masks):
                 kept = tuple(file for file in changed.files if file.path not in back)
                 masks.remember(replace(changed, files=kept), checkpoint=checkpoint)

@@ -59,10 +59,14 @@ def _from_scripts(work: TaskChanges, candidates: Iterable[str]) -> Iterator[str]
     names = {name for name, _ in gone}
     checkpoints = harness.find(Checkpoints)
     older = set(checkpoints.ignored_data(scripts[0].checkpoint)) if checkpoints else set()
+    older_folders = set(map(posixpath.dirname, older))
     for path in filterfalse(older.__contains__, candidates):
         name = posixpath.basename(path)
         with suppress(OSError):
             is_moved = name in names and (name, (harness.root / path).read_bytes()) in gone
-            made = (harness.root / path).lstat().st_ctime if posixpath.splitext(name)[1] in suffixes else 0
-            if (is_moved or any(start <= made <= end for start, end in runs)) and path not in work.paths:
+            status = (harness.root / path).lstat()
+            # A copy may keep its original's time. Among older ignored files, such a file has only been renamed.
+            made = status.st_mtime if posixpath.dirname(path) in older_folders else status.st_ctime
+            is_made = posixpath.splitext(name)[1] in suffixes and any(start <= made <= end for start, end in runs)
+            if (is_moved or is_made) and path not in work.paths:
                 yield path
