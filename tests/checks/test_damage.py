@@ -20,7 +20,7 @@ def test_overwritten_data_needs_approval_until_it_is_back(project):
     replied(project, {"a.txt": "2\n"}).run("verify").expect(0)
     project.apply(file("a.txt", "3\n")).expect(0)
     project.run("verify").expect(0)
-    project.run("done").expect(1, "the checks overwrote data.db", "dwch undo --all data.db")
+    project.run("done").expect(1, "git has no copy of data.db", "dwch undo --all PATH")
     project.run("undo", "--all", "data.db").expect(0)
     assert (project.read("data.db"), project.read("a.txt")) == ("rows", "3\n")
     project.write(config(python("tests", "pass")))
@@ -28,7 +28,7 @@ def test_overwritten_data_needs_approval_until_it_is_back(project):
     assert "data.db" not in result.stdout + result.stderr
 
 
-def test_an_approval_lasts_and_a_checkpoint_still_gives_that_file_alone(project):
+def test_an_approval_lasts_until_the_tests_change_and_a_checkpoint_gives_that_file_alone(project):
     project.write({"data.db": "rows"})
     warning = replied(project, {"a.txt": "2\n"}).run("verify").expect(0).stderr
     project.run("done", "--yes").expect(0)
@@ -37,6 +37,9 @@ def test_an_approval_lasts_and_a_checkpoint_still_gives_that_file_alone(project)
     assert (project.read("data.db"), project.read("b.txt")) == ("rows", "mine\n")
     replied(project, {"a.txt": "3\n"}).run("verify").expect(0)
     project.run("done").expect(0)
+    project.write({"data.db": "rows"})
+    replied(project, {"tests/seed.txt": "wipe\n"}).run("verify").expect(0)
+    project.run("done").expect(1, "git has no copy of data.db")
 
 
 def test_a_file_of_the_checks_costs_no_question_until_the_person_fills_it(project):
@@ -45,4 +48,4 @@ def test_a_file_of_the_checks_costs_no_question_until_the_person_fills_it(projec
         project.run("done").expect(0)
     project.write({"data.db": "rows"})
     replied(project, {"a.txt": "4\n"}).run("verify").expect(0)
-    project.run("done").expect(1, "the checks overwrote data.db")
+    project.run("done").expect(1, "git has no copy of data.db")

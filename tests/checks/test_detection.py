@@ -4,7 +4,7 @@ import venv
 
 import pytest
 
-from checks.helpers import PYTEST, config, judge, module, report
+from checks.helpers import PYTEST, config, judge, module, replied, report
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
 from dwch.hookspecs import Change, FileChange, Origin, Verifier
 
@@ -237,6 +237,13 @@ def test_unittest_is_not_chosen_where_it_would_miss_tests(without_pytest, files)
 def test_unittest_starts_in_each_folder_that_it_cannot_import(without_pytest):
     project = without_pytest({"test_a.py": UNITTEST, "more/test_b.py": UNITTEST})
     project.run("check", "tests-unittest").expect(1, "test_b.T")
+
+
+@pytest.mark.parametrize(("goal", "code"), [("Add a test", 1), ("Add a test for pytest", 2)])
+def test_a_model_that_writes_for_a_runner_which_the_project_lacks_is_told_so(without_pytest, goal, code):
+    project = replied(without_pytest({"test_a.py": UNITTEST}), {"test_b.py": "def test_b(): ...\n"}, goal)
+    project.run("verify").expect(code)
+    assert ("Write them for `python -m unittest discover -s .`" in project.clipboard) == (code == 1)
 
 
 def test_the_prompt_names_the_commands_that_will_run(make):

@@ -15,6 +15,7 @@ PACKAGE = {"src/p/__init__.py": "", "src/p/util.py": (A + B, A)}
 TS = {"src/a.ts": ("export const a = 1, b = 2;\nexport default 3;\n", "export const a = 1, c = 2;\n")}
 TS_USER = "import {\n  b as d } from './a.js';\n"
 COMMON = "const { a, b } = require('./a');\n"
+BASE = '{"compilerOptions": {"baseUrl": "."}}'
 ALIASES = '{"compilerOptions": {"paths": {"@/*": ["./src/*"], /* why */ }}}'
 
 # A pair is a file before and after the task.
@@ -169,6 +170,9 @@ def test_an_importer_that_a_later_task_lists_makes_the_pass_partial(dwch_project
             "export { a } from './helper';\n",
             "./helper, a from ./helper",
         ),
+        ({"src/b.ts": "export default 1;\n", "tsconfig.json": BASE}, "a.ts", "import 'src/b';\n", "src/b"),
+        ({"b.go": "package m\nfunc clamp() {}\n"}, "a.go", "package m\nfunc F() { clamp() }\n", "clamp"),
+        ({"b.go": "package m\nfunc clamp() {}\n"}, "a.go", "package m\nfunc F() {}\n", ""),
         ({"util.py": A + B, "helper.py": A}, "main.py", "from util import a\na()\n", ""),
     ],
 )
@@ -176,4 +180,19 @@ def test_a_pass_is_partial_if_the_commit_lacks_what_the_task_imports(dwch_projec
     project = dwch_project({"util.py": A})
     project.write(theirs)
     output = replied(project, {path: text}).run("verify").expect(0).stdout
-    assert (f"imports {needed}, which only your uncommitted files" in output) if needed else "uncommitted" not in output
+    assert (f"uses {needed}, which only your uncommitted files" in output) if needed else "uncommitted" not in output
+
+
+@pytest.mark.parametrize(
+    ("files", "is_named"),
+    [
+        ({"app.py": "import markdown\n\nprint(markdown)\n"}, True),
+        ({"app.py": "import markdown\n\nprint(markdown)\n", "requirements.txt": "PyYAML\nmd-kit\n"}, False),
+        ({"app.py": "import json\nimport util\nimport yaml\nimport click\n\nprint(json, util, yaml, click)\n"}, False),
+        ({"app.py": "try:\n    import markdown as markdown\nexcept ImportError:\n    markdown = None\n"}, False),
+    ],
+)
+def test_a_pass_is_partial_if_no_manifest_declares_a_new_import(dwch_project, files, is_named):
+    project = dwch_project({"util.py": "import click\n", "requirements.txt": "PyYAML\n"})
+    output = replied(project, files).run("verify").expect(0).stdout
+    assert ("imports markdown, which no manifest declares" in output, "undeclared" in output) == (is_named, is_named)

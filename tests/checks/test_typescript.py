@@ -52,6 +52,8 @@ def test_an_old_error_that_has_moved_costs_nothing_and_one_more_of_its_kind_is_n
     assert (moved.ok, moved.caveats) == (True, ())
     more = types(project, {"src/cart.ts": ONE + OLD})
     assert (more.ok, more.caveats) == (True, ("there are more type errors of an old kind in src/cart.ts",))
+    other = types(project, {"src/user.ts": f"{USER}export const on: boolean = sum;\n"})
+    assert other.output == "src/user.ts(3,14): error TS2322: Type 'number' is not assignable to type 'boolean'."
 
 
 def test_it_follows_the_references_of_an_empty_tsconfig_and_writes_nothing(make):

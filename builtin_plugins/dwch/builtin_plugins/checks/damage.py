@@ -1,6 +1,5 @@
 """Data that the checks have destroyed. Git shows nothing of it, and `undo` reaches it only until the commit."""
 
-import shlex
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, filterfalse, islice
@@ -8,11 +7,11 @@ from itertools import chain, filterfalse, islice
 from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.checks.blame.intent import task_events
 from dwch.builtin_plugins.checks.events import CreatedByChecks
-from dwch.hookspecs import CheckContext, CheckReport, DwchError, Git, Harness, Question, digest, one_line
+from dwch.builtin_plugins.checks.paths import is_test
+from dwch.hookspecs import CheckContext, CheckReport, DwchError, Git, Harness, Question, digest, name_some, one_line
 from dwch.hookspecs.events import ChangedByChecks, ChangedFile, Committed, Verified
 
 _NAME = "your-data"
-_MOST_NAMED = 20
 _MOST_RECORDED, _LARGEST = 200, 2**22
 
 
@@ -44,15 +43,18 @@ def report(ctx: CheckContext) -> list[CheckReport]:
     harness, own = ctx.harness, {file.path for file in ctx.change.files}
     files = (file for event in task_events(ctx, ChangedByChecks) for file in event.files if file.path not in own)
     first = {file.path: file for file in reversed(losses(harness, files))}
-    known = {*harness.get(Git).tracked(harness.root), *_approved(harness)} if first else set()
-    lost = [first[path] for path in sorted(first.keys() - known) if _present(harness, path) != first[path].before]
-    return [CheckReport(name=_NAME, ok=True, questions=tuple(map(_question, lost[:_MOST_NAMED])))] if lost else []
-
-
-def _question(file: ChangedFile) -> Question:
-    path, deed = file.path, "overwrote" if file.after else "deleted"
-    reason = f"the checks {deed} {path}, of which git has no copy; `dwch undo --all {shlex.quote(path)}` puts it back"
-    return Question(one_line(reason), path=path)
+    if not first:
+        return []
+    # An approval was for the tests of that time.
+    known = {*harness.get(Git).tracked(harness.root), *(() if any(map(is_test, own)) else _approved(harness))}
+    if not (lost := [path for path in sorted(first.keys() - known) if _present(harness, path) != first[path].before]):
+        return []
+    reason = one_line(
+        f"git has no copy of {name_some(lost, 10)}, which the checks or a running program deleted or overwrote; "
+        "`dwch undo --all PATH` puts that back"
+    )
+    questions = tuple(Question(reason, path=path) for path in lost[:_MOST_RECORDED])
+    return [CheckReport(name=_NAME, ok=True, output=reason, questions=questions)]
 
 
 def _approved(harness: Harness) -> Iterator[str]:

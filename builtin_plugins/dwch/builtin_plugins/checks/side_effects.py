@@ -158,7 +158,7 @@ def _record(harness: Harness, checkpoint: str, lost: list[FileChange]) -> None:
     files = tuple(ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in lost)
     news = losses(harness, files)
     harness.journal.record(ChangedByChecks(id=os.urandom(6).hex(), checkpoint=checkpoint, files=files))
-    way_back = f"`dwch undo` takes that back with the last apply, as does `dwch checkpoint restore {checkpoint} PATH`"
+    way_back = f"`dwch checkpoint restore {checkpoint} PATH` puts that back, as does `dwch undo` before the commit"
     for deed, is_left in (("deleted", False), ("overwrote", True)):
         if paths := [file.path for file in news if bool(file.after) == is_left]:
             harness.ui.warn(f"the checks {deed} {name_some(paths)}; {way_back}")

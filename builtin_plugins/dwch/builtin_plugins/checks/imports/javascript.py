@@ -71,15 +71,19 @@ class ScriptModules(Modules):
         return earlier.endswith(SCRIPTS) and any(map(_VARIANT.fullmatch, self.siblings(earlier)))
 
     def _aliased(self, folder: str, source: str) -> list[str]:
-        """By `paths` in the nearest settings that have it. The longest prefix wins, as in TypeScript."""
+        """By `paths` or `baseUrl` in the nearest settings that have one. The longest prefix wins, as in TypeScript."""
         for above, name in ((above, name) for above in upwards(folder) for name in _CONFIGS):
             with suppress(ValueError, LookupError, TypeError, AttributeError):
                 options = json.loads(without_comments(self.survey.text(posixpath.join(above, name))))["compilerOptions"]
-                base = resolve(above, options.get("baseUrl", "."))
-                for alias, targets in sorted(options["paths"].items(), key=lambda item: -len(item[0].rstrip("*"))):
+                base, paths = resolve(above, options.get("baseUrl", ".")), options.get("paths", {})
+                for alias, targets in sorted(paths.items(), key=lambda item: -len(item[0].rstrip("*"))):
                     if alias != "*" and (match := re.fullmatch(re.escape(alias).replace(r"\*", "(.*)"), source)):
                         return [resolve(base, target.replace("*", "".join(match.groups()))) for target in targets]
-                break
+                top = self.survey.harness.root / resolve(base, source.partition("/")[0])
+                if "baseUrl" in options and "/" in source and top.is_dir():
+                    return [resolve(base, source)]
+                if paths:
+                    break
         return []
 
 

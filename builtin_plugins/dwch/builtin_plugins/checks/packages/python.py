@@ -28,7 +28,7 @@ PLAIN_NAMES = ("tests.py", "test.py")
 _AMONG_TESTS = re.compile(r"(?:^|/)tests?/.+/tests\.py$")  # a project may have hundreds, so these are not read
 _HOLDS_TESTS = re.compile(r"^def test\w+\(\)|^ +(?:async )?def test\w+\(self", re.MULTILINE)
 _READS_ARGUMENTS = re.compile(r"^[\w(].*(?:\bparse_\w*args\(|\bsys\.argv\b|\binput\()", re.MULTILINE)
-_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "environment.yml")
+LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "Pipfile.lock", "environment.yml")
 _OTHER_LANGUAGES = ("package.json", "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts")
 _TEST_FILE = re.compile(r"(?:^|/)(?:test_[^/]*|[^/]*_test|tests?)\.py$|^(?:tests?/)?conftest\.py$")
 _TOP_CODE = re.compile(r"(?:src/)?(?:\w+|(?!tests?/)\w+/__init__|(?:app|api|server|backend)/\w+)\.py")
@@ -55,7 +55,7 @@ def python_packages(survey: Survey) -> list[PythonPackage]:
     folders = {""} if "" in manifests or files.isdisjoint(_OTHER_LANGUAGES) else set()
     for folder in filter(None, manifests):
         outer = next((above for above in upwards(folder) if above in folders), None)
-        has_lock = any(posixpath.join(folder, name) in files for name in _LOCKS)
+        has_lock = any(posixpath.join(folder, name) in files for name in LOCKS)
         # `tests/requirements.txt` does not part the tests from the code.
         stands_alone = not is_aside(f"{folder}/") and (outer not in manifests or has_lock)
         if outer is None or stands_alone or not _runs_tests_of(survey, outer, folder):
@@ -76,7 +76,7 @@ def _without_manifest(survey: Survey) -> list[str]:
     paths = [path for path in survey.files if path.endswith((".py", ".txt", ".in"))]
     lists = (path for path in paths if "requirements" in path and is_ours(survey, path))
     folders = {at for path in lists for at in upwards(path) if REQUIREMENTS.fullmatch(relative(path, at) or "")}
-    folders.update(folders_with(survey, *_LOCKS))
+    folders.update(folders_with(survey, *LOCKS))
     tests = {path for path in paths if _TEST_FILE.search(path)}
     has_code = any(_TOP_CODE.fullmatch(path) for path in paths if path not in tests)
     has_tests = any("/" not in path or path.startswith(("tests/", "test/")) for path in tests)

@@ -4,16 +4,16 @@ import posixpath
 import re
 import shlex
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from dwch.builtin_plugins.checks.packages.additions import CHECK_THE_NAME, committed_text, is_newly_written
 from dwch.builtin_plugins.checks.packages.folders import relative, upwards
-from dwch.builtin_plugins.checks.packages.python import REQUIREMENTS, normal
+from dwch.builtin_plugins.checks.packages.python import LOCKS, REQUIREMENTS, normal
 from dwch.builtin_plugins.checks.packages.python_managers import in_environment, manager_of
 from dwch.builtin_plugins.checks.suites import detection
-from dwch.hookspecs import DwchError, Processes, SuiteRun
+from dwch.hookspecs import DwchError, Processes, SuiteRun, Survey
 
 _MANIFESTS = ("pyproject.toml", "Pipfile", "setup.py", "setup.cfg", "environment.yml", "environment.yaml")
 _MISSING = re.compile(r"No module named '([\w.]+)'")
@@ -46,9 +46,7 @@ def refuse_missing_requirement(run: SuiteRun, output: str, *, none_passes: bool 
         return
     texts = {path: survey.text(path) for path in survey.files if _is_manifest(path, run.suite.cwd)}
     before = {name for path, text in texts.items() for name in _declared(path, committed_text(harness, path, text))}
-    fresh = {
-        each for each in modules if is_newly_written(harness, f"^[[:space:]]*(import|from) {each}([^[:alnum:]_]|$)")
-    }
+    fresh = {each for each in modules if is_newly_written(harness, import_of(each))}
     suspects = []
     for path, text in texts.items():
         for name in _declared(path, text):
@@ -62,6 +60,22 @@ def refuse_missing_requirement(run: SuiteRun, output: str, *, none_passes: bool 
             hint = f"run `{_install(run, name, path)}` in {harness.project / posixpath.dirname(path)}"
             hint = hint if name in before else CHECK_THE_NAME + hint
             raise DwchError(f"{path} declares {name}, which is not installed", hint=hint)
+
+
+def import_of(module: str) -> str:
+    """A pattern for `git grep`."""
+    return f"^[[:space:]]*(import|from) {module}([^[:alnum:]_]|$)"
+
+
+def lacks(survey: Survey, folder: str, module: str, changed: Collection[str]) -> bool:
+    """Whether the manifests above a folder list libraries, and surely none that has this module."""
+    texts = {path: survey.text(path) for path in survey.files if _is_manifest(path, folder)}
+    names = [name for path, text in texts.items() for name in _declared(path, text)]
+    # The name of a distribution need not tell its modules, and a lock file also has what the libraries need.
+    locks = (survey.text(posixpath.join(above, name)) for above in upwards(folder) for name in LOCKS)
+    is_mentioned = any(normal(module) in normal(text) for text in (*texts.values(), *locks))
+    is_provided = is_mentioned or any(_provides(name, module) for name in names)
+    return bool(names) and not is_provided and texts.keys().isdisjoint(changed)
 
 
 def _is_manifest(path: str, folder: str) -> bool:

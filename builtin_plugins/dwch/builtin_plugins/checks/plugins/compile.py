@@ -1,18 +1,31 @@
-"""The checks that only read code: a task added no syntax error, and its commit has all that is imported."""
+"""The checks that only read code: its syntax, its imports, and whether its new tests can run."""
+
+from collections.abc import Callable
 
 from dwch.hookspecs import Check, CheckContext, CheckResult, CommitMode, Git, Workflow, hookimpl
 
 
 @hookimpl
 def dwch_verify_checks() -> list[Check]:
+    from dwch.builtin_plugins.checks.suites.added_tests import check_places
     from dwch.builtin_plugins.checks.syntax.check import check_syntax
 
     return [
         Check("compile", check_syntax, order=10, read_only=True),
         Check("lost-imports", _check_imports, order=45, read_only=True, when=_may_break_imports),
-        # It comes last, because it waits for git's list of changed files.
-        Check("uncommitted-imports", _check_uncommitted, order=900, read_only=True, when=_lacks_imports),
+        Check("misplaced-tests", check_places, order=46, read_only=True, when=lambda ctx: not check_places(ctx).ok),
+        _for_caveats("undeclared-imports", _undeclared),
+        _for_caveats("uncommitted-imports", _uncommitted),
     ]
+
+
+def _for_caveats(name: str, find: Callable[[CheckContext], tuple[str, ...]]) -> Check:
+    """It never fails, and shows only if it has something to say. It comes last, as it may wait for git."""
+
+    def run(ctx: CheckContext) -> CheckResult:
+        return CheckResult(True, caveats=find(ctx))
+
+    return Check(name, run, order=900, read_only=True, when=lambda ctx: bool(ctx.task and find(ctx)))
 
 
 def _may_break_imports(ctx: CheckContext) -> bool:
@@ -29,19 +42,21 @@ def _check_imports(ctx: CheckContext) -> CheckResult:
     return check_imports(with_earlier_tasks(ctx))
 
 
-def _check_uncommitted(ctx: CheckContext) -> CheckResult:
-    from dwch.builtin_plugins.checks.packages.imports import SOURCE
+def _undeclared(ctx: CheckContext) -> tuple[str, ...]:
+    from dwch.builtin_plugins.checks.imports import undeclared
 
-    workflow, sources = ctx.harness.find(Workflow), list(filter(SOURCE.search, ctx.changed))
-    if not (sources and ctx.task and workflow) or workflow.commit_mode is CommitMode.NEVER:
-        return CheckResult(True)
+    return undeclared.caveats(ctx)
+
+
+def _uncommitted(ctx: CheckContext) -> tuple[str, ...]:
+    from dwch.builtin_plugins.checks.packages.languages import language_of
+
+    workflow, languages = ctx.harness.find(Workflow), set(map(language_of, ctx.changed)) - {""}
+    if not languages or not workflow or workflow.commit_mode is CommitMode.NEVER:
+        return ()
     others = ctx.harness.get(Git).dirty().keys() - {file.path for file in ctx.change.files}
-    if not (theirs := list(filter(SOURCE.search, others))):
-        return CheckResult(True)
-    from dwch.builtin_plugins.checks.imports.uncommitted import check_uncommitted
+    if not (theirs := [path for path in others if language_of(path) in languages]):
+        return ()
+    from dwch.builtin_plugins.checks.imports import uncommitted
 
-    return check_uncommitted(ctx, sources, theirs)
-
-
-def _lacks_imports(ctx: CheckContext) -> bool:
-    return bool(_check_uncommitted(ctx).caveats)
+    return uncommitted.caveats(ctx, theirs)

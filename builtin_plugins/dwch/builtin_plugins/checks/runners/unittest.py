@@ -11,27 +11,21 @@ from dwch.builtin_plugins.checks.packages.python import NEEDS_PYTEST, PythonPack
 from dwch.builtin_plugins.checks.packages.python_managers import manager_of
 from dwch.builtin_plugins.checks.runners import python_events
 from dwch.builtin_plugins.checks.runners.python_related import related
-from dwch.hookspecs import Git, Harness, Launch, Processes, Suite, SuiteRun, Survey, TestRunner
+from dwch.hookspecs import Harness, Launch, Processes, Suite, SuiteRun, Survey, TestRunner
 
 _IMPORT = re.compile(r"^(?:from |import (?:[\w.]+, *)*)unittest\b(?!\.mock| import mock)", re.MULTILINE)
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
-    harness = survey.harness
     for package in beside_django(survey):
-        if is_configured(survey, package.folder) or package.for_django or not (tests := _own_tests(survey, package)):
+        if is_configured(survey, package.folder) or package.for_django or not (starts := _starts(survey, package)):
             continue
-        files = set(survey.files)
-        # unittest passes in silence over a folder that it cannot import, so each such folder needs its own start.
-        starts = sorted({import_root(files, package.folder, path) for path in tests})
-        if manager_of(harness, package.folder):  # its environment may have pytest
-            starts = starts if len(starts) == 1 and tests == package.tests else []
-        elif _has_pytest(harness):
-            continue
-        for start in starts:
-            command = ("python", "-m", "unittest", "discover", "-s", start)
+        # A manager's environment may have pytest, which runs all folders at once.
+        if len(starts) == 1 if manager_of(survey.harness, package.folder) else not _has_pytest(survey.harness):
             step = recipes.python_step(survey, package.folder)
-            yield Suite(recipes.with_variables(step, *command), package.folder, depends_on=package.depends_on)
+            for start in starts:
+                command = recipes.with_variables(step, "python", "-m", "unittest", "discover", "-s", start)
+                yield Suite(command, package.folder, depends_on=package.depends_on)
 
 
 def _has_pytest(harness: Harness) -> bool:
@@ -41,20 +35,16 @@ def _has_pytest(harness: Harness) -> bool:
     return not processes.venv or Path(pytest).is_relative_to(processes.venv)
 
 
-def _own_tests(survey: Survey, package: PythonPackage) -> list[str]:
-    """The test files that unittest can run. There are none if git tracks one that needs pytest.
-
-    A new file must not change the runner, as the prompt has named that.
-    """
-    harness, own, is_in_use = survey.harness, [], False
+def _starts(survey: Survey, package: PythonPackage) -> list[str]:
+    """The folders from which unittest would find and run every test file. It passes over the rest in silence."""
+    starts, files, is_in_use = set(), set(survey.files), False
     for path in package.tests:
-        text = survey.text(full := posixpath.join(package.folder, path))
-        if posixpath.basename(path).startswith("test") and not NEEDS_PYTEST.search(text):
-            own.append(path)
-            is_in_use |= bool(_IMPORT.search(text))
-        elif not harness.in_repository or full in harness.get(Git).tracked(harness.root):
+        text = survey.text(posixpath.join(package.folder, path))
+        if not posixpath.basename(path).startswith("test") or NEEDS_PYTEST.search(text):
             return []
-    return own if is_in_use else []
+        is_in_use |= bool(_IMPORT.search(text))
+        starts.add(import_root(files, package.folder, path))
+    return sorted(starts) if is_in_use else []
 
 
 def _recognises(_: Survey, suite: Suite) -> bool:

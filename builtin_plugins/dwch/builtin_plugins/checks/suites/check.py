@@ -12,13 +12,16 @@ from dwch.builtin_plugins.checks.blame.earlier import Earlier, UnknownError
 from dwch.builtin_plugins.checks.blame.edited_tests import EarlierTests
 from dwch.builtin_plugins.checks.blame.failures import Blame, Blamer
 from dwch.builtin_plugins.checks.blame.lost_cases import Cases, summed_up
+from dwch.builtin_plugins.checks.definitions.statements import text_of
 from dwch.builtin_plugins.checks.failure_lines import explain_tests, line_digest, mentions_failure
 from dwch.builtin_plugins.checks.jobs import TRIAL_LABEL
+from dwch.builtin_plugins.checks.packages.recipes import split_variables
+from dwch.builtin_plugins.checks.paths import is_test
 from dwch.builtin_plugins.checks.python.linting import lint
-from dwch.builtin_plugins.checks.suites import asking, gaps, memory
+from dwch.builtin_plugins.checks.suites import asking, detection, gaps, memory
 from dwch.builtin_plugins.checks.suites.asking import Way
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommand, ProjectCommands
-from dwch.builtin_plugins.checks.suites.running import Finished, Program, selecting
+from dwch.builtin_plugins.checks.suites.running import Finished, MissingToolError, Program, selecting
 from dwch.builtin_plugins.checks.suites.stages import Stages
 from dwch.hookspecs import CheckContext, CheckResult, Question, Selection, name_some, one_line
 
@@ -36,13 +39,31 @@ def check_command(project: ProjectCommands, command: ProjectCommand, ctx: CheckC
     has_past = ctx.change.files and ctx.change.label != TRIAL_LABEL and ctx.harness.in_repository
     with ExitStack() as cleanup:
         if has_past and command.entry.required:
-            result = _Judge(ctx, project, program, Earlier(ctx, program, cleanup)).result()
+            try:
+                result = _Judge(ctx, project, program, Earlier(ctx, program, cleanup)).result()
+            except MissingToolError:
+                if not (advice := _earlier_runner(project, command, ctx)):
+                    raise
+                return CheckResult(False, advice)
             result = replace(result, caveats=(*result.caveats, *_idle_tests(project, ctx)))
         else:
             result = _as_it_ran(program.run_all(ctx.harness))
     if result.ok and command.found_by and not project.may_test(command):  # a `test` script that only checks types
         return replace(result, caveats=(*result.caveats, _NO_TESTS))
     return result
+
+
+def _earlier_runner(project: ProjectCommands, command: ProjectCommand, ctx: CheckContext) -> str:
+    """What to tell a model that has written tests for another runner than the project's, although nobody asked."""
+    if not (runner := command.found_by):
+        return ""
+    before = detection.detect(detection.survey_before(project.survey, ctx.change))
+    suites = {suite: each for suite, each in before.items() if suite.cwd == command.suite.cwd}
+    listings = (text_of(file.after) for file in ctx.change.files if not is_test(file.path))
+    if not suites or runner in suites.values() or any(runner.name in text for text in (intent.words(ctx), *listings)):
+        return ""
+    usual = shlex.join(split_variables(next(iter(suites)).command)[1])
+    return f"The new tests need {runner.name}, which this project does not have. Write them for `{usual}`."
 
 
 def _idle_tests(project: ProjectCommands, ctx: CheckContext) -> list[str]:

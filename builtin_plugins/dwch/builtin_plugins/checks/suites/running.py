@@ -35,6 +35,10 @@ _INSTALL = f"install it in the project's environment, or change verify.commands 
 _LONGEST_LINE = 2**20
 
 
+class MissingToolError(DwchError):
+    """Python lacks the module that a command runs."""
+
+
 def selecting(harness: Harness, tests: Sequence[str]) -> Selection | None:
     """The selection of some ids, unless one of them names no test, as `(coverage)` does."""
     if not tests or any(test.startswith(("(", "-", "@")) for test in tests):
@@ -171,7 +175,7 @@ class Program:
         """Python may have started, but not the tool that it was to run."""
         missing = "-m" in launch.command and re.fullmatch(r"(.+): No module named ([\w.]+)\s*", ran.output[:1000])
         if missing and missing[2].partition(".")[0] not in self.own_modules:
-            raise DwchError(f"cannot start: {missing[1]} has no module {missing[2]}", hint=_INSTALL)
+            raise MissingToolError(f"cannot start: {missing[1]} has no module {missing[2]}", hint=_INSTALL)
 
     def _reports(self, run: SuiteRun) -> set[tuple[Path, int]]:
         pattern = self.command.entry.junit

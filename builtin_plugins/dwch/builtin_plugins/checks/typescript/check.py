@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -38,6 +38,8 @@ _COMPONENT = re.compile(r"""\.(?:svelte|astro|vue)["']""")  # tsc cannot read th
 _INSTALLED = re.compile(r"node_modules/(?!(?:.*/)?\.prisma/)")  # Prisma generates its client there
 _GENERATED = re.compile(r"generated|\.gen\.ts$|(?:auto-imports|components|typed-router)\.d\.ts$")
 _NOT_BUILT = "error TS6305:"  # "Output file … has not been built from source file …"
+# "Cannot find name", "Cannot find module", and the implicit `any` that follows from those.
+_NO_DECLARATION = frozenset({"2304", "2307", "2580", "2582", "2591", "2593", "7006", "7016", "7026"})
 _SHOWN = 20
 
 
@@ -79,17 +81,27 @@ def _judge(ctx: CheckContext, suite: Suite) -> CheckResult:
         return _partly(f"{suite.command[0]} did not finish on {config}")
     try:
         errors = _errors(run, suite)
-        old = Counter(_earlier_errors(ctx, suite, config) if errors else ())
+        old = _earlier_errors(ctx, suite, config) if errors else []
     except UnknownError as error:
         return _partly(f"{config} has errors, and could not be tried on the earlier content ({error})")
     if old and not any(error.is_about_types for error in old):
         return _partly(f"an old error has kept {suite.command[0]} from checking the types of {config}")
-    # Where a kind of error was there before, the project allows it, or lacks declarations that new code lacks too.
-    old_kinds = {error.code for error in old}
-    if new := [error for error in errors if error.code not in old_kinds]:
+    added = _added(errors, old, {file.path: file.moved_from for file in ctx.change.files if file.moved_from})
+    # The project allows such an error, or it lacks declarations that the new code lacks too.
+    codes, messages = {error.code for error in old} & _NO_DECLARATION, {error.message for error in old}
+    if new := [error for error in added if error.code not in codes and error.message not in messages]:
         return _blame(ctx, run, new, config)
-    added = sorted({error.path for error in Counter(errors) - old})
-    return _partly(f"there are more type errors of an old kind in {name_some(added)}") if added else CheckResult(True)
+    paths = sorted({error.path for error in added})
+    return _partly(f"there are more type errors of an old kind in {name_some(paths)}") if added else CheckResult(True)
+
+
+def _added(errors: Sequence[_Error], old: Sequence[_Error], origins: Mapping[str, str]) -> list[_Error]:
+    """A message quotes types, which a right change can alter. So a file must have more errors of some code."""
+    more = Counter((origins.get(error.path, error.path), error.code) for error in errors)
+    more.subtract((error.path, error.code) for error in old)
+    known = set(old)
+    grown = [error for error in errors if more[origins.get(error.path, error.path), error.code] > 0]
+    return [error for error in grown if error not in known] or grown
 
 
 def _partly(caveat: str) -> CheckResult:

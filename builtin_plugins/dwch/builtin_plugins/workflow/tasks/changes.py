@@ -199,7 +199,9 @@ class TaskChanges:
         """What the person had changed in those files before the task, unless they have taken it out again."""
         found = []
         for file in (file for file in self.change.files if file.path in paths):
-            edits, net = FileChange(file.path, self._committed(file.path), file.before), self._net.get(file.path)
+            committed, net = self._committed(file.path), self._net.get(file.path)
+            mode = file.before.mode if file.before else 0
+            edits = FileChange(file.path, committed and FileState(committed.content, mode), file.before)
             is_by_hand = bool(net and file.after and digest(file.after.content) != net.after)
             head, before, after = map(_lines, (edits.before, file.before, file.after))
             remain = (before - head) & (after - head) or (head - before) & (head - after)
