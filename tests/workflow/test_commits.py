@@ -322,3 +322,14 @@ def test_an_older_branch_names_the_one_with_the_task(dwch_project, command, work
     develop(project, "a").git("switch", "-q", "older")
     project.clipboard = file("a.py", "")
     project.run(command).expect(2, "git switch main")
+
+
+def test_status_says_that_the_last_work_was_rolled_back(dwch_project):
+    project = dwch_project({"a.py": "x = 1\n"})
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(file("a.py", "x = 2\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(0)
+    project.run("status").expect(0, "is finished")
+    project.run("rollback", "--yes").expect(0)
+    project.run("status").expect(0, "was rolled back")

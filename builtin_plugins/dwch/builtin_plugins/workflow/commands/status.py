@@ -56,7 +56,7 @@ def _phase(workspace: Workspace) -> Iterator[str]:
     goal = _quoted(phase.goal) if phase.goal else phase.name
     if not workspace.open:
         known = phase.kind != "unset" and phase.status in _ENDINGS
-        yield "No task is open." + (f" The last work, {goal}, {_ENDINGS[phase.status]}." if known else "")
+        yield "No task is open." + (f" The last work, {goal}, {_ending(workspace)}." if known else "")
         return
     yield f"{_ACTIVITIES.get(phase.kind, 'Working on')} {goal}."
     branch = f", on the branch {one_line(phase.branch)}" if phase.branch else ""
@@ -65,6 +65,16 @@ def _phase(workspace: Workspace) -> Iterator[str]:
     )
     if phase.conflicts:
         yield f"It resolves the conflicts in {name_some(phase.conflicts, 10)}."
+
+
+def _ending(workspace: Workspace) -> str:
+    from dwch.hookspecs.events import Committed, RolledBack
+
+    phase = workspace.state.phase
+    is_one_task = phase.kind == "ask" and phase.status == "closed"
+    events = workspace.harness.journal.read(Committed, RolledBack, since=phase.opened_at) if is_one_task else []
+    commits = sum(isinstance(event, Committed) for event in events)
+    return "was rolled back" if events and 2 * commits <= len(events) else _ENDINGS[phase.status]
 
 
 def _plan(workspace: Workspace, planned: list[Task]) -> Iterator[str]:
