@@ -33,6 +33,7 @@ def test_an_approval_lasts_until_the_tests_change_and_a_checkpoint_gives_that_fi
     warning = replied(project, {"a.txt": "2\n"}).run("verify").expect(0).stderr
     project.run("done", "--yes").expect(0)
     project.write({"b.txt": "mine\n"})
+    project.run("checkpoint", "restore", "before-checks", "dta.db").expect(2, "nor that checkpoint has dta.db")
     project.run("checkpoint", "restore", re.search(r"restore (\S+) PATH", warning)[1], "data.db", "--yes").expect(0)
     assert (project.read("data.db"), project.read("b.txt")) == ("rows", "mine\n")
     replied(project, {"a.txt": "3\n"}).run("verify").expect(0)
@@ -49,3 +50,14 @@ def test_a_file_of_the_checks_costs_no_question_until_the_person_fills_it(projec
     project.write({"data.db": "rows"})
     replied(project, {"a.txt": "4\n"}).run("verify").expect(0)
     project.run("done").expect(1, "git has no copy of data.db")
+
+
+@pytest.mark.parametrize(
+    ("path", "code"), [("rows.csv", 1), ("tracked.csv", 1), ("out.db/a.js", 0), ("scratch.py", 0), ("uv.lock", 0)]
+)
+def test_it_asks_about_any_content_that_git_lacks_unless_tools_write_it(dwch_project, path, code):
+    check = python("tests", f"open({path!r}, 'w').write('new')")
+    project = dwch_project(config(check) | {"a.txt": "1\n", ".gitignore": "*.db\n", "tracked.csv": "old\n"})
+    project.write({path: "mine\n"})
+    replied(project, {"a.txt": "2\n"}).run("verify").expect(0)
+    assert ("git has no copy" in project.run("done").expect(code).stderr) == bool(code)

@@ -1,5 +1,8 @@
 """`lost-imports` blames a task for taking away what a file still imports, and only if that is certain."""
 
+import os
+import sys
+
 import pytest
 
 from checks.helpers import replied
@@ -189,10 +192,12 @@ def test_a_pass_is_partial_if_the_commit_lacks_what_the_task_imports(dwch_projec
         ({"app.py": "import markdown\n\nprint(markdown)\n"}, True),
         ({"app.py": "import markdown\n\nprint(markdown)\n", "requirements.txt": "PyYAML\nmd-kit\n"}, False),
         ({"app.py": "import json\nimport util\nimport yaml\nimport click\n\nprint(json, util, yaml, click)\n"}, False),
+        ({"app.py": "import smmap\n\nprint(smmap)\n"}, False),  # GitPython needs gitdb, which needs it
         ({"app.py": "try:\n    import markdown as markdown\nexcept ImportError:\n    markdown = None\n"}, False),
     ],
 )
 def test_a_pass_is_partial_if_no_manifest_declares_a_new_import(dwch_project, files, is_named):
-    project = dwch_project({"util.py": "import click\n", "requirements.txt": "PyYAML\n"})
+    project = dwch_project({"util.py": "import click\n", "requirements.txt": "PyYAML\nGitPython\n"})
+    project.env["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), project.env["PATH"]])
     output = replied(project, files).run("verify").expect(0).stdout
     assert ("imports markdown, which no manifest declares" in output, "undeclared" in output) == (is_named, is_named)

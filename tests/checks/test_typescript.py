@@ -29,7 +29,7 @@ def make(dwch_project):
         usual = {"package.json": "{}", ".gitignore": "node_modules\ndist\n", "tsconfig.json": tsconfig(include=["src"])}
         project = dwch_project(usual | {"src/cart.ts": ONE, "src/user.ts": USER} | dict(files))
         (project.root / "node_modules").mkdir()
-        link_folder(project.root / "node_modules/typescript", Path(shutil.which("tsc")).resolve().parents[1])
+        link_folder(project.root / "node_modules/.bin", Path(shutil.which("tsc")).parent)
         return project
 
     return make
@@ -51,7 +51,7 @@ def test_an_old_error_that_has_moved_costs_nothing_and_one_more_of_its_kind_is_n
     moved = types(project, {"src/old.ts": f"\n\n{OLD}"})
     assert (moved.ok, moved.caveats) == (True, ())
     more = types(project, {"src/cart.ts": ONE + OLD})
-    assert (more.ok, more.caveats) == (True, ("there are more type errors of an old kind in src/cart.ts",))
+    assert (more.ok, more.caveats) == (True, ("there are other type errors of an old kind in src/cart.ts",))
     other = types(project, {"src/user.ts": f"{USER}export const on: boolean = sum;\n"})
     assert other.output == "src/user.ts(3,14): error TS2322: Type 'number' is not assignable to type 'boolean'."
 
@@ -105,3 +105,15 @@ def test_it_stands_down_for_prose_and_where_a_command_runs_the_compiler(make):
     project.write(config({"name": "types", "command": ["npm", "run", "types"]}))
     verdict = judge(project, {"src/cart.ts": TWO})
     assert (report(verdict, "typescript"), report(verdict, "types").ok) == (None, False)
+
+
+def test_a_message_quotes_no_value_of_a_withheld_file(make):
+    project = make({".gitignore": "node_modules\nlocal.ts\n"})
+    project.write({"src/local.ts": "export const c = { phrase: 'purple monkey', pin: 481516 } as const;\n"})
+    found = types(project, {"src/user.ts": "import { c } from './local';\nc.port;\n"})
+    assert "readonly phrase: '…'; readonly pin: …;" in found.output.replace('"', "'")
+
+
+def test_an_error_in_the_place_of_an_old_one_makes_the_pass_partial(make):
+    found = types(make({"src/old.ts": OLD}), {"src/old.ts": "export const on: boolean = 1;\n"})
+    assert found.caveats == ("there are other type errors of an old kind in src/old.ts",)

@@ -4,7 +4,7 @@ import pytest
 
 from checks.helpers import config, judge, module, python, replied, report, suite
 from dwch.builtin_plugins.checks.suites.added_tests import added_tests
-from dwch.hookspecs import FileChange, FileState
+from dwch.hookspecs import Change, FileChange, FileState, Origin
 
 OLD = module(old="assert m.X") + 'if __name__ == "__main__":\n    unittest.main()\n'
 
@@ -16,6 +16,7 @@ OLD = module(old="assert m.X") + 'if __name__ == "__main__":\n    unittest.main(
         ("test_a.py", "@pytest.mark.slow\nasync def test_a(): ...\n", ["test_a"]),
         ("test_a.py", "@pytest.fixture\ndef test_db(): ...\ndef test_app(): ...\nrun(test_app)\n", []),
         ("test_a.py", 'CODE = """\ndef test_a(): ...\n"""\n', []),
+        ("test_a.py", "class FakeDb:\n    def test_connection(self): ...\n", []),
         ("a.py", "def test_connection(): ...\n", []),
         ("a.test.ts", "it('adds', f);\ntest(`${a} b`, f);\nit('a' + b, f);\n// it('c', f)\n", ["adds"]),
         ("a_test.go", "func TestA(t *testing.T) {}\nfunc TestMain(m *testing.M) {}\n", ["TestA"]),
@@ -23,7 +24,8 @@ OLD = module(old="assert m.X") + 'if __name__ == "__main__":\n    unittest.main(
     ],
 )
 def test_names(path, text, names):
-    assert added_tests(FileChange(path, None, FileState(text.encode()))) == names
+    change = Change((FileChange(path, None, FileState(text.encode())),), Origin.REPLY)
+    assert [name for _, name in added_tests(change)] == names
 
 
 def test_a_test_that_the_runner_does_not_find_makes_the_pass_partial(dwch_project):
@@ -37,7 +39,7 @@ def test_a_test_that_the_runner_does_not_find_makes_the_pass_partial(dwch_projec
     [
         ("test_m.py", OLD + "    def test_new(self): ...\n", "test_new will never run, because it is indented under"),
         ("test_m.py", "def test_a():\n    def test_b(): ...\n", "it is indented into the function test_a"),
-        ("test_m.py", "def test_a():\n    @app.get('/')\n    def test_b(): ...\n", ""),
+        ("test_m.py", "def test_a():\n    @app.patch('/')\n    def test_b(): ...\n", ""),
         ("test_m.py", "if WINDOWS:\n    def test_a(): ...\n", ""),
         (
             "CartTest.java",

@@ -71,6 +71,9 @@ def test_done_asks_before_committing_earlier_hand_edits(dwch_project):
     project.apply(file("a.py", "x = 2\nmine = 1\n")).expect(0)
     project.run("verify").expect(0)
     project.run("done").expect(1, "earlier edits to a.py", "+mine = 1")
+    project.write({"a.py": "x = 2\nmine = 12\n"})
+    project.run("verify").expect(0)
+    project.run("done").expect(1, "earlier edits to a.py")
     project.run("done", "--yes").expect(0)
 
 

@@ -198,6 +198,10 @@ class CheckpointService(Checkpoints):
         found, starts = self.differences(point), tuple(f"{place}/" if place else "" for place in places or [""])
         files = [file for file in found.files if f"{file.path}/".startswith(starts)]
         left_out = [refusal for refusal in found.out_of_reach if f"{refusal.path}/".startswith(starts)]
+        differing = [*(file.path for file in files), *(refusal.path for refusal in left_out)]
+        for place in (place for place in places if not (self._harness.root / place).exists()):
+            if not any(f"{path}/".startswith(f"{place}/") for path in differing):
+                raise DwchError(f"neither the project nor that checkpoint has {place}")
         return put_back(self._harness, point, Differences(files, left_out), ask=True).outcome()
 
     def differences(self, point: Checkpoint, *, position: bool = False) -> Differences:

@@ -1,17 +1,21 @@
-"""Data that the checks have destroyed. Git shows nothing of it, and `undo` reaches it only until the commit."""
+"""Data that the checks have destroyed. Git has no copy of it, and `undo` reaches it only until the commit."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, filterfalse, islice
 
-from dwch._support.ignored_files import files_under, is_built_file, is_built_folder
+from dwch._support.git_paths import folders_above
+from dwch._support.ignored_files import LOCK_FILES, files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.checks.blame.intent import task_events
 from dwch.builtin_plugins.checks.events import CreatedByChecks
+from dwch.builtin_plugins.checks.packages.languages import language_of
 from dwch.builtin_plugins.checks.paths import is_test
 from dwch.hookspecs import CheckContext, CheckReport, DwchError, Git, Harness, Question, digest, name_some, one_line
 from dwch.hookspecs.events import ChangedByChecks, ChangedFile, Committed, Verified
 
 _NAME = "your-data"
+_OUTPUT = re.compile(r"\.(?:[cm]?js|css|map|d\.[cm]?ts|log)$|(?:^|/)\.?te?mp/")
 _MOST_RECORDED, _LARGEST = 200, 2**22
 
 
@@ -27,34 +31,48 @@ def note_created(harness: Harness, untracked: Iterable[str], ignored_before: fro
         harness.journal.record(CreatedByChecks(files))
 
 
-def losses(harness: Harness, files: Iterable[ChangedFile]) -> list[ChangedFile]:
-    """The deleted files, and the overwritten ones that git does not list. What the checks had written is no loss."""
-    changed = [file for file in files if file.after != file.before]
-    dirty = harness.get(Git).dirty() if any(file.after for file in changed) else {}
-    if not (unseen := [file for file in changed if not file.after or file.path not in dirty]):
+def without_products(harness: Harness, files: Iterable[ChangedFile]) -> list[ChangedFile]:
+    """What the checks had written themselves is no loss."""
+    if not (changed := [file for file in files if file.after != file.before]):
         return []
     products = {(file.path, file.after) for event in harness.journal.read(ChangedByChecks) for file in event.files}
     products.update(each for event in harness.journal.read(CreatedByChecks) for each in event.files.items())
-    return [file for file in unseen if (file.path, file.before) not in products]
+    return [file for file in changed if (file.path, file.before) not in products]
 
 
 def report(ctx: CheckContext) -> list[CheckReport]:
     """A pass with a question about each loss of the task's checks, if there is any."""
     harness, own = ctx.harness, {file.path for file in ctx.change.files}
     files = (file for event in task_events(ctx, ChangedByChecks) for file in event.files if file.path not in own)
-    first = {file.path: file for file in reversed(losses(harness, files))}
-    if not first:
+    if not (first := {file.path: file for file in reversed(without_products(harness, files))}):
         return []
-    # An approval was for the tests of that time.
-    known = {*harness.get(Git).tracked(harness.root), *(() if any(map(is_test, own)) else _approved(harness))}
-    if not (lost := [path for path in sorted(first.keys() - known) if _present(harness, path) != first[path].before]):
+    approved = () if any(map(is_test, own)) else _approved(harness)  # an approval was for the tests of that time
+    ignored = harness.get(Git).inventory().ignored
+    candidates = (path for path in sorted(first.keys() - approved) if not _tools_rewrite(first[path], ignored))
+    if not (lost := list(islice((path for path in candidates if _is_lost(harness, first[path])), _MOST_RECORDED))):
         return []
     reason = one_line(
         f"git has no copy of {name_some(lost, 10)}, which the checks or a running program deleted or overwrote; "
         "`dwch undo --all PATH` puts that back"
     )
-    questions = tuple(Question(reason, path=path) for path in lost[:_MOST_RECORDED])
+    questions = tuple(Question(reason, path=path) for path in lost)
     return [CheckReport(name=_NAME, ok=True, output=reason, questions=questions)]
+
+
+def _tools_rewrite(file: ChangedFile, ignored: frozenset[str]) -> bool:
+    """Formatters and compilers write code, and a build also removes its earlier output."""
+    path, folders = file.path, list(folders_above(file.path))
+    if is_built_file(path) or (file.after and language_of(path)):
+        return True
+    if not ignored.isdisjoint([path, *folders]):
+        return bool(_OUTPUT.search(path))
+    return path.endswith(LOCK_FILES) or any(map(is_built_folder, folders))
+
+
+def _is_lost(harness: Harness, file: ChangedFile) -> bool:
+    git = harness.get(Git)
+    committed = git.content(file.path) if git.head() else None
+    return file.before not in (_present(harness, file.path), None if committed is None else digest(committed))
 
 
 def _approved(harness: Harness) -> Iterator[str]:

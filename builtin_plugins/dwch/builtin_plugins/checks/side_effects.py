@@ -10,7 +10,7 @@ from pathlib import Path
 
 from dwch._support.clock import timestamp
 from dwch._support.listings import Listings, shared_listings
-from dwch.builtin_plugins.checks.damage import losses, note_created
+from dwch.builtin_plugins.checks.damage import note_created, without_products
 from dwch.hookspecs import (
     OWN_FOLDER,
     Checkpoints,
@@ -156,7 +156,9 @@ def _is_loss(file: FileChange) -> bool:
 
 def _record(harness: Harness, checkpoint: str, lost: list[FileChange]) -> None:
     files = tuple(ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in lost)
-    news = losses(harness, files)
+    dirty = harness.get(Git).dirty() if any(file.after for file in files) else {}
+    # The verifier names the overwritten files that git shows.
+    news = without_products(harness, (file for file in files if not file.after or file.path not in dirty))
     harness.journal.record(ChangedByChecks(id=os.urandom(6).hex(), checkpoint=checkpoint, files=files))
     way_back = f"`dwch checkpoint restore {checkpoint} PATH` puts that back, as does `dwch undo` before the commit"
     for deed, is_left in (("deleted", False), ("overwrote", True)):

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
-from itertools import dropwhile
+from itertools import takewhile
 
-from dwch.hookspecs import CheckContext, DwchError, FileChange, FileState, Git, PhaseKind, Workflow, name_some, one_line
+from dwch.hookspecs import CheckContext, Checkpoints, DwchError, FileChange, PhaseKind, Workflow, name_some, one_line
 from dwch.hookspecs.events import Committed, Verified
 
 _LEFT_TO_LATER = "a later task must mend"
@@ -31,15 +31,15 @@ def with_earlier_tasks(ctx: CheckContext) -> CheckContext:
         each.task: any(_LEFT_TO_LATER in caveat for caveat in each.caveats)
         for each in ctx.harness.journal.read(Verified, since=phase.opened_at)
     }
-    made = (each for each in ctx.harness.journal.read(Committed, since=phase.opened_at) if each.hash)
-    if not (commits := list(dropwhile(lambda each: not leaving.get(each.task), made))):
+    made = reversed(ctx.harness.journal.read(Committed, since=phase.opened_at))
+    # Each task passes the debt on, until one mends the file or the person accepts its failure.
+    if not (commits := list(takewhile(lambda each: leaving.get(each.task), made))):
         return ctx
-    files, git = {file.path: file for file in ctx.change.files}, ctx.harness.get(Git)
-    for path in dict.fromkeys(path for commit in commits for path in commit.files):
-        if (ctx.root / path).is_dir():  # a submodule
-            continue
-        old = git.content(path, f"{commits[0].hash}^")
-        files[path] = FileChange(path, None if old is None else FileState(old), ctx.harness.read(path))
+    files, checkpoints = {file.path: file for file in ctx.change.files}, ctx.harness.find(Checkpoints)
+    for path, file in (item for commit in commits for item in commit.files.items()):
+        with suppress(DwchError, KeyError):  # its checkpoint is gone
+            old = checkpoints.read(file.checkpoint, [path])[path] if file.before and checkpoints else None
+            files[path] = FileChange(path, old, ctx.harness.read(path))
     return replace(ctx, change=replace(ctx.change, files=tuple(files.values())))
 
 

@@ -8,7 +8,9 @@ WITH_A_VALUE = re.compile(r"-[ckmopW]|--(?:ds|dc|ignore|ignore-glob|deselect|imp
 _ALONE = re.compile(r"--(?:strict-markers|strict-config|reuse-db|no-?migrations)")
 # To leave these out changes no test's result.
 _HARMLESS = re.compile(
-    r"-[qvxsl]+|-[rn]\w*|--(?:verbose|quiet|lf|(?:cov|junit|html|tb|color|durations|maxfail)[\w-]*(?:=.*)?)"
+    r"-[qvxsl]+|-[rn]\w*|--(?:verbose|quiet|lf|ff|exitfirst|showlocals|full-trace|cache-clear|pdb|strict)"
+    r"|--(?:no-(?:header|summary|cov)|disable-(?:pytest-)?warnings)"
+    r"|--(?:cov|junit|html|tb|color|durations|maxfail|log-|capture|show-|dist|numprocesses|timeout)[\w-]*(?:=.*)?"
 )
 DOCTESTS = "--doctest-modules"
 

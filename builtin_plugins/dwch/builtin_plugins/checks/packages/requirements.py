@@ -33,6 +33,17 @@ _OTHER_NAMES = {
     "mysqldb": "mysqlclient",
 }
 _LIST_INSTALLED = "import importlib.metadata as m; print(*(each.metadata['Name'] for each in m.distributions()))"
+_IS_BROUGHT = """
+import importlib.metadata as m, re, sys
+module, *names = sys.argv[1:]
+for name in names:
+    for each in m.distributions(name=name):
+        if any(file.parts[0].partition('.')[0] == module for file in each.files or ()):
+            sys.exit(0)
+        needs = (re.match(r'[\\w.-]+', line)[0] for line in each.requires or () if 'extra ==' not in line)
+        names += [need for need in needs if need not in names]
+sys.exit(1)
+"""
 _SECONDS = 60
 
 
@@ -68,14 +79,18 @@ def import_of(module: str) -> str:
 
 
 def lacks(survey: Survey, folder: str, module: str, changed: Collection[str]) -> bool:
-    """Whether the manifests above a folder list libraries, and surely none that has this module."""
+    """Whether the manifests above a folder list libraries, and none of those has this module or needs one that has."""
     texts = {path: survey.text(path) for path in survey.files if _is_manifest(path, folder)}
     names = [name for path, text in texts.items() for name in _declared(path, text)]
-    # The name of a distribution need not tell its modules, and a lock file also has what the libraries need.
     locks = (survey.text(posixpath.join(above, name)) for above in upwards(folder) for name in LOCKS)
     is_mentioned = any(normal(module) in normal(text) for text in (*texts.values(), *locks))
-    is_provided = is_mentioned or any(_provides(name, module) for name in names)
-    return bool(names) and not is_provided and texts.keys().isdisjoint(changed)
+    # The name of a new distribution need not tell its modules, and it may not be installed yet.
+    if not names or is_mentioned or any(_provides(name, module) for name in names) or texts.keys() & changed:
+        return False
+    with suppress(DwchError):
+        command = ("python", "-I", "-c", _IS_BROUGHT, module, *names)
+        return survey.harness.get(Processes).run(command, cwd=folder, timeout=_SECONDS, label="python").code != 0
+    return True
 
 
 def _is_manifest(path: str, folder: str) -> bool:

@@ -22,10 +22,13 @@ def dwch_verify_checks() -> list[Check]:
 def _for_caveats(name: str, find: Callable[[CheckContext], tuple[str, ...]]) -> Check:
     """It never fails, and shows only if it has something to say. It comes last, as it may wait for git."""
 
-    def run(ctx: CheckContext) -> CheckResult:
-        return CheckResult(True, caveats=find(ctx))
+    found: list[tuple[str, ...]] = []
 
-    return Check(name, run, order=900, read_only=True, when=lambda ctx: bool(ctx.task and find(ctx)))
+    def applies(ctx: CheckContext) -> bool:
+        found[:] = [find(ctx) if ctx.task else ()]
+        return bool(found[0])
+
+    return Check(name, lambda _: CheckResult(True, caveats=found[0]), order=900, read_only=True, when=applies)
 
 
 def _may_break_imports(ctx: CheckContext) -> bool:

@@ -16,7 +16,8 @@ from dwch.hookspecs import CONFIG_FILE, Cache, DwchError, Launch, Ran, Suite, Su
 _SETS_UP = re.compile(r"--(?:settings|configuration|pythonpath|exclude-tag|testrunner)[= ]\S+|--keepdb\b")
 # Without `--noinput`, Django asks before it deletes a test database that exists, and finds nothing to read.
 _ASKS_TO_DELETE = re.compile(r"Type 'yes' (?:if you would like to try deleting|to delete)(?s:.*)\bEOFError\b")
-_DATABASE_STEP = re.compile(r"(Creating|Destroying|Preserving) test database for alias")
+# Django says "Creating" before it connects, so only a later step shows that it has made the database.
+_DATABASE_STEP = re.compile(r"(Destroying|Preserving) test database for|System check identified|commands.migrate\.py")
 # By folder, whether dwch's own run has left a test database, as a crash or a faulty migration does.
 _LEFT_BEHIND = "django-left-behind-1"
 
@@ -84,7 +85,9 @@ def _parse(run: SuiteRun, ran: Ran) -> SuiteResult | None:
             "if you do not need it, delete it yourself",
         )
     if (cache := run.harness.find(Cache)) and (steps := _DATABASE_STEP.findall(ran.output)):
-        is_left = steps[-1] == "Creating"
+        is_left = (
+            not any(steps) and "Creating test database" in ran.output and "in get_new_connection" not in ran.output
+        )
         if is_left or not run.harness.in_worktree:  # a copy of the project may have a database of its own
             cache.put(_LEFT_BEHIND, {run.suite.cwd: b"yes" if is_left else b""})
     return python_events.parse(run, ran)

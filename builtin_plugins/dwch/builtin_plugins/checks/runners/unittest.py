@@ -14,6 +14,7 @@ from dwch.builtin_plugins.checks.runners.python_related import related
 from dwch.hookspecs import Harness, Launch, Processes, Suite, SuiteRun, Survey, TestRunner
 
 _IMPORT = re.compile(r"^(?:from |import (?:[\w.]+, *)*)unittest\b(?!\.mock| import mock)", re.MULTILINE)
+_SUBCLASS = re.compile(r"^class \w+\(\w", re.MULTILINE)
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
@@ -42,7 +43,9 @@ def _starts(survey: Survey, package: PythonPackage) -> list[str]:
         text = survey.text(posixpath.join(package.folder, path))
         if not posixpath.basename(path).startswith("test") or NEEDS_PYTEST.search(text):
             return []
-        is_in_use |= bool(_IMPORT.search(text))
+        if not (imports_it := bool(_IMPORT.search(text))) and not _SUBCLASS.search(text):
+            return []
+        is_in_use |= imports_it
         starts.add(import_root(files, package.folder, path))
     return sorted(starts) if is_in_use else []
 

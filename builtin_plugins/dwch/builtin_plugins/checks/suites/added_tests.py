@@ -8,8 +8,9 @@ from contextlib import suppress
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.definitions.statements import text_of
+from dwch.builtin_plugins.checks.packages.languages import language_of
 from dwch.builtin_plugins.checks.paths import is_test
-from dwch.hookspecs import CheckContext, CheckResult, FileChange
+from dwch.hookspecs import Change, CheckContext, CheckResult
 
 # A title with an escape or a variable is spelt otherwise in a report.
 _TESTS = {
@@ -17,33 +18,43 @@ _TESTS = {
     r"_test\.go$": lazy_regex(r"(?m)^func (?P<name>Test\w*)\(\w+ \*testing\.T\)"),
     r"\.rs$": lazy_regex(r"(?m)^[ \t]*+#\[test\]\s++fn (?P<name>\w+)"),
 }
-_KEEPS_A_TEST = lazy_regex(r"mark\.|patch|skip|parametri")  # other decorators make a fixture, a route or the like
-_BARE_METHOD = lazy_regex(r"(?:[{};]|\*/)\s++(?:public )?void (test\w+)\(\)")
+# Other decorators make a fixture, a route or the like.
+_KEEPS_A_TEST = lazy_regex(r"(?:\w+\.)*(?:mark\.|skip|parametri)|(?:unittest\.)?(?:mock\.)?patch\b")
+_STAND_IN = lazy_regex(r"_|Fake|Mock|Stub|Dummy")
+_BARE_METHOD = lazy_regex(r"[{};]\s*?(\n[ \t]*+)(?:public )?void (test\w+)\(\)")
 _MARKS_ALL_METHODS = lazy_regex(r"\bextends\b|(?m:^@Test\b)")  # as JUnit 3 and TestNG can
 
 
-def added_tests(file: FileChange) -> list[str]:
-    text, names = _text_of_tests(file), list[str]()
-    if file.path.endswith(".py"):
-        names += (name for name, _ in _in_python(text))
-    for ending, pattern in _TESTS.items():
-        if re.search(ending, file.path):
-            names += (match["name"].strip() for match in pattern.finditer(text))
-    earlier = text_of(file.before) if names else ""
-    return [name for name in dict.fromkeys(names) if name not in earlier]
+def added_tests(change: Change) -> Iterator[tuple[str, str]]:
+    """The file and the name of each. A file that has no more tests than before has only renamed some."""
+    for path, text, earlier in _files_of_tests(change):
+        if len(names := _names(path, text)) > len(_names(path, earlier)):
+            yield from ((path, name) for name in dict.fromkeys(names) if name not in earlier)
 
 
 def check_places(ctx: CheckContext) -> CheckResult:
     faults = []
-    for file in (file for file in ctx.change.files if ctx.task and file.path.endswith((".py", ".java"))):
-        text, earlier = _text_of_tests(file), text_of(file.before)
-        for name, fault in _in_python(text) if file.path.endswith(".py") else _in_java(text):
-            faults += [f"{file.path}: {name} will never run, because {fault}"] if fault and name not in earlier else []
+    for path, text, earlier in _files_of_tests(ctx.change) if ctx.task else ():
+        found = _in_python(text) if path.endswith(".py") else _in_java(text) if path.endswith(".java") else ()
+        faults += [
+            f"{path}: {name} will never run, because {why}" for name, why in found if why and name not in earlier
+        ]
     return CheckResult(not faults, "\n".join(faults))
 
 
-def _text_of_tests(file: FileChange) -> str:
-    return text_of(file.after) if is_test(file.path) or file.path.endswith(".rs") else ""
+def _files_of_tests(change: Change) -> Iterator[tuple[str, str, str]]:
+    """Each with its text, and its text before the task."""
+    before = {file.path: file.before for file in change.files}
+    for file in change.files:
+        if file.after and language_of(file.path) and (is_test(file.path) or file.path.endswith(".rs")):
+            yield file.path, text_of(file.after), text_of(before.get(file.moved_from or file.path))
+
+
+def _names(path: str, text: str) -> list[str]:
+    if path.endswith(".py"):
+        return [name for name, _ in _in_python(text)]
+    patterns = (pattern for ending, pattern in _TESTS.items() if re.search(ending, path))
+    return [match["name"].strip() for pattern in patterns for match in pattern.finditer(text)]
 
 
 def _in_python(text: str) -> Iterator[tuple[str, str]]:
@@ -53,8 +64,9 @@ def _in_python(text: str) -> Iterator[tuple[str, str]]:
         used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
         for outer, node in ((each, child) for each in nodes for child in ast.iter_child_nodes(each)):
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and re.match("test[_A-Z]", node.name):
-                is_plain = all(_KEEPS_A_TEST.search(ast.unparse(each)) for each in node.decorator_list)
-                yield from [(node.name, _fault_of_place(outer))] if is_plain and node.name not in used else []
+                is_plain = all(_KEEPS_A_TEST.match(ast.unparse(each)) for each in node.decorator_list)
+                is_helper = node.name in used or (isinstance(outer, ast.ClassDef) and _STAND_IN.match(outer.name))
+                yield from [(node.name, _fault_of_place(outer))] if is_plain and not is_helper else []
 
 
 def _fault_of_place(outer: ast.AST) -> str:
@@ -65,5 +77,7 @@ def _fault_of_place(outer: ast.AST) -> str:
 
 
 def _in_java(text: str) -> Iterator[tuple[str, str]]:
-    if "@Test" in text and not _MARKS_ALL_METHODS.search(text):
-        yield from ((name, "it lacks @Test") for name in _BARE_METHOD.findall(text) if text.count(f"{name}(") == 1)
+    """A method that is indented further than the tests belongs to another class."""
+    for indent, name in () if _MARKS_ALL_METHODS.search(text) else _BARE_METHOD.findall(text):
+        if f"{indent}@Test" in text and text.count(f"{name}(") == 1:
+            yield name, "it lacks @Test"

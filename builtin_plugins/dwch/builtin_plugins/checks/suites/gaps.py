@@ -53,8 +53,8 @@ def idle_tests(ctx: CheckContext, survey: Survey, runs: Sequence[Finished], fold
     if all(run.counted or run.has_no_new_test for run in runs):
         reported = "\n".join(test for run in runs for test in names(run.tests))
         survey = replace(survey, everywhere=True)
-        files = [file for file in ctx.change.files if file.path not in idle and is_ours(survey, file.path)]
-        idle += [f"{file.path}::{name}" for file in files for name in added_tests(file) if name not in reported]
+        added = [(path, name) for path, name in added_tests(ctx.change) if path not in idle and is_ours(survey, path)]
+        idle += [f"{path}::{name}" for path, name in added if name not in reported]
     return _caveat("dwch did not see these tests run", idle)
 
 

@@ -17,15 +17,14 @@ from dwch.hookspecs import Change, Suite, Survey
 
 _CONFIG = "tsconfig.json"
 _TYPED = re.compile(r"\.(?:[cm]?[jt]sx?|vue)$|(?:^|/)tsconfig[\w.-]*\.json$")
-# By package. Only vue-tsc can read a `.vue` file, so it comes first.
-_COMPILERS = {"vue-tsc": "vue-tsc", "typescript": "tsc"}
+_COMPILERS = ("vue-tsc", "tsc")  # only the first can read a `.vue` file
 
 
 def compiler(survey: Survey, folder: str) -> str:
     """Empty if none is installed for that folder."""
     for above in upwards(folder):
-        for package, program in _COMPILERS.items():
-            if (survey.harness.project / above / "node_modules" / package).is_dir():
+        for program in _COMPILERS:
+            if (survey.harness.project / above / "node_modules/.bin" / program).exists():
                 return program
     return ""
 
@@ -74,4 +73,4 @@ def _runs_anyway(project: ProjectCommands, folder: str, change: Change) -> bool:
     due = (each for each in commands if each.entry.required and project.touched(each, change))
     reach = Reach({place / "package.json": manifest}.get, [place])
     reach.follow((shlex.join(each.suite.command), place) for each in due)
-    return not reach.tools.isdisjoint([*_COMPILERS.values(), "tsgo"])
+    return not reach.tools.isdisjoint([*_COMPILERS, "tsgo"])

@@ -43,6 +43,9 @@ from dwch.hookspecs.events import (
 
 E = TypeVar("E", bound=Event)
 
+_MOST_PAIRS = 10_000
+_SAME_LINE = 85  # per cent of the shorter line
+
 
 def note_beginning(workspace: Workspace) -> None:
     """Note the person's uncommitted files, so that they can later be told from the next task's."""
@@ -204,7 +207,7 @@ class TaskChanges:
             edits = FileChange(file.path, committed and FileState(committed.content, mode), file.before)
             is_by_hand = bool(net and file.after and digest(file.after.content) != net.after)
             head, before, after = map(_lines, (edits.before, file.before, file.after))
-            remain = (before - head) & (after - head) or (head - before) & (head - after)
+            remain = _are_alike(before - head, after - head) or (head - before) & (head - after)
             found += [edits] if remain or before == head or not is_by_hand else []
         return tuple(found)
 
@@ -310,6 +313,14 @@ class TaskChanges:
 
 def _lines(state: FileState | None) -> Counter[bytes]:
     return Counter(state.content.splitlines() if state else ())
+
+
+def _are_alike(earlier: Collection[bytes], present: Collection[bytes]) -> bool:
+    """Whether one of those lines is still there, even if it has been edited again."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    pairs = ((old, new) for old in earlier for new in present if min(len(old), len(new)) > 3 or old == new)
+    return len(earlier) * len(present) > _MOST_PAIRS or any(partial_ratio(*pair) >= _SAME_LINE for pair in pairs)
 
 
 def _differs(file: FileChange) -> bool:
