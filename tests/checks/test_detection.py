@@ -7,6 +7,7 @@ import pytest
 from checks.helpers import PYTEST, config, judge, module, replied, report
 from dwch.builtin_plugins.checks.suites.commands import ProjectCommands
 from dwch.hookspecs import Change, FileChange, Origin, Verifier
+from systems import windows_lacks
 
 PACKAGE = {"package.json": '{"scripts": {"test": "jest"}}'}
 CASE = module(a="pass")
@@ -39,7 +40,7 @@ def make(dwch_project):
         ({"Cargo.toml": "", "go.mod": ""}, ["cargo test", "go test ./..."]),
         (PACKAGE | {"pytest.toml": "", "bun.lock": ""}, ["python -m pytest -q", "bun run test"]),
         ({"package.json": '{"packageManager": "yarn@4.1.0", "scripts": {"test": "mocha"}}'}, ["yarn test"]),
-        ({"pom.xml": "", "a/pom.xml": "", "mvnw": ""}, ["./mvnw --batch-mode test"]),
+        ({"pom.xml": "", "a/pom.xml": ""}, ["mvn --batch-mode test"]),
         ({"settings.gradle.kts": "", "app/build.gradle.kts": ""}, ["gradle test"]),
         ({"A.sln": "", "tests/A.Tests.csproj": ""}, ["dotnet test ./A.sln"]),
         ({"A/A.csproj": "", "B/B.csproj": "Microsoft.NET.Test.Sdk"}, ["dotnet test ./B/B.csproj"]),
@@ -257,3 +258,12 @@ def test_colours_stay_out_of_an_excerpt(make):
     excerpt = report(judge(project, {"test_a.py": "def test_a():\n    assert [1] == [2]\n"}), "tests").excerpt
     assert "assert [1] == [2]" in excerpt
     assert "#x1B" not in excerpt
+
+
+@windows_lacks("a permission to execute")
+@pytest.mark.parametrize(("mode", "program"), [(0o755, "./mvnw"), (0o644, "mvn")])
+def test_a_wrapper_is_used_if_it_can_start(make, mode, program):
+    project = make({"pom.xml": "", "mvnw": ""})
+    (project.root / "mvnw").chmod(mode)
+    project.run("ask", "Add a").expect(0)
+    assert f"- {program} --batch-mode test" in project.clipboard

@@ -440,3 +440,25 @@ def test_the_same_words_pass_if_they_stand_for_nothing(resolve, path, old, new):
 )
 def test_plain_text_with_words_of_its_own_is_at_most_a_question(resolve, old, new):
     assert list(map(type, placeholders(resolve(file("a.md", GUIDE(new)), {"a.md": GUIDE(old)})))) == [Question]
+
+
+QUERY = 'SQL = "SELECT name, phone FROM orders WHERE paid GROUP BY name, phone"\n'
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_doubted"),
+    [
+        (QUERY, 'SQL = "SELECT name, phone FROM orders ..."\n', True),
+        (
+            'S = "你是一个数据分析师。请先读表，再回答问题，并给出依据。"\n',
+            'S = "你是一个数据分析师。……（保持不变）"\n',
+            True,
+        ),
+        (QUERY, 'SQL = "SELECT name, phone FROM orders"\n', False),
+        ('label = "Loading the orders"\n', 'label = "Loading the orders..."\n', False),
+        ("const all = merge(first, second, third, fourth);\n", "const all = merge(...parts);\n", False),
+    ],
+)
+def test_an_ellipsis_that_ends_a_long_line_early_is_a_question(resolve, old, new, is_doubted):
+    verdicts = placeholders(resolve(file("a.js", f"n = 2\n{new}"), {"a.js": f"n = 1\n{old}"}))
+    assert list(map(type, verdicts)) == [Question] * is_doubted

@@ -96,12 +96,14 @@ def test_a_stale_reply_stays_stale_after_its_paste_back(asked):
     project.apply(file("a.py", X2 + "mine\n")).expect(0)
 
 
-def test_a_reply_with_no_ticket_drops_the_persons_new_lines_only_with_their_yes(asked):
+@pytest.mark.parametrize("has_ticket", [False, True])
+def test_a_stale_file_drops_the_persons_new_lines_only_with_their_yes(asked, has_ticket):
     project = asked(A)
     project.write({"a.py": X1 + "mine\n"})
     project.apply(file("a.py", X2)).expect(1, "has changed since")
+    ticket = project.clipboard.rstrip().rpartition(" ")[2] + "\n" if has_ticket else ""
     project.apply(file("a.py", X2 + "mine\n"), "--dry-run").expect(0)
-    regenerated = file("a.py", X2 + "other\n")
+    regenerated = ticket + file("a.py", X2 + "other\n")
     project.apply(regenerated, answers=["n"]).expect(1, "would lose uncommitted lines")
     assert project.read("a.py") == X1 + "mine\n"
     project.apply(regenerated, answers=["y"]).expect(0)

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from support import block, check_command, develop, file
+from support import block, check_command, develop, edit, file
 from workflow.helpers import CONFIG, committed, hook, status, subjects
 
 
@@ -77,7 +77,7 @@ def test_done_asks_before_committing_earlier_hand_edits(dwch_project):
     project.run("done", "--yes").expect(0)
 
 
-@pytest.mark.parametrize("way", ["by hand", "pause"])
+@pytest.mark.parametrize("way", ["by hand", "pause", "answer"])
 def test_earlier_hand_edits_can_stay_out_of_the_commit(dwch_project, way):
     middle = "\n" * 5
     project = dwch_project({"a.py": f"x = 1\n{middle}"})
@@ -88,10 +88,16 @@ def test_earlier_hand_edits_can_stay_out_of_the_commit(dwch_project, way):
         project.run("pause").expect(0)
         project.git("stash", "--", "a.py")
         project.run("resume").expect(0)
-    else:
+    elif way == "by hand":
         project.write({"a.py": f"x = 2\n{middle}"})
     project.run("verify").expect(0)
-    project.run("done").expect(0)
+    project.run("done", answers=["y"] * (way == "answer")).expect(0)
+    if way == "answer":
+        assert (project.read("a.py"), project.git("status", "-s", "a.py")) == (
+            f"x = 2\n{middle}mine = 1\n",
+            " M a.py\n",
+        )
+        assert "uncommitted edits to a.py, which this commit lacks" in project.git("log", "-1")
     assert project.git("show", "HEAD:a.py") == f"x = 2\n{middle}"
 
 
@@ -336,3 +342,23 @@ def test_status_says_that_the_last_work_was_rolled_back(dwch_project):
     project.run("status").expect(0, "is finished")
     project.run("rollback", "--yes").expect(0)
     project.run("status").expect(0, "was rolled back")
+
+
+def test_the_question_about_earlier_edits_names_a_secret(dwch_project):
+    project = dwch_project({"a.py": "x = 1\n"})
+    project.write({"a.py": "x = 1\npassword = 'Zq40-kkd81x'\n"})
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(edit("a.py", "x = 1\n", "x = 2\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(1, "a secret among those edits")
+
+
+def test_rollback_names_what_an_amendment_has_added(dwch_project):
+    project = dwch_project({"a.py": "x = 1\n", "notes.md": "a\n"})
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(file("a.py", "x = 2\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done").expect(0)
+    project.write({"notes.md": "mine\n"})
+    project.git("commit", "-a", "--amend", "--no-edit")
+    project.run("rollback", answers=["n"]).expect(1, "also reverts the changes to notes.md")

@@ -1,5 +1,6 @@
 """What Maven and Gradle share: wrapper scripts, the names of tests, and reports in build folders."""
 
+import os
 import posixpath
 import re
 from collections.abc import Iterable
@@ -16,8 +17,9 @@ _CLOCK_SLACK = 0.05  # a file's time comes from a coarser clock
 
 
 def launcher(survey: Survey, folder: str, program: str) -> str:
-    """The project's wrapper fixes the tool's version."""
-    return f"./{program}w" if posixpath.join(folder, f"{program}w") in survey.files else program
+    """The project's wrapper fixes the tool's version. One that was committed on Windows may not be executable."""
+    wrapper = posixpath.join(folder, f"{program}w")
+    return f"./{program}w" if wrapper in survey.files and os.access(survey.harness.root / wrapper, os.X_OK) else program
 
 
 def starts(program: str, _: Survey, suite: Suite) -> bool:

@@ -31,6 +31,7 @@ const SENTENCES = [
   [/^Another dwch is at work/, () => "另一个 dwch 正在处理这个项目。"],
   [/^Another command has begun/, () => "另一条命令已开始工作，它的提示词会显示在这里。"],
   [/^Commit all the same\?/, () => "仍然提交吗？"],
+  [/^Commit only the task's part/, () => "只提交任务的改动，保留你未提交的修改吗？"],
   [/^Commit those edits with the task\?/, () => "把这些修改和任务一起提交吗？"],
   [/^Commit them as they are now\?/, () => "按这些文件现在的内容提交吗？"],
   [/^Stage those edits with the task\?/, () => "把这些修改和任务一起暂存吗？"],

@@ -10,6 +10,7 @@ from dwch.builtin_plugins.replies.editing.text_file import text_file
 from dwch.builtin_plugins.replies.guards.placeholders.layout import Placement
 from dwch.builtin_plugins.replies.guards.placeholders.plain_text import worded_placeholder
 from dwch.builtin_plugins.replies.guards.placeholders.rewrite import Rewrite
+from dwch.builtin_plugins.replies.guards.placeholders.shortened import shortened_line
 from dwch.builtin_plugins.replies.guards.placeholders.suspicion import possible_placeholder
 from dwch.builtin_plugins.replies.guards.placeholders.verdicts import placeholder
 from dwch.builtin_plugins.replies.guards.unsure import question_or_refusal
@@ -38,6 +39,9 @@ def judge_placeholders(harness: Harness, change: Change) -> Iterator[Refusal | Q
                 quoted = one_line(doubtful[:_LONGEST_QUOTE])
                 doubt = f"{path} loses lines at the new comment `{quoted}`, which may be a placeholder"
                 yield question_or_refusal(harness, path, doubt, "send the missing lines, or the same change without it")
+            elif not found and (short := shortened_line(_only_in(old[path], lines), _only_in(lines, old[path]))):
+                doubt = f"{path} loses the rest of a line at the ellipsis in `{one_line(short[:_LONGEST_QUOTE])}`"
+                yield question_or_refusal(harness, path, doubt, "write the line out, or end it with no ellipsis")
         elif source := _source(lines, removed):
             # Code that moves to a new file can be lost on the way. Other comments there may well be new.
             left = [line for line in old[source] if line.strip() in removed]

@@ -28,7 +28,7 @@ _UNSEEN = "has uncommitted content that this chat was not shown"
 _NEVER_SHOWN = "already exists, and this chat was not shown it; read it before you replace it, or choose another name"
 _NOT_CHECKED_OUT = "already exists in git, outside the sparse checkout; choose another name, or ask for the file"
 _CHANGED = "has changed since this chat saw it, so replacing or deleting it would lose that work"
-_PERHAPS_UNSEEN = "would lose uncommitted lines, and the reply has no ticket to show that the chat has seen them"
+_PERHAPS_UNSEEN = "would lose uncommitted lines that the chat has seen only in the last paste-back"
 _PARTIAL = "was shown to this chat only in part, so it can be changed only with EDIT"
 
 
@@ -53,11 +53,11 @@ class _Guard:
         return Question(one_line(f"{file.path} {_PERHAPS_UNSEEN}"), path=file.path) if self._may_lose(file) else None
 
     def _may_lose(self, file: FileChange) -> bool:
-        """With no ticket, it may be a regenerated reply, which has not seen the paste-back with the person's edit."""
-        reply = self._change.reply
-        if not (reply and not reply.ticket and file.replaced and file.before):
+        """A model may send its stale file again, although the paste-back has shown it the person's edit."""
+        if not (self._change.reply and file.replaced and file.before):
             return False
-        if (file.path, digest(file.before.content)) not in self._seen.news:
+        version = file.path, digest(file.before.content)
+        if version not in self._seen.news or version in self._recently_written:
             return False
         committed = self._harness.get(Git).content(file.path) if file.path in self._tags else None
         kept = _lines(committed or b"") | _lines(file.after.content if file.after else b"")

@@ -18,7 +18,7 @@ from dwch.builtin_plugins.workflow.state.operations import git_directory
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
 from dwch.builtin_plugins.workflow.tasks import rewrites
 from dwch.builtin_plugins.workflow.tasks.rewrites import Files
-from dwch.hookspecs import OWN_FOLDER, DwchError, Processes, Ran, name_some
+from dwch.hookspecs import OWN_FOLDER, DwchError, FileChange, Processes, Ran, name_some
 
 _HOOK_REFUSED = 1  # the exit code of `git commit`; its own faults and a signer's give 128
 _AGAIN = "fix that, then run the command again"
@@ -61,12 +61,18 @@ def commit_lines(made: str) -> list[str]:
 class Commit:
     """Of some paths and of dwch's own files. A hook may reformat any of them, except those that were `verified`.
 
-    `executable` holds the changes of mode that git cannot see on the disk.
+    `executable` holds the changes of mode that git cannot see on the disk. `parts` go in instead of what is there.
     """
 
     def __init__(
-        self, workspace: Workspace, attempt: Attempt, verified: Files, executable: Mapping[str, bool] | None = None
+        self,
+        workspace: Workspace,
+        attempt: Attempt,
+        verified: Files,
+        executable: Mapping[str, bool] | None = None,
+        parts: Collection[FileChange] = (),
     ) -> None:
+        self._parts = {file.path: file.after.content for file in parts if file.after}
         self._workspace = workspace
         self._harness = workspace.harness
         self._attempt = attempt
@@ -130,6 +136,8 @@ class Commit:
         private = index.private_copy(attempt.folder / "index", record.head)
         removed = {path for path, status in named.items() if "D" in status}
         record.tree = private.stage([path for path in named if path not in removed], removed)
+        if self._parts:
+            record.tree = private.set_contents({index.prefix + path: text for path, text in self._parts.items()})
         record.staged = private.read(named)
         if executable := self._modes_to_set(present, record.staged):
             record.tree = private.set_executable(executable)

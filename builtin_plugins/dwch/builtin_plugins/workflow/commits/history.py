@@ -115,6 +115,7 @@ def _in_history(git: Git, standing: list[Committed], *, past_others: bool) -> Ta
             rollbacks -= 1
         elif not mark and not past_others and not rollbacks and not re.fullmatch(OLD_LIFECYCLE, subject):
             hint = "git revert is for your own commits; dwch rollback HASH reaches past them, with a hash from dwch log"
+            hint += "; dwch undo takes back an uncommitted apply"
             raise DwchError(f"the commit {commit[:7]} ({subject}) is not one of dwch's", hint=hint)
     raise DwchError("there is no task commit to roll back", hint="dwch undo takes back an uncommitted apply")
 

@@ -72,6 +72,13 @@ class Index:
         self._update([path for path, executable in modes.items() if not executable], "--chmod=-x")
         return self.tree()
 
+    def set_contents(self, contents: Mapping[str, bytes]) -> str:
+        """Give staged files another content than they have on the disk, and return the id of the whole tree."""
+        for path, entry in self.read(contents).items():
+            blob = self._git.run("hash-object", "-w", "--stdin", f"--path={path}", stdin=contents[path], cwd=self.top)
+            self._run("update-index", "--cacheinfo", entry.split()[0], blob.decode().strip(), path)
+        return self.tree()
+
     def tree(self) -> str:
         return self._run("write-tree").decode().strip()
 

@@ -25,7 +25,7 @@ def of_task(work: TaskChanges, accepted: Collection[str] = (), chosen_subject: s
     task, said = work.task, [remark.text for remark in work.events(Said)]
     deviation = deviations.decisive(work.deviations()) if task.kind is PhaseKind.DEVELOPMENT else None
     subject, body, notes = f"task {task.id}: {_SUBJECTS[work.outcome(accepted)]}", "", []
-    if caveats := work.verdict().caveats:
+    if caveats := work.caveats():
         if not work.verdict().ran_code and not any("no test" in caveat for caveat in caveats):
             caveats.append("no tests ran")
         notes.append("\n".join(["Not fully verified:", *(f"- {one_line(caveat)}" for caveat in caveats)]))

@@ -1,10 +1,9 @@
-"""Merging a paused task's version of a file with the version that is there now."""
+"""Carrying a task's change of a file over to another version of that file."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dwch.builtin_plugins.workflow.state.paused import PausedFile
 from dwch.hookspecs import FileState, Git, Harness
 
 _CONFLICT_COUNTS = range(128)  # the exit codes of `git merge-file` that are no error
@@ -19,8 +18,8 @@ class Merged:
     """One file cannot hold both sides, so it is the present version."""
 
 
-def merge(harness: Harness, paused: PausedFile, now: FileState | None) -> Merged:
-    base, own = paused.before, paused.after
+def merge(harness: Harness, base: FileState | None, own: FileState | None, now: FileState | None) -> Merged:
+    """The task has made `own` from `base`."""
     if _same(now, own):
         return Merged(now)
     if _same(now, base):

@@ -1,6 +1,6 @@
 """What a task has changed so far, worked out from the journal and the files."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -25,6 +25,7 @@ from dwch.hookspecs import (
     PhaseKind,
     Task,
     digest,
+    name_some,
 )
 from dwch.hookspecs.constants import SCRIPT_LABEL
 from dwch.hookspecs.events import (
@@ -42,9 +43,6 @@ from dwch.hookspecs.events import (
 )
 
 E = TypeVar("E", bound=Event)
-
-_MOST_PAIRS = 10_000
-_SAME_LINE = 85  # per cent of the shorter line
 
 
 def note_beginning(workspace: Workspace) -> None:
@@ -94,6 +92,8 @@ class TaskChanges:
         self.workspace = workspace
         self._harness = workspace.harness
         self.task = task
+        self.apart: Collection[str] = ()
+        """The files in which the person's earlier edits stay out of the commit."""
 
     def events(self, kind: type[E]) -> list[E]:
         """The task's own events of a kind, since it was last committed."""
@@ -103,10 +103,14 @@ class TaskChanges:
         """The task's latest verification."""
         return next(reversed(self.events(Verified)), Verified(False, "", (), ()))
 
+    def caveats(self) -> list[str]:
+        apart = f"the checks ran with uncommitted edits to {name_some(list(self.apart))}, which this commit lacks"
+        return [*self.verdict().caveats, *([apart] if self.apart else ())]
+
     def outcome(self, accepted: Collection[str] = ()) -> str:
         """What the latest verification is worth. `accepted` names the checks that failed. A plan needs no tests."""
         verdict = self.verdict()
-        if accepted or verdict.caveats:
+        if accepted or self.caveats():
             return "accepted" if accepted else "partial"
         return "verified" if verdict.ran_code or self.task.kind is PhaseKind.PLANNING else "untested"
 
@@ -198,18 +202,9 @@ class TaskChanges:
         files = (file for file in self.change.files if file.path in self.dirty)
         return [file.path for file in files if is_suspect(file) and self._held_edits(file)]
 
-    def earlier_edits(self, paths: Collection[str]) -> tuple[FileChange, ...]:
-        """What the person had changed in those files before the task, unless they have taken it out again."""
-        found = []
-        for file in (file for file in self.change.files if file.path in paths):
-            committed, net = self._committed(file.path), self._net.get(file.path)
-            mode = file.before.mode if file.before else 0
-            edits = FileChange(file.path, committed and FileState(committed.content, mode), file.before)
-            is_by_hand = bool(net and file.after and digest(file.after.content) != net.after)
-            head, before, after = map(_lines, (edits.before, file.before, file.after))
-            remain = _are_alike(before - head, after - head) or (head - before) & (head - after)
-            found += [edits] if remain or before == head or not is_by_hand else []
-        return tuple(found)
+    def last_written(self, path: str) -> str | None:
+        """The digest that the task's last reply left there."""
+        return self._net[path].after if path in self._net else None
 
     def rewritten(self) -> list[str]:
         """The task's files that still hold a change, beyond tidying, from the time of a check or a git hook."""
@@ -309,18 +304,6 @@ class TaskChanges:
             path: (saved.get(path) or self._committed(path)) if file.before else None
             for path, file in self._net.items()
         }
-
-
-def _lines(state: FileState | None) -> Counter[bytes]:
-    return Counter(state.content.splitlines() if state else ())
-
-
-def _are_alike(earlier: Collection[bytes], present: Collection[bytes]) -> bool:
-    """Whether one of those lines is still there, even if it has been edited again."""
-    from rapidfuzz.fuzz import partial_ratio
-
-    pairs = ((old, new) for old in earlier for new in present if min(len(old), len(new)) > 3 or old == new)
-    return len(earlier) * len(present) > _MOST_PAIRS or any(partial_ratio(*pair) >= _SAME_LINE for pair in pairs)
 
 
 def _differs(file: FileChange) -> bool:

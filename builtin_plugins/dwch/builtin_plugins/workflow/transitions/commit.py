@@ -16,7 +16,7 @@ from dwch.builtin_plugins.workflow.settings import TEMPLATE
 from dwch.builtin_plugins.workflow.state import paused, tables
 from dwch.builtin_plugins.workflow.state.steps import next_step
 from dwch.builtin_plugins.workflow.state.workspace import Workspace
-from dwch.builtin_plugins.workflow.tasks import deviations, ignored, rewrites
+from dwch.builtin_plugins.workflow.tasks import deviations, earlier_edits, ignored, rewrites
 from dwch.builtin_plugins.workflow.tasks.changes import TaskChanges, note_beginning
 from dwch.builtin_plugins.workflow.tasks.deviations import Deviation
 from dwch.builtin_plugins.workflow.tasks.rewrites import Files
@@ -28,6 +28,7 @@ from dwch.hookspecs import (
     CheckReport,
     CommitResult,
     DwchError,
+    Masks,
     Outcome,
     PhaseKind,
     Question,
@@ -55,6 +56,7 @@ class TaskCommitter:
     accept: Collection[str] = ()
     after: Verification | None = None
     _earlier_edits: list[str] = field(default_factory=list, init=False)
+    _apart: list[str] = field(default_factory=list, init=False)
     _approved: list[Question] = field(default_factory=list, init=False)
 
     def run(self) -> CommitResult | Verification:
@@ -149,12 +151,19 @@ class TaskCommitter:
 
     def _approve_earlier_edits(self, work: TaskChanges) -> None:
         edited = [path for path in work.predating() if not owned.is_own(self.workspace, path)]
-        if files := work.earlier_edits(edited):
-            names, change = ", ".join(file.path for file in files), replace(work.change, files=files)
-            detail = f"These files hold edits of yours from before the task: {names}"
-            if not self.workspace.harness.approve("Commit those edits with the task?", detail=detail, change=change):
-                hint = "dwch done --yes commits them too; or dwch pause, commit or stash them, and dwch resume"
-                raise RefusedError(f"not committed: your earlier edits to {names} would go in", hint=hint)
+        harness, files = self.workspace.harness, earlier_edits.remaining(work, edited) if edited else ()
+        paths, edits = [file.path for file in files], replace(work.change, files=files)
+        detail = f"These files hold edits of yours from before the task: {', '.join(paths)}"
+        if files and (masks := harness.find(Masks)) and masks.change(edits).diff() != edits.diff():
+            detail += "\nThere seems to be a secret among those edits, or beside them."
+        if files and harness.ui.interactive and not harness.yes and (parts := earlier_edits.without(work, paths)):
+            question = "Commit only the task's part, and leave your edits uncommitted?"
+            if harness.approve(question, detail=detail, change=replace(work.change, files=parts)):
+                self._apart, self._earlier_edits = paths, [path for path in edited if path not in paths]
+                return
+        if files and not harness.approve("Commit those edits with the task?", detail=detail, change=edits):
+            hint = "dwch done at a terminal can leave them out, unless the task changed those lines; --yes adds them"
+            raise RefusedError(f"not committed: your earlier edits to {', '.join(paths)} would go in", hint=hint)
         self._earlier_edits = edited
 
     def _approve_rewrites(self, work: TaskChanges) -> None:
@@ -217,6 +226,9 @@ class TaskCommitter:
     def _commit(self, work: TaskChanges, others: Files, rewritten: Collection[str]) -> CommitResult:
         workspace, task = self.workspace, self.task
         deviation = deviations.decisive(work.deviations()) if task.kind is PhaseKind.DEVELOPMENT else None
+        work.apart = self._apart
+        if not (parts := earlier_edits.without(work, self._apart)) and self._apart:
+            raise DwchError("your earlier edits can no longer be parted from the task's", hint="dwch done")
         message = messages.of_task(work, self.accept, self.subject)
         files = {path: file for path, file in work.files.items() if path not in work.uncommitted} | dict(others)
         files |= dict.fromkeys(work.submodules())
@@ -243,7 +255,7 @@ class TaskCommitter:
             attempt.record.committed = event
             self._advance(event.outcome, deviation, [*work.paths, *others])
             try:
-                made = Commit(workspace, attempt, files, executable).make(files, message, mark)
+                made = Commit(workspace, attempt, files, executable, parts).make(files, message, mark)
             except MessageError as error:
                 error.hint = f'dwch done -m "SUBJECT"; the setting {TEMPLATE.name} shapes every subject'
                 raise

@@ -39,7 +39,7 @@ def resume(harness: Harness, name: str, *, this_branch: bool, with_conflicts: bo
     phase = _phase(workspace, record, this_branch=this_branch)
     work = paused.work_of(harness, record)
     present = {file.path: harness.read(file.path) for file in work.files}
-    merged = {file.path: merge(harness, file, present[file.path]) for file in work.files}
+    merged = {file.path: merge(harness, file.before, file.after, present[file.path]) for file in work.files}
     if not with_conflicts:
         _require_no_conflict(merged)
     phase.conflicts = [*phase.conflicts, *(path for path, result in merged.items() if result.marked)]

@@ -40,6 +40,8 @@ def roll_back(workspace: Workspace, task_id: str) -> Outcome:
     phase = workspace.state.phase
     if workspace.open and phase.name != earlier.phase.name and TaskChanges(workspace, workspace.current()).paths:
         raise DwchError(f"the phase {phase.name} has unfinished work", hint="finish it, or dwch abandon --yes")
+    if amended := inverse.amended():
+        harness.ui.warn(f"that commit was amended, so this also reverts the changes to {name_some(amended, 10)}")
     phases.confirm(harness, "rollback", f"Revert {target.label} ({target.hash[:7] or 'no commit'})?")
     with all_or_nothing(workspace) as attempt:
         if attempt.record.head != head:
@@ -85,6 +87,12 @@ class _Inverse:
         if self._paths:
             self._require_untouched(self._paths)
         return [file for file in map(self._reverted, self._paths) if file.before != file.after]
+
+    def amended(self) -> list[str]:
+        """The files that the commit has gained since dwch made it."""
+        event = self._target.event
+        is_remade = event and event.hash != self._target.hash
+        return [path for path in self._paths if path not in self._written] if is_remade else []
 
     def executable(self) -> dict[str, bool]:
         """The earlier modes that git cannot see on the disk."""
