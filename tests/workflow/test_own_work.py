@@ -180,3 +180,15 @@ def test_an_ignored_file_that_the_goal_names_needs_no_approval(dwch_project, goa
     project = changed(dwch_project, TWO + file("lib/n.py", ""), {".gitignore": "lib/\n"}, goal)
     project.run("verify").expect(0)
     project.run("done").expect(code, "git ignores the new lib/n.py" if code else "git ignores them: lib/n.py")
+
+
+def test_a_hook_cannot_add_the_edits_that_the_person_has_kept_out(dwch_project):
+    rest = "\n" * 5
+    project = dwch_project({"a.py": f"x = 1\n{rest}"})
+    project.write({"a.py": f"x = 1\n{rest}mine = 1\n"})
+    hook(project, "os.system('git add -u')")
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(file("a.py", f"x = 2\n{rest}mine = 1\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done", answers=["y"]).expect(2, "a git hook stages whole files")
+    assert project.git("show", "HEAD:a.py") == f"x = 1\n{rest}"

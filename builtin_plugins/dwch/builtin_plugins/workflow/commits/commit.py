@@ -197,6 +197,9 @@ class Commit:
         if (only_formatted or not attempt.is_sound(made)) and attempt.withdraw(made):
             if made.parent != attempt.record.head:
                 raise DwchError("another commit was made at the same moment", hint="run the command again")
+            if self._parts and not rewritten:
+                hint = "dwch pause, commit or stash your edits, then dwch resume"
+                raise DwchError("not committed: a git hook stages whole files, and so adds your edits", hint=hint)
             raise HookError(f"it rewrote {', '.join(rewritten) or 'the staged files'}", rewritten)
         if rewritten:
             self._harness.ui.note(f"changed during the commit, and left uncommitted: {name_some(rewritten, 10)}")
