@@ -15,6 +15,11 @@ IGNORE_FILES = frozenset(
 ENCRYPTING = lazy_regex(r"crypt|sops|strongbox|vault|secret|gpg|pgp|openssl|(?<![a-z])r?age(?![a-z])", re.IGNORECASE)
 """Found in the name or the command of a git filter that encrypts."""
 
+COOKIE_FILE = lazy_regex(
+    r"(?:.*[._-])?(?:cookies?(?:[._-]?(?:jar|\d+))?|storage[._-]?state)\.(?:json|txt|pkl|pickle)", re.IGNORECASE
+)
+"""The name of a file in which a browser or a crawler keeps its session."""
+
 _ENV_TEMPLATE = re.compile(r"\.env(?:\.[^/]+)?\.(?:example|sample|template|tmpl|tpl|dist|schema)", re.IGNORECASE)
 _CREDENTIAL_NAME = re.compile(
     r"""(?ix)
@@ -35,7 +40,8 @@ _CREDENTIAL_ENDINGS = (
 _CREDENTIAL_PLACE = lazy_regex(
     r"""(?ix) (?:^|/) (?:
     \.(?:ssh|gnupg|aws|azure|secrets)/.+ | \.docker/config\.json | \.kube/config | \.m2/settings(?:-security)?\.xml
-    | \.(?:cargo|gem)/credentials | \.composer/auth\.json | \.config/(?:gcloud/.+|gh/hosts\.yml|rclone/rclone\.conf)
+    | \.(?:cargo|gem)/credentials | \.auth/.+\.json
+    | \.composer/auth\.json | \.config/(?:gcloud/.+|gh/hosts\.yml|rclone/rclone\.conf)
     )\Z"""
 )
 _BACKUP = re.compile(r"(?:~|\.(?:bak|backup|old|orig|save|copy|\d{1,8})){1,4}\Z", re.IGNORECASE)
@@ -66,6 +72,8 @@ def _name_holds_credentials(name: str, tracked: bool) -> bool | None:
         return not tracked
     if name.endswith((".tfvars", ".tfvars.json", ".yarnrc.yml")):  # teams commit those that hold no credentials
         return None if tracked else True
+    if not tracked and COOKIE_FILE.fullmatch(name):  # a tracked one may hold the words of a cookie banner
+        return True
     if name.lower().endswith(_CREDENTIAL_ENDINGS) or _CREDENTIAL_NAME.fullmatch(name):
         return not (tracked and _SAMPLE.search(name))
     original = _BACKUP.sub("", name)

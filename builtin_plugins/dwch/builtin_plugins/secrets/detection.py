@@ -29,6 +29,12 @@ _TOKENS = (
     ("private-key", ("LS0tLS1CRUdJTi",), r"[A-Za-z0-9+/]{100,}=*"),  # PEM in base64, as Kubernetes keeps it
     ("jwt", ("eyJ",), r"[\w-]{8,400}+\.eyJ[\w-]{8,}+\.?[\w-]*"),
 )
+# Addresses that end in a bot's key. The address stays readable, since it tells the model which service it is.
+_WEBHOOKS = (
+    *("/open-apis/bot/v2/hook/", "/cgi-bin/webhook/send?key=", "/robot/send?access_token="),  # Feishu, WeCom, DingTalk
+    *(".ftqq.com/", ".push.ft07.com/send/", "api.day.app/", "api.telegram.org/bot"),  # ServerChan, Bark
+)
+_WEBHOOK_KEY = r"((?=[A-Za-z_-]{0,40}\d)[\w:-]{20,})"
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%3D))"
 _KEY_MARK = r"-----(BEGIN|END) [A-Z0-9 ]{0,20}PRIVATE KEY(?: BLOCK)?-----|Private-(Lines|MAC):"  # PEM, or PuTTY
 _KEY_TAIL = r"(?>\\[nr]|[^\w=]){1,12}+([A-Za-z0-9+/]{4,15}+)(?>\\[nr]|\W){1,12}+"
@@ -45,6 +51,9 @@ def detect(text: str, path: str = "") -> Iterator[Found]:
         if present := [re.escape(prefix) for prefix in prefixes if prefix in text]:
             matches = re.finditer(f"{_WORD_START}(?:{'|'.join(present)}){rest}", text, re.ASCII)
             yield from (Found(*match.span(), kind) for match in matches)
+    for address in (address for address in _WEBHOOKS if address in text) if "://" in text else ():
+        matches = re.finditer(re.escape(address) + _WEBHOOK_KEY, text, re.ASCII)
+        yield from (Found(*match.span(1), "webhook") for match in matches)
     yield from _private_keys(text)
     for match in re.finditer(_URL, text) if "://" in text else ():
         if match["value"] != match["user"] and not is_placeholder(match["value"]):

@@ -28,6 +28,9 @@ _FILLER_WORDS = frozenset(
 _ABOUT_CREDENTIALS = lazy_regex(rf"{PASSWORD_WORDS}|secret|token|credential|(?<![a-z])(?:key|pass)(?![a-z])")
 _SENTENCE = lazy_regex(r"[^a-z].* .*[.:?…。]")
 _JOINED_CODE = lazy_regex(r"^\s*[+,.)]|[+,(]\s*$")  # what lies between two strings, as in "password=" + value + "&"
+_KEY = lazy_regex(r"[\w+/=:.-]+", re.ASCII)
+_RUN = lazy_regex(r"[A-Za-z0-9+/]{16,}")
+_UUID = lazy_regex(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _SHORTEST_PASSWORD, _SHORTEST_OTHER = 6, 8
 
 
@@ -39,11 +42,26 @@ def is_random(value: str) -> bool:
     return length >= 14 and len(pieces) >= 5 and (length / len(pieces) < 3 or wordy / length < 0.5) and " " not in value
 
 
+def is_generated_key(value: str, *, may_be_uuid: bool) -> bool:
+    """Stricter than `is_random`, since most keys are names, such as `menu.item2.title` or `user:42:v2`."""
+    if _UUID.fullmatch(value):
+        return may_be_uuid and is_random(value)
+    for run in _RUN.findall(value) if _KEY.fullmatch(value) else ():
+        digits = re.findall(r"\d+", run)
+        if 2 * len(run) > len(value) and not run.isdigit() and ("/" not in run or run != run.lower()):
+            is_long = len(run) >= 24 and len(digits) > 1 and sum(map(len, digits)) > 3 and run.isalnum()
+            if is_long or (is_random(run) and (digits or len(run) >= 32)):
+                return True
+    return False
+
+
 def is_placeholder(value: str) -> bool:
     words = {piece.lower() for piece in _PIECE.findall(value) if piece.isalpha()} | {*_FOREIGN_LETTERS.findall(value)}
     if not words:
         return len(set(value)) < 3 or value in "01234567890" or not any(map(str.isdigit, value))
-    sample = words <= _FILLER_WORDS or any(word.startswith(_SAMPLE_WORDS) for word in words)
+    # A person's own password may have such a word between its numbers.
+    worded = any(word.startswith(_SAMPLE_WORDS) for word in words) and not re.search(r"\d[Tt]est\d", value)
+    sample = words <= _FILLER_WORDS or worded
     return bool(_TEMPLATE.search(value)) or (sample and not is_random(value))
 
 
