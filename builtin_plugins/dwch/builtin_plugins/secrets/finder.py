@@ -90,6 +90,10 @@ class _Known:
         return is_new and sum(map(len, public.uncommitted(text, path))) >= _SHORTEST_COPY
 
 
+_last_known: dict[Path, _Known] = {}
+"""Of one project only."""
+
+
 class Finder(Masks):
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
@@ -176,6 +180,11 @@ class Finder(Masks):
         known = spread_of(self._harness).pictures
         return bool(known) and digest(content_of(self._harness.root / path, LARGEST)) in known
 
+    def is_known(self, value: str) -> bool:
+        """Whether the environment, a `.env` file or a withheld settings file holds it."""
+        files = self._from_files()
+        return value in files.environment.secret | files.environment.unless_public | files.settings.credentials
+
     def find(
         self,
         text: str,
@@ -239,9 +248,17 @@ class Finder(Masks):
         """A program may have written a secret to a file, and printed it, so it looks again after each."""
         if self._known is None or self._known.programs_ended != programs_ended() or time.monotonic() > self._expires:
             started = time.monotonic()
-            self._known = _Known(self._harness)
+            _last_known.clear()
+            _last_known[self._harness.root] = self._known = _Known(self._harness)
             self._expires = time.monotonic() + max(_FRESH_SECONDS, 10 * (time.monotonic() - started))
         return self._known
+
+
+class EarlierFinder(Finder):
+    """It finds what was masked in the last prompt. To look for values again would add 90 ms to a turn on Django."""
+
+    def _from_files(self) -> _Known:
+        return _last_known.get(self._harness.root) or super()._from_files()
 
 
 @lru_cache(maxsize=1)  # a file is examined whole, and then once more by the gate

@@ -14,8 +14,8 @@ WITHHELD_LINE = "withheld-line"
 """The kind of mask for a line of a file that no model may read."""
 MASK = re.compile(MASK_PATTERN)
 ADVICE = (
-    "Text like [dwch-masked:…] hides a credential; the real value is in place. Never write or FIND such text: "
-    "change that file with EDIT blocks on the lines around it."
+    "Text like [dwch-masked:…] hides a credential; the real value is in place. An EDIT may FIND such a line, "
+    "and keep the mask in REPLACE. Never put a mask elsewhere, or other text in its place."
 )
 
 

@@ -10,6 +10,7 @@ from dwch._support.encodings import is_utf8
 from dwch._support.folders import is_link
 from dwch._support.git_paths import folders_above
 from dwch._support.git_rules import ignored_among
+from dwch._support.notebooks import shown
 from dwch._support.project_files import NotTextError, content_of, load_bytes
 from dwch._support.stamps import full_status, is_settled
 from dwch.builtin_plugins.secrets.authors import Scripted, is_models_work
@@ -84,6 +85,9 @@ class PublicText:
     def uncommitted(self, text: str, path: str) -> set[str]:
         """The lines of a file's text that HEAD's version of it lacks."""
         return stripped_lines(text) - stripped_lines(_in_utf8(self._committed(path) or b"").decode())
+
+    def committed_text(self, path: str) -> str:
+        return text_of(shown(path, self._committed(path) or b""))
 
     def _would_be_added(self, path: str) -> bool:
         """For a file that HEAD lacks. `git status` would take four times as long, as it reads the whole index."""

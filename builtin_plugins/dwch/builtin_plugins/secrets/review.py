@@ -1,16 +1,16 @@
-"""The review that keeps masks out of files."""
+"""The review that keeps masks out of files, and their values in them."""
 
 import re
 from collections.abc import Iterator
 
 from dwch.builtin_plugins.secrets.masks import ADVICE, text_of
-from dwch.hookspecs import BlockKind, Change, FileState, Harness, Refusal
+from dwch.hookspecs import BlockKind, Change, FileState, Harness, Question, Refusal
 
 # A model may drop the brackets, or escape or restyle the mask to suit a language.
 _ANY_MASK = re.compile(r"dwch\\?[-_‑]masked", re.IGNORECASE)
 
 
-def review(harness: Harness, change: Change) -> Iterator[Refusal]:
+def review(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
     script_kinds = {kind.name for kind in harness.records(BlockKind) if kind.runs_code}
     for script in change.reply.blocks if change.reply else ():
         if script.keyword in script_kinds and _ANY_MASK.search(script.body):
@@ -32,6 +32,11 @@ def review(harness: Harness, change: Change) -> Iterator[Refusal]:
             yield Refusal(
                 f"{place} would write a mask instead of the real secret. {ADVICE}", path=file.path, block=block
             )
+    # An EDIT cannot remove a value without quoting it.
+    if files := [file for file in change.files if file.replaced or any(_ANY_MASK.search(b.body) for b in file.blocks)]:
+        from dwch.builtin_plugins.secrets.vanishing import vanished_secrets
+
+        yield from vanished_secrets(harness, change, files)
 
 
 def _loses_a_secret(harness: Harness, path: str, old: str, new: str) -> bool:

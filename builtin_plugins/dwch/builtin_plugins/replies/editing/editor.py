@@ -7,6 +7,7 @@ from itertools import pairwise
 from dwch.builtin_plugins.replies.editing.diagnostics import MatchDiagnostics
 from dwch.builtin_plugins.replies.editing.fragments import find_fragments, replace_fragment
 from dwch.builtin_plugins.replies.editing.indentation import end_of_body
+from dwch.builtin_plugins.replies.editing.masked_file import MaskedFile
 from dwch.builtin_plugins.replies.editing.matching import Finder, fit_replacement, locate
 from dwch.builtin_plugins.replies.editing.text_file import TextFile
 from dwch.builtin_plugins.replies.parsing.edit_pairs import Pair
@@ -18,12 +19,14 @@ _SPARE_MATCHES = 10
 
 
 class Editor:
-    def __init__(self, path: str, content: bytes, file: TextFile, warn: Callable[[str], None]) -> None:
+    def __init__(
+        self, path: str, content: bytes, file: TextFile, warn: Callable[[str], None], view: MaskedFile | None
+    ) -> None:
         self._path = path
-        self._file = file
+        self._real, self._file = file, view or file
         self._warn = warn
-        self._finder = Finder(file.lines)
-        self._diagnostics = MatchDiagnostics(path, content, file.lines)
+        self._finder = Finder(self._file.lines)
+        self._diagnostics = MatchDiagnostics(path, content, self._file.lines)
 
     def apply(self, pairs: Sequence[Pair]) -> None:
         """It raises `RefusedError` with the fault of each pair that has one."""
@@ -56,7 +59,7 @@ class Editor:
             real = self._file.lines[start : start + len(find)]
             self._replace(start, len(find), fit_replacement(real, find, self._repaired(pair, start, len(find))))
         if pair.final_newline is not None:
-            self._file.final_newline = pair.final_newline
+            self._real.final_newline = pair.final_newline
         if find != pair.find:
             self._warn(f"ignored copy damage (a fence, labels or no-break spaces) in a FIND for {self._path}")
         return len(starts)

@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from dwch._support.conventions import Conventions, ProjectConventions
 from dwch._support.notebooks import is_notebook, shown, with_cells
 from dwch.builtin_plugins.replies.editing.editor import Editor
+from dwch.builtin_plugins.replies.editing.masked_file import MaskedFile
 from dwch.builtin_plugins.replies.editing.sibling_encoding import sibling_encoding
 from dwch.builtin_plugins.replies.editing.text_file import TextFile, text_file
 from dwch.builtin_plugins.replies.parsing.edit_pairs import Pair
 from dwch.builtin_plugins.replies.repairs.makefile_tabs import commands_without_tab
-from dwch.builtin_plugins.replies.text.lines import lines_of
+from dwch.builtin_plugins.replies.text.lines import body_of, lines_of
 from dwch.hookspecs import Harness, RefusedError
 
 
@@ -23,6 +24,10 @@ def content_after_file(harness: Harness, path: str, content: bytes | None, body:
         cells = shown(path, body.encode(errors="replace")).decode()
         if cells != body and body.lstrip().startswith("{"):
             harness.ui.warn(f"{path}: took only the cells from the reply's JSON, and kept the outputs and the metadata")
+        file = TextFile(shown(path, old_notebook))
+        if view := MaskedFile.of(harness, path, file, [cells]):
+            view.rewrite(lines_of(cells))
+            cells = body_of(file.lines)
         return with_cells(old_notebook, cells)
     lines, file = lines_of(body), text_file(harness, path, content or b"")
     final_newline = body.endswith("\n")
@@ -36,7 +41,7 @@ def content_after_file(harness: Harness, path: str, content: bytes | None, body:
         _adopt_project_encoding(harness, path, file, lines)
         final_newline &= file.final_newline or _conventions(harness, path).final_newline
     old = list(file.lines)
-    file.rewrite(lines)
+    (MaskedFile.of(harness, path, file, lines) or file).rewrite(lines)
     file.final_newline = final_newline
     return _with_makefile_tabs(harness, path, file, old)
 
@@ -44,7 +49,7 @@ def content_after_file(harness: Harness, path: str, content: bytes | None, body:
 def content_after_edit(harness: Harness, path: str, content: bytes, pairs: Sequence[Pair]) -> bytes:
     if is_notebook(path, content):
         file = TextFile(cells := shown(path, content))
-        Editor(path, cells, file, harness.ui.warn).apply(pairs)
+        _edit(harness, path, cells, file, pairs)
         return with_cells(content, file.encode().decode(errors="replace"))
     new = [line for pair in pairs for line in pair.replacement]
     file = text_file(harness, path, content) if content else TextFile.new(_conventions(harness, path, new))
@@ -52,8 +57,15 @@ def content_after_edit(harness: Harness, path: str, content: bytes, pairs: Seque
         raise RefusedError("is not a text file, so it cannot be edited")
     _adopt_project_encoding(harness, path, file, [*file.lines, *new])
     old = list(file.lines)
-    Editor(path, content, file, harness.ui.warn).apply(pairs)
+    _edit(harness, path, content, file, pairs)
     return _with_makefile_tabs(harness, path, file, old)
+
+
+def _edit(harness: Harness, path: str, content: bytes, file: TextFile, pairs: Sequence[Pair]) -> None:
+    view = MaskedFile.of(harness, path, file, (line for pair in pairs for line in (*pair.find, *pair.replacement)))
+    Editor(path, content, file, harness.ui.warn, view).apply(pairs)
+    if view:
+        view.require_hidden()
 
 
 def _conventions(harness: Harness, path: str, lines: Sequence[str] = ()) -> Conventions:
