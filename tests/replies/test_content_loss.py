@@ -456,6 +456,7 @@ QUERY = 'SQL = "SELECT name, phone FROM orders WHERE paid GROUP BY name, phone"\
         ),
         (QUERY, 'SQL = "SELECT name, phone FROM orders"\n', False),
         ('label = "Loading the orders"\n', 'label = "Loading the orders..."\n', False),
+        ("def f(rows: tuple[int, int, int, int, int, int]):\n", "def f(rows: tuple[int, ...]):\n", False),
         ("const all = merge(first, second, third, fourth);\n", "const all = merge(...parts);\n", False),
     ],
 )

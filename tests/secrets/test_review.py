@@ -71,26 +71,26 @@ def whole(path, body):
         (
             "a.py",
             f'DB = "mysql://ana:{SECOND}@db/crm"\r\n',
-            edit("a.py", f"{HIDDEN}@db/crm\n", f"{HIDDEN}@db/crm2\n"),
+            edit("a.py", "db/crm\n", "db/crm2\n"),
             f'DB = "mysql://ana:{SECOND}@db/crm2"\r\n',
         ),
         ("a.py", LINE, edit("a.py", SEEN, 'password = environ["PW"]\n'), 'password = environ["PW"]\n'),
-        ("a.py", LINE, whole("a.py", f"DB_PASSWORD = '{HIDDEN}'\n"), f"DB_PASSWORD = '{FIRST}'\n"),
+        ("a.py", LINE, edit("a.py", SEEN, f"if True:\n    {SEEN}"), f"if True:\n    {LINE}"),
         (
             "a.ini",
             SECTIONS.format(FIRST, SECOND),
-            whole("a.ini", SECTIONS.format(HIDDEN, HIDDEN).replace("= 1", "= 3")),
-            SECTIONS.format(FIRST, SECOND).replace("= 1", "= 3"),
+            whole("a.ini", SECTIONS.format(HIDDEN, HIDDEN).replace("= 2", "= 3")),
+            SECTIONS.format(FIRST, SECOND).replace("= 2", "= 3"),
         ),
         (
             "a.ini",
             SECTIONS.format(FIRST, SECOND),
-            edit("a.ini", f"[live]\npassword = {HIDDEN}\n", f"[live]\npwd = {HIDDEN}\n"),
-            SECTIONS.format(FIRST, SECOND).replace("[live]\npassword", "[live]\npwd"),
+            edit("a.ini", f"[live]\npassword = {HIDDEN}\n", f"[prod]\npassword = {HIDDEN}\n"),
+            SECTIONS.format(FIRST, SECOND).replace("[live]", "[prod]"),
         ),
         ("tests/test_a.py", LINE, whole("tests/test_a.py", 'password = "other"\n'), 'password = "other"\n'),
     ],
-    ids=["kept", "part of a line", "removed", "renamed", "two values", "one of two", "a test's sample"],
+    ids=["kept", "part of a line", "removed", "indented", "two values", "one of two", "a test's sample"],
 )
 def test_a_line_with_a_mask_can_be_changed_with_no_question(dwch_project, path, old, reply, new):
     project = opened(dwch_project, {path: old.encode()})
@@ -102,11 +102,12 @@ def test_a_value_goes_back_only_where_it_is_certain_and_stays_masked(dwch_projec
     files = {"a.py": LINE, "a.ini": SECTIONS.format(FIRST, SECOND), "b.py": f'URL = "mysql://a:{SECOND}@db"\n'}
     project = opened(dwch_project, files)
     for reply, reason in [
-        (edit("a.py", SEEN, f"# It was {HIDDEN}\n"), "would no longer know"),
-        (whole("a.py", f'word = "{HIDDEN}"\n'), "would no longer know"),
-        (whole("a.py", f"{SEEN}mail_{SEEN}"), "unclear which secret"),
-        (whole("a.ini", f"[live]\npassword = {HIDDEN}\n"), "unclear which secret"),
-        (whole("b.py", SEEN), "unclear which secret"),  # in the URL, it has an escape
+        (edit("a.py", SEEN, f"# It was {HIDDEN}\n"), "would write a mask"),
+        (whole("a.py", f'word = "{HIDDEN}"\n'), "would write a mask"),
+        (whole("a.py", f"{SEEN}mail_{SEEN}"), "would write a mask"),
+        (whole("a.ini", f"[live]\npassword = {HIDDEN}\n"), "would write a mask"),
+        (whole("a.ini", f"[live]\npassword = {HIDDEN}\n[dev]\npassword = {HIDDEN}\n"), "would write a mask"),
+        (whole("b.py", SEEN), "would write a mask"),
         (edit("a.ini", f"password = {HIDDEN}\n", ""), "matches at lines 2, 5"),
         (edit("a.py", f"{SEEN}x = 1\n", ""), "most like the lines from 1"),
     ]:
@@ -122,6 +123,7 @@ def test_the_person_is_asked_before_other_text_takes_the_place_of_a_secret(dwch_
         for reply in (
             whole("a.py", line),
             edit("a.py", SEEN, line),
+            edit("a.py", SEEN, f"DB_{line}"),
             whole("b.py", line) + "<<<DELETE:a.py>>>\n<<<END>>>\n",
         ):
             project.apply(reply, "--force").expect(1, "would lose the secret in line 1")
@@ -159,3 +161,10 @@ def test_in_a_loop_yes_approves_no_lost_secret(dwch_project, monkeypatch):
     file = FileChange("a.py", harness.read("a.py"), FileState(b'password = "xxx"\n'), replaced=True)
     (verdict,) = harness.review(Change((file,), Origin.EXECUTOR))
     assert isinstance(verdict, Refusal) and "would lose the secret" in verdict.reason
+
+
+@pytest.mark.parametrize(("target", "code"), [("b.yaml", 0), ("b.txt", 1)])
+def test_a_move_cannot_bare_a_secret(dwch_project, target, code):
+    project = opened(dwch_project, {"a.yml": "password: blue" + "horsestaple\n"})
+    project.apply(f"<<<MOVE:a.yml:{target}>>>\n<<<END>>>\n").expect(code)
+    assert (project.root / "a.yml").exists() == bool(code)

@@ -3,7 +3,7 @@
 import pytest
 
 from dwch.builtin_plugins.processes.confinement.git_hooks import need_the_shell
-from support import block, file
+from support import block, edit, file
 from systems import wine_lacks
 from workflow.helpers import committed, hook, subjects
 
@@ -87,7 +87,10 @@ def test_a_hook_may_add_a_build_that_only_the_checks_have_changed(dwch_project):
     project.apply(file("a.py", "x = 3\n")).expect(0)
     project.write({"c.txt": "mine\n"})
     project.run("verify", "--yes").expect(0)
-    project.run("done").expect(0, "left out: b.txt, c.txt, dist/.mine, report.txt, saved-meanwhile.txt")
+    project.run("done").expect(1, "git has no copy of b.txt, c.txt,")
+    project.run("done", answers=["y", "n"]).expect(
+        0, "left out: b.txt, c.txt, dist/.mine, report.txt, saved-meanwhile.txt"
+    )
     assert project.git("ls-tree", "--name-only", "HEAD", "dist/") == "dist/3.txt\n"
     assert project.git("show", "HEAD:a.lock") == "x = 3\n"
 
@@ -192,3 +195,25 @@ def test_a_hook_cannot_add_the_edits_that_the_person_has_kept_out(dwch_project):
     project.run("verify").expect(0)
     project.run("done", answers=["y"]).expect(2, "a git hook stages whole files")
     assert project.git("show", "HEAD:a.py") == f"x = 1\n{rest}"
+
+
+def test_the_tasks_part_keeps_the_line_endings_that_git_stores(dwch_project):
+    rest = b"y = 1\r\n" * 5
+    project = dwch_project({"a.py": b"x = 1\r\n" + rest})
+    project.git("config", "core.autocrlf", "true")
+    project.write({"a.py": b"x = 1\r\n" + rest + b"mine = 1\r\n"})
+    project.run("ask", "Double x", "a.py").expect(0)
+    project.apply(edit("a.py", "x = 1\n", "x = 2\n")).expect(0)
+    project.run("verify").expect(0)
+    project.run("done", answers=["y"]).expect(0)
+    assert project.git("diff", "--numstat", "HEAD^", "HEAD", "--", "a.py") == "1\t1\ta.py\n"
+
+
+def test_no_part_is_offered_if_the_task_has_moved_a_line_of_the_persons(dwch_project):
+    rest = "".join(f"y{n} = 1\n" for n in range(6))
+    project = dwch_project({"a.py": rest})
+    project.write({"a.py": f"{rest}mine = 1\n"})
+    project.run("ask", "Tidy", "a.py").expect(0)
+    project.apply(file("a.py", f"mine = 1\n{rest}")).expect(0)
+    project.run("verify").expect(0)
+    assert "only the task's part" not in project.run("done", answers=["n"]).expect(1).stderr

@@ -44,12 +44,12 @@ def report(ctx: CheckContext) -> list[CheckReport]:
     """A pass with a question about each loss of the task's checks, if there is any."""
     harness, own = ctx.harness, {file.path for file in ctx.change.files}
     files = (file for event in task_events(ctx, ChangedByChecks) for file in event.files if file.path not in own)
-    if not (first := {file.path: file for file in reversed(without_products(harness, files))}):
+    if not (changed := without_products(harness, files)):
         return []
-    approved = () if any(map(is_test, own)) else _approved(harness)  # an approval was for the tests of that time
+    approved = () if any(map(is_test, own)) else set(_approved(harness))  # it was for the tests of that time
     ignored = harness.get(Git).inventory().ignored
-    candidates = (path for path in sorted(first.keys() - approved) if not _tools_rewrite(first[path], ignored))
-    if not (lost := list(islice((path for path in candidates if _is_lost(harness, first[path])), _MOST_RECORDED))):
+    candidates = (file for file in changed if file.path not in approved and not _tools_rewrite(file, ignored))
+    if not (lost := sorted(set(islice((file.path for file in candidates if _is_lost(harness, file)), _MOST_RECORDED)))):
         return []
     reason = one_line(
         f"git has no copy of {name_some(lost, 10)}, which the checks or a running program deleted or overwrote; "

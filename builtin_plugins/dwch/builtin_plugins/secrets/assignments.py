@@ -67,8 +67,9 @@ _CALLS = {
     **dict.fromkeys(("login(", "getconnection(", "basicauth(", "auth=(", "new pdo("), _LAST_ARGUMENT),
     "connect(": rf"""[^()\n]{{1,200}}?["']root["'], ?{_QUOTED}""",
 }
+_PLAIN_ARGUMENT = lazy_regex(r"[a-z_]{1,12}|[\w.-]*/[\w./-]*\.[a-z]{2,4}|/[\w/-]*")  # a word, a template or an address
 _MYSQL = lazy_regex(
-    r"""(?:mysql|mariadb)-?(?:admin|dump)?(?=["' ])(?:[^\n|;&]|\n *- ){0,200}?[ "']-p["']?(?!\d+:\d)"""
+    r"""(?:mysql|mariadb)-?(?:admin|dump)?(?=["' ])(?:[^\n|;&]|\n *- ){0,200}?[ "']-p["']?(?![\d.]+:\d)"""
     r"""(?P<literal>[^\s"'`\\]{1,200}+)"""
 )
 _LOOK_BACK = 120
@@ -92,7 +93,8 @@ def assigned(text: str, path: str) -> Iterator[Found]:
                     yield from _if_credential(name[1], text, value)
     for call, arguments in _CALLS.items():
         for value in re.finditer(re.escape(call) + arguments, lowered) if call in lowered else ():
-            yield from _if_credential("password", text, value)
+            if not _PLAIN_ARGUMENT.fullmatch(text[value.start("literal") : value.end("literal")]):
+                yield from _if_credential("password", text, value)
     for value in _MYSQL.finditer(text) if "mysql" in text or "mariadb" in text else ():
         yield from _if_credential("password", text, value)
     yield from cookies(text, lowered, path)

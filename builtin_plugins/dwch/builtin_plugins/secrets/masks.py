@@ -15,7 +15,8 @@ WITHHELD_LINE = "withheld-line"
 MASK = re.compile(MASK_PATTERN)
 ADVICE = (
     "Text like [dwch-masked:…] hides a credential; the real value is in place. An EDIT may FIND such a line, "
-    "and keep the mask in REPLACE. Never put a mask elsewhere, or other text in its place."
+    "and repeat it unchanged or remove it. To change another part of it, FIND only that part. "
+    "Never put a mask elsewhere, or other text in its place."
 )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from posixpath import splitext
 
 from dwch.builtin_plugins.secrets.masks import ADVICE, text_of
 from dwch.hookspecs import BlockKind, Change, FileState, Harness, Question, Refusal
@@ -37,6 +38,10 @@ def review(harness: Harness, change: Change) -> Iterator[Refusal | Question]:
         from dwch.builtin_plugins.secrets.vanishing import vanished_secrets
 
         yield from vanished_secrets(harness, change, files)
+    if any(file.moved_from and splitext(file.moved_from)[1] != splitext(file.path)[1] for file in change.files):
+        from dwch.builtin_plugins.secrets.vanishing import bared_secrets
+
+        yield from bared_secrets(harness, change)
 
 
 def _loses_a_secret(harness: Harness, path: str, old: str, new: str) -> bool:

@@ -1,4 +1,4 @@
-"""The review that keeps a reply from dropping a value which the model could not see."""
+"""The review that keeps a reply from dropping or baring a value which the model could not see."""
 
 import re
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from dwch.builtin_plugins.secrets.values import is_random
 from dwch.hookspecs import Change, FileChange, FileState, Harness, Question, Refusal, one_line
 
 _SAMPLES = re.compile(r"(?i:(?:^|[/_.-])(?:tests?|specs?|conftest|docs?)[/_.-])|Tests?\.\w+\Z|\.(?:md|rst)\Z")
+_STAND_IN = re.compile(r"""["'](?:<?your[_ -]|你的|\*{3}|xxx|change.?me)""", re.IGNORECASE)
 _KEEP = "write its mask where the value stays, or remove the value with an EDIT that quotes the mask"
 
 
@@ -49,8 +50,21 @@ def vanished_secrets(harness: Harness, change: Change, files: list[FileChange]) 
                     yield Refusal(f"{reason}; put it in .env first", path=file.path, mendable=False)
 
 
+def bared_secrets(harness: Harness, change: Change) -> Iterator[Refusal]:
+    """Some secrets are known only by the format of their file, which its name gives."""
+    finder = EarlierFinder(harness)
+    for file in (file for file in change.files if file.moved_from and file.after):
+        text = _text(file.path, file.after)
+        was, now = (finder.find(text, path, plain_words=False) for path in (file.moved_from, file.path))
+        if {found.start for found in was} - {found.start for found in now}:
+            reason = f"under that name, dwch could not mask a secret of {file.moved_from}; the person must move it"
+            yield Refusal(reason, path=file.path)
+
+
 def _has_stand_in(old: str, new: str, opening: str) -> bool:
     """Whether other text now follows the same opening, such as `password = "`. A variable is a real change."""
+    if len(_STAND_IN.findall(new)) > len(_STAND_IN.findall(old)):
+        return True
     line = re.compile(rf"^[ \t]*{re.escape(opening)}(?![${{%])", re.MULTILINE)
     return len(opening) > 1 and len(line.findall(new)) >= max(len(line.findall(old)), 1)
 

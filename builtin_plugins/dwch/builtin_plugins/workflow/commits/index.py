@@ -75,7 +75,10 @@ class Index:
     def set_contents(self, contents: Mapping[str, bytes]) -> str:
         """Give staged files another content than they have on the disk, and return the id of the whole tree."""
         for path, entry in self.read(contents).items():
-            blob = self._git.run("hash-object", "-w", "--stdin", f"--path={path}", stdin=contents[path], cwd=self.top)
+            # As `git add` does, it leaves the line endings of a file that git stores with CRLF.
+            as_it_is = b"\r\n" in self._run("cat-file", "blob", f"HEAD:{path}")
+            option = "--no-filters" if as_it_is else f"--path={path}"
+            blob = self._git.run("hash-object", "-w", "--stdin", option, stdin=contents[path], cwd=self.top)
             self._run("update-index", "--cacheinfo", entry.split()[0], blob.decode().strip(), path)
         return self.tree()
 

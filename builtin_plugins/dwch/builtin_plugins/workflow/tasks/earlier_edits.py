@@ -32,6 +32,9 @@ def without(work: TaskChanges, paths: Collection[str]) -> tuple[FileChange, ...]
         merged = merge(work.workspace.harness, file.before, file.after, committed)
         if not (committed and file.after and merged.file) or merged.marked or merged.failed:
             return ()
+        head = _lines(committed)
+        if any(map(bytes.strip, (_lines(merged.file) - head) & (_lines(file.before) - head))):
+            return ()  # the task has moved one of the person's lines
         parts.append(FileChange(file.path, committed, merged.file))
     return tuple(parts)
 

@@ -8,11 +8,12 @@ from dwch.builtin_plugins.replies.text.syntax import ELLIPSIS
 
 _SHORTEST_START, _SHORTEST_REST = 16, 16  # in bytes, since a Chinese character says more than a letter
 _SPREAD = re.compile(r"[A-Za-z_$(\[{]")  # as in `...args`
+_IN_A_LIST = re.compile(r" *[\],)]| \w+[,)]")  # as in `tuple[int, ...]` and `String... args)`
 
 
 def shortened_line(removed: Collection[str], added: Collection[str]) -> str:
     """The first added line that is the start of a removed one, then an ellipsis, then less than followed before."""
-    cuts = [(line, cut) for line in added if (cut := ELLIPSIS.search(line)) and not _is_spread(line, cut)]
+    cuts = [(line, cut) for line in added if (cut := ELLIPSIS.search(line)) and not _is_syntax(line, cut)]
     ordered = sorted(removed) if cuts else []
     for line, cut in sorted(cuts, key=lambda each: each[0]):
         start = line[: cut.start()].rstrip()
@@ -25,8 +26,9 @@ def shortened_line(removed: Collection[str], added: Collection[str]) -> str:
     return ""
 
 
-def _is_spread(line: str, cut: re.Match[str]) -> bool:
-    return cut[0] == "..." and bool(_SPREAD.match(line, cut.end())) and not line[cut.start() - 1 :][:1].isalnum()
+def _is_syntax(line: str, cut: re.Match[str]) -> bool:
+    spreads = _SPREAD.match(line, cut.end()) and not line[: cut.start()][-1:].isalnum()
+    return cut[0] == "..." and bool(spreads or _IN_A_LIST.match(line, cut.end()))
 
 
 def _size(text: str) -> int:
