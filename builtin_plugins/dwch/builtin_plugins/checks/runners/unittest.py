@@ -15,6 +15,7 @@ from dwch.hookspecs import Harness, Launch, Processes, Suite, SuiteRun, Survey, 
 
 _IMPORT = re.compile(r"^(?:from |import (?:[\w.]+, *)*)unittest\b(?!\.mock| import mock)", re.MULTILINE)
 _SUBCLASS = re.compile(r"^class \w+\(\w", re.MULTILINE)
+_MOST_INDIRECT = 10  # files that only inherit from another; a suite with more has a framework of its own
 
 
 def _detect(survey: Survey) -> Iterator[Suite]:
@@ -38,16 +39,15 @@ def _has_pytest(harness: Harness) -> bool:
 
 def _starts(survey: Survey, package: PythonPackage) -> list[str]:
     """The folders from which unittest would find and run every test file. It passes over the rest in silence."""
-    starts, files, is_in_use = set(), set(survey.files), False
+    starts, files, indirect = set(), set(survey.files), 0
     for path in package.tests:
         text = survey.text(posixpath.join(package.folder, path))
         if not posixpath.basename(path).startswith("test") or NEEDS_PYTEST.search(text):
             return []
-        if not (imports_it := bool(_IMPORT.search(text))) and not _SUBCLASS.search(text):
+        if not _IMPORT.search(text) and (not _SUBCLASS.search(text) or (indirect := indirect + 1) > _MOST_INDIRECT):
             return []
-        is_in_use |= imports_it
         starts.add(import_root(files, package.folder, path))
-    return sorted(starts) if is_in_use else []
+    return sorted(starts) if indirect < len(package.tests) else []
 
 
 def _recognises(_: Survey, suite: Suite) -> bool:

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import replace
 from functools import partial
 from itertools import dropwhile
+from pathlib import Path
 
 from dwch.builtin_plugins.checks.packages.recipes import split_variables
 from dwch.builtin_plugins.checks.settings import COMMANDS, DETECT
@@ -27,6 +28,7 @@ _FIRST_ORDER = 200
 _MOST_IN_A_PROMPT = 8
 _NO_SIGN = "dwch saw no sign that it ran a test"
 _ADVICE = f"set verify.commands in {CONFIG_FILE}"
+_suggested: dict[Path, str] = {}
 
 
 def as_checks(harness: Harness) -> list[Check]:
@@ -125,9 +127,15 @@ def _explain_absence(project: ProjectCommands, ctx: CheckContext) -> bool:
     """There is nothing to run. A project that lists its own commands is only told what else there is."""
     if is_planning(ctx) or (project.detects and any(project.touched(each, ctx.change) for each in project.aside)):
         return False
-    if ctx.harness.setting(COMMANDS) and project.detected:
-        command = shlex.join(project.detected[0].suite.command)
+    if ctx.harness.setting(COMMANDS) and (command := _suggestion(project, ctx.harness)):
         ctx.harness.ui.warn(f"no test command is configured; to run `{command}`, {_ADVICE}")
     else:
         ctx.harness.ui.warn(f"no test command is configured and none was found, so no tests ran; {_ADVICE}")
     return False
+
+
+def _suggestion(project: ProjectCommands, harness: Harness) -> str:
+    """A loop searches only until it has found a suite, as the search takes 30 ms on Django and serves only a hint."""
+    if not (harness.looping and _suggested.get(harness.root)):
+        _suggested[harness.root] = "".join(shlex.join(each.suite.command) for each in project.detected[:1])
+    return _suggested[harness.root]
