@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, filterfalse, islice
 
+from dwch._support.digests import digest_of
 from dwch._support.git_paths import folders_above
 from dwch._support.ignored_files import LOCK_FILES, files_under, is_built_file, is_built_folder
 from dwch.builtin_plugins.checks.blame.intent import task_events
@@ -25,7 +26,7 @@ def note_created(harness: Harness, untracked: Iterable[str], ignored_before: fro
     files = {}
     for path in islice(filterfalse(is_built_file, chain(untracked, files_under(harness.root, places))), _MOST_RECORDED):
         with suppress(OSError, DwchError):
-            if (harness.root / path).lstat().st_size <= _LARGEST and (present := _present(harness, path)):
+            if (harness.root / path).lstat().st_size <= _LARGEST and (present := digest_of(harness.read(path))):
                 files[path] = present
     if files:
         harness.journal.record(CreatedByChecks(files))
@@ -72,7 +73,7 @@ def _tools_rewrite(file: ChangedFile, ignored: frozenset[str]) -> bool:
 def _is_lost(harness: Harness, file: ChangedFile) -> bool:
     git = harness.get(Git)
     committed = git.content(file.path) if git.head() else None
-    return file.before not in (_present(harness, file.path), None if committed is None else digest(committed))
+    return file.before not in (digest_of(harness.read(file.path)), None if committed is None else digest(committed))
 
 
 def _approved(harness: Harness) -> Iterator[str]:
@@ -83,8 +84,3 @@ def _approved(harness: Harness) -> Iterator[str]:
             latest[event.task] = event
         elif verdict := latest.pop(event.task, None):
             yield from (each.path for check in verdict.checks if check.name == _NAME for each in check.questions)
-
-
-def _present(harness: Harness, path: str) -> str | None:
-    state = harness.read(path)
-    return digest(state.content) if state else None

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dwch._support.clock import timestamp
+from dwch._support.digests import digest_of
 from dwch._support.listings import Listings, shared_listings
 from dwch.builtin_plugins.checks.damage import note_created, without_products
 from dwch.hookspecs import (
@@ -16,12 +17,10 @@ from dwch.hookspecs import (
     Checkpoints,
     Contracts,
     FileChange,
-    FileState,
     Git,
     Harness,
     Masks,
     Processes,
-    digest,
     name_some,
     one_line,
 )
@@ -155,7 +154,7 @@ def _is_loss(file: FileChange) -> bool:
 
 
 def _record(harness: Harness, checkpoint: str, lost: list[FileChange]) -> None:
-    files = tuple(ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in lost)
+    files = tuple(ChangedFile(file.path, digest_of(file.before), digest_of(file.after)) for file in lost)
     dirty = harness.get(Git).dirty() if any(file.after for file in files) else {}
     # The verifier names the overwritten files that git shows.
     news = without_products(harness, (file for file in files if not file.after or file.path not in dirty))
@@ -164,10 +163,6 @@ def _record(harness: Harness, checkpoint: str, lost: list[FileChange]) -> None:
     for deed, is_left in (("deleted", False), ("overwrote", True)):
         if paths := [file.path for file in news if bool(file.after) == is_left]:
             harness.ui.warn(f"the checks {deed} {name_some(paths)}; {way_back}")
-
-
-def _digest(state: FileState | None) -> str | None:
-    return digest(state.content) if state else None
 
 
 def drop_bytecode(root: Path, paths: Iterable[str]) -> None:

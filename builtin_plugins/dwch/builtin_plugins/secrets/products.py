@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from dwch._support.clock import seconds
+from dwch._support.digests import digest_of
 from dwch._support.ignored_files import is_built_file
 from dwch._support.project_files import content_of
 from dwch._support.sensitive_names import is_picture
@@ -34,7 +35,7 @@ def after_program(harness: Harness, change: Change) -> Change:
     _note_moved(harness, written, change, seconds(point.at))
     landed = {file.path for each in harness.journal.read(Changed, since=point.at) for file in each.files}
     if written := [file for file in written if file.path not in landed]:  # as those of a script have
-        files = (ChangedFile(file.path, _digest(file.before), _digest(file.after)) for file in written)
+        files = (ChangedFile(file.path, digest_of(file.before), digest_of(file.after)) for file in written)
         harness.journal.record(WrittenByChecks(checkpoint=point.id, files=tuple(files)))
         _note_pictures(harness, written, change)
     logs = [path for path in logs if (status := _status(harness, path)) and status.st_mtime >= seconds(point.at)]
@@ -91,7 +92,3 @@ def _status(harness: Harness, path: str) -> os.stat_result | None:
     with suppress(OSError):
         return os.stat(harness.root / path)
     return None
-
-
-def _digest(state: FileState | None) -> str | None:
-    return digest(state.content) if state else None

@@ -44,8 +44,10 @@ def _starts(survey: Survey, package: PythonPackage) -> list[str]:
         text = survey.text(posixpath.join(package.folder, path))
         if not posixpath.basename(path).startswith("test") or NEEDS_PYTEST.search(text):
             return []
-        if not _IMPORT.search(text) and (not _SUBCLASS.search(text) or (indirect := indirect + 1) > _MOST_INDIRECT):
-            return []
+        if not _IMPORT.search(text):
+            indirect += 1
+            if not _SUBCLASS.search(text) or indirect > _MOST_INDIRECT:
+                return []
         starts.add(import_root(files, package.folder, path))
     return sorted(starts) if indirect < len(package.tests) else []
 

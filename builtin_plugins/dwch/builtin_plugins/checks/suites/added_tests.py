@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 
 from dwch._support.lazy_regex import lazy_regex
 from dwch.builtin_plugins.checks.definitions.statements import text_of
@@ -57,8 +58,10 @@ def _names(path: str, text: str) -> list[str]:
     return [match["name"].strip() for pattern in patterns for match in pattern.finditer(text)]
 
 
-def _in_python(text: str) -> Iterator[tuple[str, str]]:
+@lru_cache(maxsize=8)  # both rules read each changed file
+def _in_python(text: str) -> tuple[tuple[str, str], ...]:
     """Each with the reason why no runner finds it, if there is one. A function that the file uses is a helper."""
+    found = []
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
         nodes = list(ast.walk(ast.parse(text)))
         used = {getattr(node, "id", None) or getattr(node, "attr", None) for node in nodes}
@@ -66,7 +69,9 @@ def _in_python(text: str) -> Iterator[tuple[str, str]]:
             if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef) and re.match("test[_A-Z]", node.name):
                 is_plain = all(_KEEPS_A_TEST.match(ast.unparse(each)) for each in node.decorator_list)
                 is_helper = node.name in used or (isinstance(outer, ast.ClassDef) and _STAND_IN.match(outer.name))
-                yield from [(node.name, _fault_of_place(outer))] if is_plain and not is_helper else []
+                if is_plain and not is_helper:
+                    found.append((node.name, _fault_of_place(outer)))
+    return tuple(found)
 
 
 def _fault_of_place(outer: ast.AST) -> str:

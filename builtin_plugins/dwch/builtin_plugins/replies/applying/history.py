@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from dwch._support.digests import digest_of
 from dwch.builtin_plugins.replies.events import Redone
-from dwch.hookspecs import Harness, Origin, Workflow, digest
+from dwch.hookspecs import Harness, Origin, Workflow
 from dwch.hookspecs.events import Changed, Event, Undone
 
 BY_A_MODEL = (Origin.REPLY, Origin.EXECUTOR)
@@ -45,5 +46,4 @@ def undone_ids(events: Sequence[Event]) -> set[str]:
 
 
 def present_digest(harness: Harness, path: str) -> str | None:
-    state = harness.read(path)
-    return digest(state.content) if state else None
+    return digest_of(harness.read(path))

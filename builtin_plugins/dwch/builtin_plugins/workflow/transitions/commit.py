@@ -28,6 +28,7 @@ from dwch.hookspecs import (
     CheckReport,
     CommitResult,
     DwchError,
+    FileChange,
     Masks,
     Outcome,
     PhaseKind,
@@ -151,20 +152,25 @@ class TaskCommitter:
 
     def _approve_earlier_edits(self, work: TaskChanges) -> None:
         edited = [path for path in work.predating() if not owned.is_own(self.workspace, path)]
-        harness, files = self.workspace.harness, earlier_edits.remaining(work, edited) if edited else ()
+        if files := earlier_edits.remaining(work, edited):
+            self._apart = self._ask_about_edits(work, files)
+        self._earlier_edits = [path for path in edited if path not in self._apart]
+
+    def _ask_about_edits(self, work: TaskChanges, files: tuple[FileChange, ...]) -> list[str]:
+        """The files in which those edits stay out of the commit."""
+        harness = self.workspace.harness
         paths, edits = [file.path for file in files], replace(work.change, files=files)
         detail = f"These files hold edits of yours from before the task: {', '.join(paths)}"
-        if files and (masks := harness.find(Masks)) and masks.change(edits).diff() != edits.diff():
+        if (masks := harness.find(Masks)) and masks.change(edits).diff() != edits.diff():
             detail += "\nThere seems to be a secret among those edits, or beside them."
-        if files and harness.ui.interactive and not harness.yes and (parts := earlier_edits.without(work, paths)):
+        if harness.ui.interactive and not harness.yes and (parts := earlier_edits.without(work, paths)):
             question = "Commit only the task's part, and leave your edits uncommitted?"
             if harness.approve(question, detail=detail, change=replace(work.change, files=parts)):
-                self._apart, self._earlier_edits = paths, [path for path in edited if path not in paths]
-                return
-        if files and not harness.approve("Commit those edits with the task?", detail=detail, change=edits):
+                return paths
+        if not harness.approve("Commit those edits with the task?", detail=detail, change=edits):
             hint = "dwch done at a terminal can leave them out, unless the task changed those lines; --yes adds them"
             raise RefusedError(f"not committed: your earlier edits to {', '.join(paths)} would go in", hint=hint)
-        self._earlier_edits = edited
+        return []
 
     def _approve_rewrites(self, work: TaskChanges) -> None:
         if not (paths := work.rewritten()):
